@@ -32,6 +32,10 @@ def read_record(root: str, path: str, parser_failure: str = "") -> FileRecord:
         data = read_bytes(root, path)
     except UnreadableError as error:
         return path_record(path, Role.LISTED, str(error))
+    return record_of(path, data, parser_failure)
+
+
+def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
     try:
         text, encoding = decode(data)
     except UnicodeError as error:

@@ -34,6 +34,7 @@ class _Changes(NamedTuple):
     add: dict[str, int]  # with their stamps
     restamp: dict[str, int]
     unprintable: set[str]
+    history: str  # its state
 
     @property
     def is_empty(self) -> bool:
@@ -52,17 +53,17 @@ def refresh(
     snapshot = database.snapshot()
     version = database.version()
     changes = _compare(root, snapshot, new_part, suspects)
-    state = history_state(root)
-    if changes.parts == snapshot.parts and changes.is_empty and state == snapshot.history.state:
+    is_as_stored = (changes.parts, changes.history) == (snapshot.parts, snapshot.history.state)
+    if is_as_stored and changes.is_empty:
         return snapshot
     with database.writing() as writer:
         if database.version() != version:
             # Another process got here first, perhaps with a later view of the tree.
-            snapshot, state = database.snapshot(), history_state(root)
+            snapshot = database.snapshot()
             changes = _compare(root, snapshot, new_part, suspects)
         _apply(root, writer, changes, oversight)
-        if state != snapshot.history.state:
-            update_history(root, state, snapshot.history, writer.history)
+        if changes.history != snapshot.history.state:
+            update_history(root, changes.history, snapshot.history, writer.history)
     return database.snapshot()
 
 
@@ -72,9 +73,11 @@ def _compare(
     parts = _widened(snapshot.parts, new_part)
     stored, witnesses = snapshot.stamps, snapshot.witnesses
     is_reusable = parts == snapshot.parts and not suspects
-    listed, seen = list_files(root, parts, Listing(stored, witnesses) if is_reusable else None)
+    earlier = Listing(stored, witnesses) if is_reusable else None
+    listed, seen, repositories = list_files(root, parts, earlier)
+    history = history_state(root, repositories)
     if listed == stored and seen == witnesses and not suspects and UNTRUSTED not in stored.values():
-        return _Changes(parts, None, [], {}, {}, set())
+        return _Changes(parts, None, [], {}, {}, set(), history)
     unprintable = set()
     for path in listed.keys() - stored.keys():
         if not path.isprintable() and re.search(_UNPRINTABLE, path):
@@ -95,9 +98,8 @@ def _compare(
     remove = (stored.keys() - listed.keys()) | (add.keys() & stored.keys())
     if seen is not witnesses and not "".join(seen).isprintable():
         seen = {}  # a name that is not text cannot be stored
-    return _Changes(
-        parts, None if seen == witnesses else seen, sorted(remove), add, restamp, unprintable
-    )
+    new_witnesses = None if seen == witnesses else seen
+    return _Changes(parts, new_witnesses, sorted(remove), add, restamp, unprintable, history)
 
 
 def _widened(parts: Sequence[str], new_part: str | None) -> list[str]:

@@ -14,7 +14,7 @@ _LONGEST_MESSAGE = 2000
 _TRAILER = r"(?mi)^(?:[\w-]+-by|reviewers?|author|change-id|cc|git-svn-id): .*$"
 
 
-def history_state(root: str) -> str:
+def history_state(root: str, repositories: Collection[str] = ()) -> str:
     """Changes when the history does. Empty where there is none."""
     if not any(map(has_git_entry, ancestors(root))):
         return ""

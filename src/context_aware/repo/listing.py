@@ -41,6 +41,7 @@ class Listing(NamedTuple):
 
     files: dict[str, int]  # a folder that cannot be read is here too, so that it gets reported
     witnesses: dict[str, int]  # the folders and ignore files that the list follows from
+    repositories: tuple[str, ...] = ()  # the clones and submodules below the root, sorted
 
 
 def list_files(root: str, parts: Sequence[str], earlier: Listing | None = None) -> Listing:
@@ -48,14 +49,15 @@ def list_files(root: str, parts: Sequence[str], earlier: Listing | None = None) 
     lister = _Lister(root, parts)
     known = earlier.files if earlier else {}
     if any(map(has_git_entry, ancestors(root))) and lister.add_repository("", known):
-        return Listing(lister.stamps, {})
+        return Listing(lister.stamps, {}, tuple(sorted(lister.repositories)))
     if earlier and earlier.witnesses and _folders_show_changes(root):
         witnesses = earlier.witnesses
         if UNTRUSTED not in witnesses.values() and lister.stamps_of(witnesses) == witnesses:
             read = [path for path, stamp in known.items() if stamp != NEVER_READ]
             return Listing(known | lister.stamps_of(read), witnesses)
     lister.add_plain_folder()
-    return Listing(lister.stamps, {} if lister.has_repositories else lister.witnesses)
+    witnesses = {} if lister.has_repositories else lister.witnesses
+    return Listing(lister.stamps, witnesses, tuple(sorted(lister.repositories)))
 
 
 def _folders_show_changes(root: str) -> bool:
@@ -92,6 +94,7 @@ class _Lister:
         self.stamps: dict[str, int] = {}
         self.witnesses: dict[str, int] = {}
         self.has_repositories = False
+        self.repositories: list[str] = []
         self._base = os.path.join(root, "")
         self._parts = () if WHOLE_ROOT in parts else tuple(part + "/" for part in parts)
         now = time.time_ns()
@@ -184,7 +187,11 @@ class _Lister:
     def _add_nested_repository(self, prefix: str) -> None:
         self.has_repositories = True
         # A worktree is a second copy of the same code, and a root of its own.
-        if not is_linked_worktree(self._base + prefix) and not self.add_repository(prefix, {}):
+        if is_linked_worktree(self._base + prefix):
+            return
+        if self.add_repository(prefix, {}):
+            self.repositories.append(prefix.rstrip("/"))
+        else:
             self.add_plain_folder(prefix)
 
     def _is_apart(self, path: str) -> bool:
