@@ -4,10 +4,13 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from context_aware.context.items import Items
 from context_aware.errors import ContextAwareError, DamagedIndexError, StaleFileError, UsageError
+from context_aware.indexing.donors import donors_for
 from context_aware.indexing.fingerprint import fingerprint
 from context_aware.indexing.oversight import Oversight
 from context_aware.indexing.refresh import refresh
@@ -15,6 +18,8 @@ from context_aware.model.results import FileProblem, Status
 from context_aware.repo.root import find_root, prepare_index_path
 from context_aware.search.vectors.nearest import Nearest, nothing_near
 from context_aware.store.connections import Connections
+from context_aware.store.database import Database
+from context_aware.store.opening import IndexFile
 from context_aware.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -36,7 +41,7 @@ class Session:
         self._connections = Connections()
 
     def close(self) -> None:
-        """Indexing that runs in another thread stops, and leaves the index as it was."""
+        """Indexing that runs in another thread stops; the next call goes on from its last step."""
         self.is_closed = True
         self._connections.close()
         if processes := sys.modules.get("context_aware.indexing.processes"):  # slow to import
@@ -48,8 +53,12 @@ class Session:
 
     def create_index(self) -> str:
         path = self.index_path()
-        with self._connections.borrow(path, fingerprint(self.root), is_damaged=False):
+        with self._borrow(path, is_damaged=False):
             return path
+
+    def _borrow(self, path: str, *, is_damaged: bool) -> AbstractContextManager[Database]:
+        index, donors = IndexFile(path, fingerprint(self.root)), partial(donors_for, self.root)
+        return self._connections.borrow(index, donors, is_damaged=is_damaged)
 
     def with_items(self, read: Callable[[Items], T]) -> T:
         return self.answer(lambda snapshot: read(Items(self.root, snapshot)))
@@ -104,9 +113,7 @@ class Session:
         is_damaged = was_damaged = False
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
-                with self._connections.borrow(
-                    path, fingerprint(self.root), is_damaged=is_damaged
-                ) as database:
+                with self._borrow(path, is_damaged=is_damaged) as database:
                     is_damaged = False
                     snapshot = refresh(
                         self.root, database, oversight, new_part=new_part, suspects=suspects

@@ -46,22 +46,26 @@ def _is_too_wide(folder: str) -> bool:
     return folder in (os.path.realpath(os.path.expanduser("~")), os.path.dirname(folder))
 
 
+def index_paths(root: str) -> Iterator[str]:
+    """Where the index may be: in the root, or else in the user's cache."""
+    yield os.path.join(root, STATE_FOLDER, _INDEX_FILE)
+    from hashlib import sha256
+
+    from platformdirs import user_cache_dir
+
+    name = f"{os.path.basename(root)}-{sha256(os.fsencode(root)).hexdigest()[:16]}"
+    yield os.path.join(user_cache_dir("context_aware"), name, _INDEX_FILE)
+
+
 def prepare_index_path(root: str) -> str:
-    """The index's path: in the root if that can be written to, else in the user's cache."""
-    folder = os.path.join(root, STATE_FOLDER)
-    if not _prepare(folder):
-        from hashlib import sha256
-
-        from platformdirs import user_cache_dir
-
-        name = f"{os.path.basename(root)}-{sha256(os.fsencode(root)).hexdigest()[:16]}"
-        folder = os.path.join(user_cache_dir("context_aware"), name)
-        if not _prepare(folder):
-            raise ContextAwareError(
-                f"cannot write an index in {root} or {folder};"
-                " check the disk's free space and permissions"
-            )
-    return os.path.join(folder, _INDEX_FILE)
+    """The first of `index_paths` that can be written to."""
+    for path in index_paths(root):
+        if _prepare(os.path.dirname(path)):
+            return path
+    raise ContextAwareError(
+        f"cannot write an index in {root} or {os.path.dirname(path)};"
+        " check the disk's free space and permissions"
+    )
 
 
 def _prepare(folder: str) -> bool:

@@ -5,7 +5,8 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from context_aware.store.database import Database, explained_failures, open_database
+from context_aware.store.database import Database
+from context_aware.store.opening import Donors, IndexFile, explained_failures, open_database
 
 _MOST_IDLE = 2
 
@@ -21,13 +22,13 @@ class Connections:
         weakref.finalize(self, _close_all, self._idle)
 
     @contextmanager
-    def borrow(self, path: str, fingerprint: int, *, is_damaged: bool) -> Iterator[Database]:
-        database = None
+    def borrow(self, index: IndexFile, donors: Donors, *, is_damaged: bool) -> Iterator[Database]:
+        database, path = None, index.path
         try:
             if is_damaged:
                 _close_all(self._idle)
-            database = self._take(path, fingerprint)
-            database = database or open_database(path, fingerprint, is_damaged=is_damaged)
+            database = self._take(*index)
+            database = database or open_database(index, donors, is_damaged=is_damaged)
             with explained_failures(path, database):
                 yield database
         finally:

@@ -98,9 +98,10 @@ class Snapshot:
         return {row[0]: row[1] for row in self._rows}
 
     @cached_property
-    def witnesses(self) -> dict[str, int]:
+    def witnesses(self) -> dict[str, int] | None:
+        """None if an update is unfinished."""
         row = self._execute("SELECT stamps FROM witnesses").fetchone()
-        return unpack(row[0], dict[str, int]) if row else {}
+        return unpack(row[0], dict[str, int]) if row else None
 
     def entries(self) -> list[FileEntry]:
         rows = self._execute(f"SELECT {ENTRY_COLUMNS} FROM files ORDER BY path")

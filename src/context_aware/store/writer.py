@@ -17,13 +17,14 @@ class Writer:
         self._execute_many = connection.executemany
         self.history = HistoryWriter(connection)
 
-    def set_parts(self, parts: Iterable[str]) -> None:
+    def begin_update(self, parts: Iterable[str]) -> None:
+        """Until `end_update`, the index may be of no one state of the tree."""
+        self._execute("DELETE FROM witnesses")
         self._execute("DELETE FROM parts")
         self._execute_many("INSERT INTO parts VALUES (?)", [(part,) for part in parts])
 
-    def set_witnesses(self, stamps: dict[str, int]) -> None:
-        self._execute("DELETE FROM witnesses")
-        self._execute("INSERT INTO witnesses VALUES (?)", (pack(stamps),))
+    def end_update(self, witnesses: dict[str, int]) -> None:
+        self._execute("INSERT INTO witnesses VALUES (?)", (pack(witnesses),))
 
     def restamp(self, stamps: dict[str, int]) -> None:
         self._execute_many("UPDATE files SET stamp = ?2 WHERE path = ?1", stamps.items())

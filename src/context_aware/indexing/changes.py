@@ -1,0 +1,87 @@
+"""Compares the tree with the index."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from context_aware.model.facts import FileEntry
+from context_aware.repo.history import history_state
+from context_aware.repo.listing import (
+    NEVER_READ,
+    UNTRUSTED,
+    WHOLE_ROOT,
+    Listing,
+    is_within,
+    list_files,
+)
+from context_aware.repo.reading import UnreadableError, digest, read_bytes
+from context_aware.store.snapshot import Snapshot
+
+# No reply could carry these: control characters, and bytes that are not text.
+_UNPRINTABLE = "[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]"
+
+
+class Changes(NamedTuple):
+    parts: list[str]
+    witnesses: dict[str, int]
+    history: str  # its state
+    remove: list[str]
+    add: dict[str, int]  # with their stamps
+    restamp: dict[str, int]
+    unprintable: set[str]
+
+
+def find_changes(
+    root: str, snapshot: Snapshot, new_part: str | None, suspects: Collection[str]
+) -> Changes | None:
+    """None if the index is equal to the tree. `suspects` count as changed."""
+    parts, stored, witnesses = (
+        _widened(snapshot.parts, new_part),
+        snapshot.stamps,
+        snapshot.witnesses,
+    )
+    is_reusable = parts == snapshot.parts and not suspects
+    earlier = Listing(stored, witnesses or {}) if is_reusable else None
+    listed, seen, repositories = list_files(root, parts, earlier)
+    if seen is not witnesses and not "".join(seen).isprintable():
+        seen = {}  # a name that is not text cannot be stored
+    changes = Changes(parts, seen, history_state(root, repositories), [], {}, {}, set())
+    if listed != stored or suspects or UNTRUSTED in stored.values():
+        _compare_files(root, snapshot, listed, suspects, changes)
+    as_stored = (snapshot.parts, witnesses, snapshot.history.state, [], {}, {})
+    return None if changes[:6] == as_stored else changes
+
+
+def _compare_files(
+    root: str, snapshot: Snapshot, listed: dict[str, int], suspects: Collection[str], found: Changes
+) -> None:
+    stored = snapshot.stamps
+    for path in listed.keys() - stored.keys():
+        if not path.isprintable() and re.search(_UNPRINTABLE, path):
+            escaped = ascii(path)[1:-1]
+            listed[escaped] = listed.pop(path)
+            found.unprintable.add(escaped)
+    for path, stamp in listed.items():
+        known = stored.get(path)
+        if (known == stamp != UNTRUSTED or known == NEVER_READ) and path not in suspects:
+            continue
+        if known is None or path in suspects or _has_changed(root, snapshot.entry(path)):
+            found.add[path] = stamp
+        elif stamp != known:
+            found.restamp[path] = stamp
+    found.remove.extend(
+        sorted((stored.keys() - listed.keys()) | (found.add.keys() & stored.keys()))
+    )
+
+
+def _widened(parts: Sequence[str], new_part: str | None) -> list[str]:
+    named = {*parts, new_part} if new_part else {*parts}
+    outermost = (p for p in named if not any(is_within(p, other) for other in named - {p}))
+    return sorted(outermost) or [WHOLE_ROOT]
+
+
+def _has_changed(root: str, entry: FileEntry) -> bool:
+    try:
+        return digest(read_bytes(root, entry.path)) != entry.digest
+    except UnreadableError as error:
+        return str(error) != entry.problem
