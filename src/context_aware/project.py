@@ -85,12 +85,18 @@ class Project:
         *,
         semantic: bool | str | None = None,
         embedding_progress: Callable[[int, int], None] | None = None,
+        scheduler: str | None = None,
     ) -> Status:
         """Updates the index. A `path`, relative to the root, adds to the parts that it covers.
 
         `semantic` turns search by meaning on and embeds what lacks a vector, or turns it off.
         A string names the model. `embedding_progress` is called with the symbols done and to do.
+        `scheduler` is the address of a Dask cluster, which is sent the files and parses them.
         """
+        if scheduler is not None:
+            from context_aware.indexing.cluster import check_address
+
+            check_address(scheduler)
         part = None
         if path is not None:
             part = relative_path(self._root, os.fspath(path))
@@ -103,8 +109,10 @@ class Project:
 
             forget(self._root, self._session.semantic_marker())
         elif semantic is not None:
+            if scheduler is not None:  # or embedding would first parse the files here
+                self._session.answer(lambda _: None, part, scheduler)
             self._session.embed(None if semantic is True else semantic, part, embedding_progress)
-        return self._session.answer(self._session.status, part)
+        return self._session.answer(self._session.status, part, scheduler)
 
     def status(self) -> Status:
         """What is indexed, and what is not or only in part."""

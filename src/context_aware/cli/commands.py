@@ -204,8 +204,15 @@ def init(path: str | None, agent: tuple[str, ...], remove: bool) -> None:
     metavar="MODEL",
     help="A Hugging Face name, ./FOLDER, or openai:NAME at OPENAI_BASE_URL. Implies --semantic.",
 )
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Send the files to this Dask cluster to be parsed, as in tcp://HOST:8786.",
+)
 @root_option
-def index(path: str | None, semantic: bool | None, embedding_model: str | None) -> None:
+def index(
+    path: str | None, semantic: bool | None, embedding_model: str | None, scheduler: str | None
+) -> None:
     """Bring the index up to date. With no index yet, PATH limits it to that part."""
     if semantic is False and embedding_model is not None:
         raise click.UsageError("Give --no-semantic or --embedding-model, not both.")
@@ -215,7 +222,9 @@ def index(path: str | None, semantic: bool | None, embedding_model: str | None) 
         # From the current folder if that leads into the root; else from the root.
         if path and os.path.exists(path) and Path(path).resolve().is_relative_to(project.root):
             path = os.path.abspath(path)
-        status = project.index(path, semantic=wanted, embedding_progress=bar.update_embedding)
+        status = project.index(
+            path, semantic=wanted, embedding_progress=bar.update_embedding, scheduler=scheduler
+        )
     _print(summary(status))
 
 

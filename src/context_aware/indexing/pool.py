@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from queue import Empty, Queue
 
@@ -20,7 +20,7 @@ from context_aware.indexing import processes
 from context_aware.indexing.oversight import Oversight
 from context_aware.indexing.processes import Process
 from context_aware.indexing.records import path_record
-from context_aware.indexing.worker import READY, Batch, receive, send
+from context_aware.indexing.worker import READY, Batch, File, receive, send
 from context_aware.model.facts import FileRecord, Role
 
 SECONDS_PER_BATCH = 30.0
@@ -37,16 +37,31 @@ def read_records(
     root: str, paths: Sequence[str], oversight: Oversight
 ) -> Generator[FileRecord, None, None]:
     """A record for each path, in no particular order."""
+    if oversight.scheduler is not None and paths:
+        from context_aware.indexing.cluster import read_on_cluster
+
+        return read_on_cluster(oversight.scheduler, root, paths, oversight.check)
+    count = min(_cores(), _MAX_WORKERS, -(-len(paths) // _FILES_PER_WORKER))
+    return _records(root, paths, count, int(oversight.keeps_worker), oversight.check)
+
+
+def records_of(files: Sequence[tuple[str, bytes]], spares: int) -> list[FileRecord]:
+    """For paths with their bytes, in one process. Up to `spares` processes stay for later calls."""
+    return list(_records("", files, 1, spares, lambda: None))
+
+
+def _records(
+    root: str, files: Sequence[File], count: int, spares: int, check: Callable[[], None]
+) -> Generator[FileRecord, None, None]:
     pending: deque[Batch] = deque(
-        (os.fsencode(root), paths[at : at + _BATCH], "") for at in range(0, len(paths), _BATCH)
+        (os.fsencode(root), files[at : at + _BATCH], "") for at in range(0, len(files), _BATCH)
     )
     results: _Results = Queue(_BACKLOG)
-    count = min(_cores(), _MAX_WORKERS, -(-len(paths) // _FILES_PER_WORKER))
-    workers = [_Worker(pending, results, oversight.keeps_worker) for _ in range(count)]
+    workers = [_Worker(pending, results, spares) for _ in range(count)]
     try:
-        waiting = len(paths)
+        waiting = len(files)
         while waiting:
-            oversight.check()
+            check()
             for worker in workers:
                 worker.stop_if_stuck()
             try:
@@ -73,8 +88,8 @@ def _cores() -> int:
 class _Worker:
     """A thread that feeds one process, and starts another if that one is lost."""
 
-    def __init__(self, pending: deque[Batch], results: _Results, may_stay: bool) -> None:
-        self._may_stay = may_stay
+    def __init__(self, pending: deque[Batch], results: _Results, spares: int) -> None:
+        self._spares = spares
         self._pending = pending
         self._results = results
         self._retries: deque[Batch] = deque()
@@ -134,7 +149,10 @@ class _Worker:
             with self._killing:
                 self._process = None
                 is_sound = is_sound and not (self._is_closed or self._was_stuck)
-            (processes.keep_as_spare if is_sound and self._may_stay else processes.end)(process)
+            if is_sound and self._spares:
+                processes.keep_as_spare(process, self._spares)
+            else:
+                processes.end(process)
 
     def _has_started(self, process: Process) -> bool:
         if self._receive(process) == READY:
@@ -166,13 +184,14 @@ class _Worker:
         self._waiting_since = None
         return message
 
-    def _retry(self, root: bytes, paths: Sequence[str], earlier_failure: str) -> None:
+    def _retry(self, root: bytes, files: Sequence[File], earlier_failure: str) -> None:
         """One by one, to find the file at fault; that one as plain text; at last by its path."""
         failure = f"took over {SECONDS_PER_BATCH:g} s" if self._was_stuck else "crashed"
-        if len(paths) > 1:
-            self._retries += ((root, [path], "") for path in paths)
+        if len(files) > 1:
+            self._retries += ((root, [file], "") for file in files)
         elif not earlier_failure:
-            self._retries.append((root, paths, failure))
+            self._retries.append((root, files, failure))
         else:
             reason = f"cannot be read: reading {failure}"
-            self._results.put([path_record(paths[0], Role.LISTED, reason)])
+            path = files[0] if isinstance(files[0], str) else files[0][0]
+            self._results.put([path_record(path, Role.LISTED, reason)])

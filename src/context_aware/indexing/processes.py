@@ -12,7 +12,7 @@ Process = subprocess.Popen[bytes]
 _START = """
 import sys
 sys.path += sys.argv[1:]
-from context_aware.indexing.worker import serve
+from context_aware.indexing.{module} import serve
 serve()
 """
 
@@ -20,8 +20,9 @@ serve()
 _spares: list[tuple[Process, object]] = []
 
 
-def start() -> Process:
-    command = [sys.executable, "-P", "-c", _START, *filter(os.path.isabs, sys.path)]
+def start(module: str = "worker") -> Process:
+    script = _START.format(module=module)
+    command = [sys.executable, "-P", "-c", script, *filter(os.path.isabs, sys.path)]
     pipe = subprocess.PIPE
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
 
@@ -42,16 +43,17 @@ def take_spare() -> Process | None:
     return None
 
 
-def keep_as_spare(process: Process) -> None:
+def keep_as_spare(process: Process, most: int) -> None:
     _spares.append((process, _conditions()))
     with suppress(IndexError):
-        end(_spares.pop(1)[0])
+        end(_spares.pop(most)[0])
 
 
 @atexit.register
 def end_spare() -> None:
-    if process := take_spare():
-        end(process)
+    while _spares:
+        if process := take_spare():
+            end(process)
 
 
 def _conditions() -> object:

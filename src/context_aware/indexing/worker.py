@@ -9,12 +9,14 @@ from typing import IO
 
 from msgspec import msgpack
 
-from context_aware.indexing.records import read_record
+from context_aware.indexing.records import read_record, record_of
 
 READY = b"ready"
 
-# The root (its name need not be text), the paths, and how their parser failed before.
-Batch = tuple[bytes, Sequence[str], str]
+# A path under the root, or a path with the bytes that another machine has read.
+File = str | tuple[str, bytes]
+# The root (its name need not be text), the files, and how their parser failed before.
+Batch = tuple[bytes, Sequence[File], str]
 
 
 def send(stream: IO[bytes], message: bytes) -> None:
@@ -39,6 +41,11 @@ def serve() -> None:
 
     send(sys.stdout.buffer, READY)
     while message := receive(sys.stdin.buffer):
-        root, paths, parser_failure = msgpack.decode(message, type=Batch)
-        records = [read_record(os.fsdecode(root), path, parser_failure) for path in paths]
+        root, files, parser_failure = msgpack.decode(message, type=Batch)
+        records = [
+            read_record(os.fsdecode(root), file, parser_failure)
+            if isinstance(file, str)
+            else record_of(*file, parser_failure)
+            for file in files
+        ]
         send(sys.stdout.buffer, msgpack.encode(records))

@@ -1,0 +1,45 @@
+"""Reads files for a cluster, and decides which of them leave the machine."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from context_aware.indexing.records import path_record, record_of
+from context_aware.model.facts import FileRecord, Role
+from context_aware.repo.reading import UnreadableError, decode, read_bytes
+from context_aware.repo.roles import refusal_by_text
+
+# Enough work to outweigh what Dask spends on a task, and little to lose with a worker.
+_BYTES = 256 * 1024
+_FILES = 64
+
+
+class Batch(NamedTuple):
+    to_send: list[tuple[str, bytes]]
+    settled: list[FileRecord]  # of the files that stay here
+
+
+def batches(root: str, paths: Iterable[str]) -> Iterator[Batch]:
+    batch, size = Batch([], []), 0
+    for path in paths:
+        try:
+            data = read_bytes(root, path)
+        except UnreadableError as error:
+            batch.settled.append(path_record(path, Role.LISTED, str(error)))
+        else:
+            if _is_refused(path, data):
+                batch.settled.append(record_of(path, data))  # which does not parse it
+            else:
+                batch.to_send.append((path, data))
+                size += len(data)
+        if size >= _BYTES or len(batch.to_send) + len(batch.settled) >= _FILES:
+            yield batch
+            batch, size = Batch([], []), 0
+    if batch.to_send or batch.settled:
+        yield batch
+
+
+def _is_refused(path: str, data: bytes) -> bool:
+    try:
+        return refusal_by_text(path, decode(data)[0]) is not None
+    except UnicodeError:
+        return True
