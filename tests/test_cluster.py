@@ -153,6 +153,7 @@ def test_a_file_that_crashes_the_parser_costs_that_file(running, make):
     (worker,) = with_workers(running, 1).workers
     for idle in children(worker, "worker"):
         idle.kill()
+    until(lambda: not children(worker, "worker"))
     slow = "".join(f"def f{n}(a):\n    return g(a, [{n}])\n" for n in range(8000)) + "# needle\n"
     project = make({"slow.py": slow})
 
@@ -257,10 +258,11 @@ def test_an_unreachable_scheduler_is_one_line(closed_address, tmp_path, monkeypa
     assert f"no Dask scheduler answered at {closed_address}" in one_line(done)
 
 
-def test_the_missing_extra_is_one_line(closed_address, tmp_path, monkeypatch):
+@pytest.mark.parametrize("more", [(), ("--embedding-model", "./never-reached")])
+def test_the_missing_extra_is_one_line(closed_address, tmp_path, monkeypatch, more):
     absent = write(tmp_path / "bare", {"dask.py": "raise ModuleNotFoundError(name='dask')"})
     monkeypatch.setenv("PYTHONPATH", str(absent))
-    done = run("index", "--scheduler", closed_address, cwd=write(tmp_path / "root", FEW))
+    done = run("index", "--scheduler", closed_address, *more, cwd=write(tmp_path / "root", FEW))
     assert "with its extra `cluster`" in one_line(done)
 
 

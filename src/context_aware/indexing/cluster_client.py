@@ -37,7 +37,7 @@ def serve() -> None:
             " `cluster` (pip install '.[cluster]' in a checkout)"
         )
     except Exception as error:
-        problem = f"cannot use the cluster at {address} ({error!r}); check Dask's configuration"
+        problem = f"cannot use {address} ({error!r}); check the address and Dask's configuration"
     answer(msgpack.encode(" ".join(problem.split())))
 
 

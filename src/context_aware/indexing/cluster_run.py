@@ -31,7 +31,9 @@ _SECONDS_BETWEEN_LOOKS = 0.5
 async def run(address: str, batches: Iterator[Batch], answer: Callable[[bytes], None]) -> None:
     """Calls `answer` with lists of records as msgpack. While it blocks, nothing more is read."""
     patience = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
-    client: Any = Client(address, asynchronous=True, set_as_default=False, direct_to_workers=False)
+    client = Client(  # type: ignore[no-untyped-call]
+        address, asynchronous=True, set_as_default=False, direct_to_workers=False
+    )
     try:
         await asyncio.wait_for(client, patience)
     except (OSError, AssertionError) as error:
@@ -140,7 +142,11 @@ class _Run:
 
     async def _unequipped(self) -> str:
         """A task's error does not say where it was raised."""
-        found = await self._client.run(resolve_name, f"{_TASK}:__name__", on_error="return")
+        asked = self._client.run(resolve_name, f"{_TASK}:__name__", on_error="return")
+        try:
+            found = await asyncio.wait_for(asked, self._patience)
+        except OSError:
+            found = {}
         failed = sorted(address for address, name in found.items() if name != _TASK)
         return f"the worker {failed[0]}" if failed else "a worker"
 
