@@ -25,5 +25,5 @@ lint: .venv/.tools
 
 .venv/.tools: .venv/.product requirements-dev.txt
 	$(BIN)/pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt \
-		--editable '.[llm,semantic]'
+		--editable '.[cluster,llm,semantic]'
 	touch $@

@@ -106,10 +106,15 @@ class Session:
         vectors = self._vectors(snapshot)
         return vectors.nearest if vectors else nothing_near
 
-    def answer(self, read: Callable[[Snapshot], T], new_part: str | None = None) -> T:
+    def answer(
+        self,
+        read: Callable[[Snapshot], T],
+        new_part: str | None = None,
+        scheduler: str | None = None,
+    ) -> T:
         """Reads a fresh index; again if a file changes meanwhile or the index proves damaged."""
         path, suspects = self.index_path(), set[str]()
-        oversight = Oversight(self._progress, self.check_open, self.will_be_closed)
+        oversight = Oversight(self._progress, self.check_open, self.will_be_closed, scheduler)
         is_damaged = was_damaged = False
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
