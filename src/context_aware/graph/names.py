@@ -23,15 +23,14 @@ from context_aware.languages import language_named
 from context_aware.model.facts import (
     CALL,
     LITERAL,
-    NOWHERE,
     UNKNOWN,
     WILDCARD,
     Binding,
     Import,
+    Reach,
     Written,
 )
 from context_aware.model.ids import Ref
-from context_aware.store.snapshot import Named
 from context_aware.text.terms import name_key
 
 if TYPE_CHECKING:
@@ -162,36 +161,34 @@ class Names:
 
     def _global(self, view: FileView, name: str) -> list[Value]:
         """Definitions before mere declarations, source before tests, and the nearest of those."""
-        facts = self._resolver.facts
+        facts, language = self._resolver.facts, view.language
         if view.language.has_open_classes:
             parts = self._resolver.classes.main_part(name, view.language)
             return [Found(parts)] if parts else []
 
-        def distance(ref: Ref) -> tuple[bool, bool, int]:
-            symbol = facts.symbol(ref)
-            is_declaration = symbol.kind != "variable" and symbol.body_start >= symbol.span[1]
-            shared = posixpath.commonprefix([ref.path.split("/"), view.path.split("/")])
-            return is_declaration, facts.entry(ref.path).is_test, -len(shared)
+        def nearest(reach: Reach) -> dict[str, list[Ref]]:
+            by_file: dict[str, list[Ref]] = {}
+            for each in facts.named_globally(name_key(name), reach):
+                bare = (
+                    each.name.rpartition(".")[2] if language.has_global_enumerators else each.name
+                )
+                entry = facts.entry(each.ref.path)
+                if bare == name and language_named(entry.language).family == language.family:
+                    by_file.setdefault(each.ref.path, []).append(each.ref)
+            distances = {path: self._distance(view.path, path) for path in by_file}
+            least = min(distances.values(), default=None)
+            return {path: refs for path, refs in by_file.items() if distances[path] == least}
 
-        def is_enumerator(each: Named) -> bool:
-            is_member = each.kind == "variable" and each.name.partition(".")[2] == name
-            return is_member and facts.symbol(each.ref).scope != NOWHERE
-
-        refs = [
-            each.ref
-            for each in facts.named(name_key(name))
-            if (each.name == name or (view.language.has_global_enumerators and is_enumerator(each)))
-            and language_named(facts.entry(each.ref.path).language).family == view.language.family
-        ]
-        best = min(map(distance, refs), default=None)
-        by_file: dict[str, list[Ref]] = {}
-        for ref in refs:
-            if distance(ref) == best:
-                by_file.setdefault(ref.path, []).append(ref)
+        declared = nearest(Reach.DECLARATION)
+        by_file = nearest(Reach.DEFINITION) or declared or nearest(Reach.PRIVATE)
         if len(by_file) > _MOST_GLOBAL_NAMESAKES:
             return [UNKNOWN_VALUE]
         # A function's prototype has its callers too, and often its documentation.
-        prototypes = [r for r in refs if distance(r)[0] and facts.symbol(r).kind == "function"]
-        if nearest := min(prototypes, key=distance, default=None):
-            by_file.setdefault(nearest.path, [nearest])
+        for path, (first, *_) in list(declared.items())[:1]:
+            if facts.symbol(first).kind == "function":
+                by_file.setdefault(path, [first])
         return [Found(tuple(group), is_certain=False) for group in by_file.values()]
+
+    def _distance(self, user: str, path: str) -> tuple[bool, int]:
+        shared = posixpath.commonprefix([path.split("/"), user.split("/")])
+        return self._resolver.facts.entry(path).is_test, -len(shared)

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from typing import Any, cast
 
 from context_aware.languages.language import T, Tree
+from context_aware.model.facts import stem_of
 from context_aware.repo.reading import read_indexed
 from context_aware.store.snapshot import Snapshot
 
@@ -17,6 +18,8 @@ class IndexedTree:
         """`gone` are paths that count as if they were still there, with no text."""
         self.root_name = os.path.basename(root)
         self._paths: Collection[str] = {*snapshot.roles, *gone} if gone else snapshot.roles
+        self._gone = gone
+        self.files_with_stem = cache(self._files_with_stem)
         self._root = root
         self._snapshot = snapshot
         self._has_package = cache(snapshot.has_package)
@@ -48,12 +51,13 @@ class IndexedTree:
 
     def files_named(self, name: str) -> list[str]:
         ending = "/" + name
-        same_stem = self._files.get(name.partition(".")[0], ())
-        return sorted(path for path in same_stem if path.endswith(ending) or path == name)
+        same_stem = self.files_with_stem(name.partition(".")[0])
+        return [path for path in same_stem if path.endswith(ending) or path == name]
 
-    def files_with_stem(self, stem: str) -> list[str]:
+    def _files_with_stem(self, stem: str) -> list[str]:
         """The files whose name is this, up to its first dot."""
-        return sorted(self._files.get(stem, ()))
+        gone = (path for path in self._gone if stem_of(path) == stem)
+        return sorted({*self._snapshot.files_with_stem(stem), *gone})
 
     def folders_named(self, name: str) -> list[str]:
         return self._folders.get(name, [])
@@ -73,10 +77,3 @@ class IndexedTree:
         for folder in sorted(folders):
             by_name[folder.rpartition("/")[2]].append(folder)
         return by_name
-
-    @cached_property
-    def _files(self) -> dict[str, list[str]]:
-        by_stem = defaultdict(list)
-        for path in self._paths:
-            by_stem[path.rpartition("/")[2].partition(".")[0]].append(path)
-        return by_stem

@@ -7,14 +7,13 @@ from typing import NamedTuple
 from context_aware.model.facts import FileEntry
 from context_aware.repo.history import history_state
 from context_aware.repo.listing import (
-    NEVER_READ,
-    UNTRUSTED,
     WHOLE_ROOT,
     Listing,
     is_within,
     list_files,
 )
 from context_aware.repo.reading import UnreadableError, digest, read_bytes
+from context_aware.repo.stamps import NEVER_READ, UNTRUSTED
 from context_aware.store.snapshot import Snapshot
 
 # No reply could carry these: control characters, and bytes that are not text.
@@ -46,10 +45,16 @@ def find_changes(
     if seen is not witnesses and not "".join(seen).isprintable():
         seen = {}  # a name that is not text cannot be stored
     changes = Changes(parts, seen, history_state(root, repositories), [], {}, {}, set())
-    if listed != stored or suspects or UNTRUSTED in stored.values():
+    if (listed is not stored and listed != stored) or suspects or UNTRUSTED in stored.values():
         _compare_files(root, snapshot, listed, suspects, changes)
-    as_stored = (snapshot.parts, witnesses, snapshot.history.state, [], {}, {})
-    return None if changes[:6] == as_stored else changes
+    is_as_stored = (parts, seen, changes.history) == (
+        snapshot.parts,
+        witnesses,
+        snapshot.history.state,
+    )
+    return (
+        None if is_as_stored and not (changes.remove or changes.add or changes.restamp) else changes
+    )
 
 
 def _compare_files(

@@ -22,6 +22,7 @@ from context_aware.indexing.processes import Process
 from context_aware.indexing.records import path_record
 from context_aware.indexing.worker import READY, Batch, File, receive, send
 from context_aware.model.facts import FileRecord, Role
+from context_aware.repo.stamps import cores
 
 SECONDS_PER_BATCH = 30.0
 _MAX_WORKERS = 8  # more would only wait for the one writer
@@ -41,7 +42,7 @@ def read_records(
         from context_aware.indexing.cluster import read_on_cluster
 
         return read_on_cluster(oversight.scheduler, root, paths, oversight.check)
-    count = min(_cores(), _MAX_WORKERS, -(-len(paths) // _FILES_PER_WORKER))
+    count = min(cores(), _MAX_WORKERS, -(-len(paths) // _FILES_PER_WORKER))
     return _records(root, paths, count, int(oversight.keeps_worker), oversight.check)
 
 
@@ -77,12 +78,6 @@ def _records(
     finally:
         for worker in workers:
             worker.close()
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 class _Worker:

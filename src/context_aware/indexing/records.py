@@ -5,7 +5,7 @@ import posixpath
 from context_aware.languages import language_of
 from context_aware.languages.headings import headings
 from context_aware.model.blobs import pack
-from context_aware.model.facts import FileEntry, FileRecord, Outline, Role, Symbol, Usage
+from context_aware.model.facts import FileEntry, FileRecord, Outline, Role, Symbol, SymbolRow, Usage
 from context_aware.repo.reading import (
     GUESSED_ENCODINGS,
     UnreadableError,
@@ -78,9 +78,9 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
     )
 
 
-def _symbol_row(symbol: Symbol) -> tuple[str, str, str, str]:
+def _symbol_row(symbol: Symbol) -> SymbolRow:
     name = symbol.short_name
-    return symbol.kind, symbol.name, name_key(name), term_line(name)
+    return symbol.kind, symbol.name, name_key(name), symbol.reach, term_line(name)
 
 
 def _body_terms(symbols: list[Symbol], lines: list[str]) -> str:

@@ -8,8 +8,8 @@ from context_aware.indexing.changes import Changes, find_changes
 from context_aware.indexing.history import update_history
 from context_aware.indexing.oversight import Oversight
 from context_aware.model.facts import Role
-from context_aware.repo.listing import NEVER_READ
 from context_aware.repo.roles import refusal_by_name
+from context_aware.repo.stamps import NEVER_READ
 from context_aware.store.database import Database
 from context_aware.store.snapshot import Snapshot
 from context_aware.store.writer import Writer

@@ -17,7 +17,7 @@ from context_aware.libraries.cache import by_content
 from context_aware.libraries.disk import MAX_FILE_BYTES
 from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Library
 from context_aware.model.blobs import pack, unpack
-from context_aware.model.facts import FileEntry, Outline, Role, Symbol, Usage
+from context_aware.model.facts import FileEntry, Outline, Reach, Role, Symbol, Usage
 from context_aware.model.ids import Ref
 from context_aware.repo.reading import decode, split_lines
 from context_aware.repo.roles import refusal_by_text
@@ -66,6 +66,9 @@ class Shelf:
     def named(self, key: str) -> list[Named]:
         """Among the files that have been read; `_Classes` reads those that matter first."""
         return sorted(self._named[key])
+
+    def named_globally(self, key: str, reach: Reach) -> list[Named]:
+        return [each for each in self.named(key) if self.symbol(each.ref).reach is reach]
 
     def named_in_package(self, key: str, package: str) -> list[Named]:
         paths = self._ecosystem.package_files(self._files, package, key)

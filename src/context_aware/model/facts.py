@@ -7,7 +7,7 @@ An *expression* is a reference as written, reduced to steps joined by dots:
 `self.stock.reserve(order)` is `self.stock.reserve.(1)`. A step is a name or a mark below.
 """
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Literal
 
 from msgspec import Struct
@@ -31,6 +31,7 @@ NOWHERE = (0, 0)  # the scope of a member, whose bare name means nothing
 WHOLE_FILE = (0, 2**31)
 
 Span = tuple[int, int]
+SymbolRow = tuple[str, str, str, int, str]  # kind, qualified name, name key, reach, name terms
 
 
 def is_name(step: str) -> bool:
@@ -51,6 +52,15 @@ class Role(StrEnum):
     DATA = "data"
     LISTED = "listed"  # known by its path alone
     WITHHELD = "withheld"  # never searched or served
+
+
+class Reach(IntEnum):
+    """What a symbol's bare name is to other files, in a language whose names are global."""
+
+    NONE = 0
+    PRIVATE = 1  # to its file, unless another one includes that
+    DECLARATION = 2
+    DEFINITION = 3
 
 
 class Written(Struct, array_like=True, frozen=True, gc=False):
@@ -95,6 +105,16 @@ class Symbol(Struct, array_like=True, gc=False):
     @property
     def short_name(self) -> str:
         return self.name.rpartition(".")[2]
+
+    @property
+    def reach(self) -> Reach:
+        """Of the members, only an enumerator has any."""
+        if "." in self.name and not (
+            self.scope != NOWHERE and self.kind == "variable" and self.name.count(".") == 1
+        ):
+            return Reach.NONE
+        has_body = self.kind == "variable" or self.body_start < self.span[1]
+        return Reach.DEFINITION if has_body else Reach.DECLARATION
 
 
 class Import(Struct, array_like=True, frozen=True, gc=False):
@@ -170,8 +190,13 @@ class FileRecord(Struct, array_like=True):
 
     entry: FileEntry
     package: str = ""
-    symbols: list[tuple[str, str, str, str]] = []  # kind, qualified name, name key, name terms
+    symbols: list[SymbolRow] = []
     path_terms: str = ""
     body_terms: bytes = b""  # a line for each symbol's own text, then one for the rest
     outline: bytes = b""
     usage: bytes = b""
+
+
+def stem_of(path: str) -> str:
+    """A file's name up to its first dot."""
+    return path.rpartition("/")[2].partition(".")[0]

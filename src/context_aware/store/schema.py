@@ -24,8 +24,10 @@ CREATE TABLE files (
     lines INTEGER NOT NULL,
     problem TEXT NOT NULL,
     package TEXT NOT NULL,
-    stamp INTEGER NOT NULL
+    stamp INTEGER NOT NULL,
+    stem TEXT NOT NULL
 );
+CREATE INDEX files_by_stem ON files (stem);
 CREATE INDEX files_by_package ON files (package) WHERE package != '';
 CREATE TABLE facts (
     file INTEGER PRIMARY KEY,
@@ -39,9 +41,9 @@ CREATE TABLE symbols (
     kind TEXT NOT NULL,
     name TEXT NOT NULL,
     key TEXT NOT NULL,
-    terms TEXT NOT NULL
+    reach INTEGER NOT NULL
 );
-CREATE INDEX symbols_by_key ON symbols (key);
+CREATE INDEX symbols_by_key ON symbols (key, reach);
 CREATE VIRTUAL TABLE body_text {_FULL_TEXT});
 CREATE VIRTUAL TABLE path_text {_FULL_TEXT});
 CREATE VIRTUAL TABLE names_text {_FULL_TEXT});

@@ -3,12 +3,14 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import compress, repeat
+from operator import is_
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from msgspec import json
 
 from context_aware.model.blobs import unpack
-from context_aware.model.facts import FileEntry, Outline, Role, Symbol, SymbolKind, Usage
+from context_aware.model.facts import FileEntry, Outline, Reach, Role, Symbol, SymbolKind, Usage
 from context_aware.model.ids import Ref
 from context_aware.store.history import History
 from context_aware.store.schema import ENTRY_COLUMNS, POSITION_BITS, Field, quoted
@@ -54,8 +56,13 @@ class Snapshot:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._execute = connection.execute
         self.parts: list[str] = [row[0] for row in self._execute("SELECT path FROM parts")]
-        self._rows = self._execute("SELECT id, path, stamp, role FROM files").fetchall()
-        self.stamps: dict[str, int] = {row[1]: row[2] for row in self._rows}
+        # As one text, since fetching a large tree's rows one by one takes three times as long.
+        columns = ", ".join(f"json_group_array({each})" for each in ("id", "path", "stamp", "role"))
+        ids, paths, stamps, roles = self._execute(f"SELECT {columns} FROM files").fetchone()
+        self._id_column: str = ids
+        self._role_column: str = roles
+        self._path_column = json.decode(paths, type=list[str])
+        self.stamps = dict(zip(self._path_column, json.decode(stamps, type=list[int]), strict=True))
         self.history = History(connection)
         self.entry = cache(self._entry)
         self.outline = cache(self._outline)
@@ -87,15 +94,21 @@ class Snapshot:
     @cached_property
     def roles(self) -> dict[str, Role]:
         """The role of each file that may be named in a reply."""
-        return {row[1]: _ROLES[row[3]] for row in self._rows if row[3] != "withheld"}
+        roles = json.decode(self._role_column, type=list[Role])
+        found = dict(zip(self._path_column, roles, strict=True))
+        for path in compress(self._path_column, map(is_, roles, repeat(Role.WITHHELD))):
+            del found[path]
+        return found
 
     @cached_property
     def text_file_count(self) -> int:
-        return sum(role is not Role.LISTED for role in self.roles.values())
+        return len(self.roles) - self._role_column.count(f'"{Role.LISTED}"')
 
     @cached_property
     def _paths(self) -> dict[int, str]:
-        return {row[0]: row[1] for row in self._rows}
+        return dict(
+            zip(json.decode(self._id_column, type=list[int]), self._path_column, strict=True)
+        )
 
     @cached_property
     def witnesses(self) -> dict[str, int] | None:
@@ -120,6 +133,13 @@ class Snapshot:
             WHERE NOT EXISTS (SELECT 1 FROM symbols WHERE key = wanted.value LIMIT 1 OFFSET ?)
         )"""
         return self._symbols(condition, json.encode(list(keys)).decode(), most_namesakes)
+
+    def named_globally(self, key: str, reach: Reach) -> list[Named]:
+        return self._symbols("key = ? AND reach = ?", key, reach)
+
+    def files_with_stem(self, stem: str) -> list[str]:
+        query = "SELECT path FROM files WHERE stem = ? AND role != 'withheld'"
+        return sorted(path for (path,) in self._execute(query, (stem,)))
 
     def named_in_package(self, key: str, package: str) -> list[Named]:
         in_package = f"(SELECT package FROM files WHERE id = symbols.id >> {POSITION_BITS}) = ?"

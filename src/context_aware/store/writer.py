@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import astuple
 
 from context_aware.model.blobs import pack, unpack
-from context_aware.model.facts import FileRecord
+from context_aware.model.facts import FileRecord, stem_of
 from context_aware.store.history import HistoryWriter
 from context_aware.store.schema import ENTRY_COLUMNS, POSITION_BITS
+from context_aware.text.terms import term_line
 
 
 class Writer:
@@ -31,17 +32,19 @@ class Writer:
 
     def add(self, record: FileRecord, stamp: int) -> None:
         file = self._execute(
-            f"INSERT INTO files ({ENTRY_COLUMNS}, package, stamp) VALUES (?,?,?,?,?,?,?,?,?)",
-            (*astuple(record.entry), record.package, stamp),
+            f"INSERT INTO files ({ENTRY_COLUMNS}, package, stamp, stem)"
+            " VALUES (?,?,?,?,?,?,?,?,?,?)",
+            (*astuple(record.entry), record.package, stamp, stem_of(record.entry.path)),
         ).lastrowid
         assert file is not None
         self._execute(
             "INSERT INTO facts VALUES (?,?,?,?,?)",
             (file, record.path_terms, record.outline, record.body_terms, record.usage),
         )
-        rows = [(id_, *row) for id_, row in enumerate(record.symbols, file << POSITION_BITS)]
+        numbered = list(enumerate(record.symbols, file << POSITION_BITS))
+        rows = [(id_, kind, name, key, reach) for id_, (kind, name, key, reach, _) in numbered]
         self._execute_many("INSERT INTO symbols VALUES (?,?,?,?,?)", rows)
-        names = [(row[0], row[-1]) for row in rows]
+        names = [(id_, row[-1]) for id_, row in numbered]
         for table, texts in _full_text_rows(file, record.path_terms, record.body_terms, names):
             self._execute_many(f"INSERT INTO {table} (rowid, terms) VALUES (?,?)", texts)
 
@@ -52,7 +55,8 @@ class Writer:
         ).fetchone()
         its_symbols = "FROM symbols WHERE id >= ? AND id < ?"
         bounds = (file << POSITION_BITS, (file + 1) << POSITION_BITS)
-        names = self._execute(f"SELECT id, terms {its_symbols} ORDER BY id", bounds).fetchall()
+        rows = self._execute(f"SELECT id, name {its_symbols} ORDER BY id", bounds)
+        names = [(id_, term_line(name.rpartition(".")[2])) for id_, name in rows]
         # A table that keeps no content forgets a row only when given its terms again.
         for table, texts in _full_text_rows(file, path_terms, body_terms, names):
             self._execute_many(
