@@ -70,7 +70,7 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
     return FileRecord(
         entry,
         outline.package,
-        [_symbol_row(symbol) for symbol in outline.symbols],
+        _symbol_rows(outline.symbols),
         term_line(posixpath.splitext(path)[0] if language else path),
         pack(_body_terms(outline.symbols, lines)),
         pack(outline),
@@ -78,9 +78,11 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
     )
 
 
-def _symbol_row(symbol: Symbol) -> tuple[str, str, str, str]:
-    name = symbol.short_name
-    return symbol.kind, symbol.name, name_key(name), term_line(name)
+def _symbol_rows(symbols: list[Symbol]) -> list[tuple[str, str, str, str]]:
+    return [
+        (symbol.kind, symbol.name, name_key(name := symbol.short_name), term_line(name))
+        for symbol in symbols
+    ]
 
 
 def _body_terms(symbols: list[Symbol], lines: list[str]) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from context_aware.languages.c_constants import constants_in
 from context_aware.languages.c_declarators import declared_name, function_declarator, parameters
 from context_aware.languages.c_directives import without_conditionals
 from context_aware.languages.c_macros import without_macros
@@ -19,7 +20,7 @@ from context_aware.languages.language import (
     text_of,
     words,
 )
-from context_aware.model.facts import INSTANCE, LITERAL, Import
+from context_aware.model.facts import INSTANCE, LITERAL, Import, Span, Symbol
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -114,11 +115,15 @@ class C(Language):
             written = "#" + written[1:].lstrip()
         elif "{" in written and definition.type.endswith("declaration"):
             written = re.sub(r"\{.*[;,].*(\}|…$)", "{...}", written)  # `struct {int a;} b`
-        return re.sub(r" (?=[,)>])|(?<=\() ", "", " ".join(written.split())).removesuffix(" \\")
+        spaced = " ".join(written.split()).removesuffix(" \\")
+        return spaced.replace("( ", "(").replace(" )", ")").replace(" ,", ",").replace(" >", ">")
 
     def imports(self, statement: Node) -> Iterator[Import]:
         """It binds no name: a header mostly declares what some other file defines."""
         yield Import("", text_of(statement.child_by_field_name("path")).strip('"'))
+
+    def symbols_in(self, node: Node, scope: Span) -> list[Symbol]:
+        return constants_in(node.text or b"", node.start_byte, node.start_point[0] + 1, scope)
 
     def parameter_types(self, definition: Node) -> list[str]:
         types = []

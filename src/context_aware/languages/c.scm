@@ -28,6 +28,7 @@
   declarator: [(function_declarator) (pointer_declarator)] @name @owner) @definition.function
 (preproc_function_def name: (_) @name value: (_)? @body) @definition.function
 (preproc_def name: (_) @name value: (_) @value) @definition.variable
+(preproc_call) @definitions
 
 (declaration
   type: (_) @type

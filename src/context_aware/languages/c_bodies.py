@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from context_aware.languages.c_heads import Edit, Scanner
+from context_aware.languages.c_heads import Edit, Scanner, nested
 from context_aware.languages.c_words import looks_like_macro
 
 # `for_each(a, b) {`, `TRY {`, and a macro with no semicolon on its own line.
 _MACRO_STATEMENT = re.compile(
-    rb"[;{}]\s*+(?=(?!(?:if|for|while|switch|catch|return|else|do)\b)(\w++)[ \t]*+([({\n]))"
+    rb"[;{}]\s*+(?=(\w++)[ \t]*+(?!%b;)([({\n]))(?!(?:if|for|while|switch|catch|return|else|do)\b)"
+    % nested(rb"\(", b"[^();{}]", rb"\)", 3)
 )
 _BLOCK_OR_STATEMENT = re.compile(rb"\s*+\{|[ \t]*+\n\s*+[\w}]")
 # Each pattern's group is left out.
@@ -27,7 +28,7 @@ def body_edits(scanner: Scanner, start: int, end: int) -> Iterator[Edit]:
     for match in _MACRO_STATEMENT.finditer(code, start, end):
         is_macro = looks_like_macro(match[1])
         if match[2] == b"(":
-            after = scanner.closers.get(match.start(2))
+            after = scanner.closer(match.start(2))
         else:
             after = match.end(1) if is_macro and b"_" in match[1] else None
         if after and (_BLOCK_OR_STATEMENT if is_macro else _BLOCK).match(code, after):

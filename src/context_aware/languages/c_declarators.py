@@ -25,6 +25,8 @@ def _layers(declarator: Node | None) -> Iterator[Node]:
 
 
 def declared_name(declarator: Node) -> Node:
+    if not declarator.type.endswith("declarator"):
+        return declarator
     *_, name = _layers(declarator)
     return name
 

@@ -6,10 +6,19 @@ from typing import NamedTuple
 
 Edit = tuple[int, int, bytes]  # where it starts and ends, and the new text
 
+
+def nested(opener: bytes, other: bytes, closer: bytes, depth: int) -> bytes:
+    """A pattern for brackets around `other` text and more such brackets."""
+    inner = b"|" + nested(opener, other, closer, depth - 1) if depth > 1 else b""
+    return b"%b(?:%b++%b)*+%b" % (opener, other, inner, closer)
+
+
+_GROUP = re.compile(nested(rb"\(", b"[^()]", rb"\)", 8) + b"|" + nested(b"{", b"[^{}]", b"}", 12))
 _BRACKET = re.compile(rb"[(){}]")
 _TOKEN = re.compile(
+    rb"\s*+("
     rb"(?P<word>(?:::\s*)?(?:operator\b\s*(?:\(\s*\)|[^(;{]{1,80}?(?=\s*\())|~?[A-Za-z_$][\w$]*+))"
-    rb"|\[\[[^;{]{0,200}?\]\]|->|\d[\w.']*+|\S"
+    rb"|\[\[[^;{]{0,200}?\]\]|->|\d[\w.']*+|\S)"
 )
 _AFTER_WORD = re.compile(rb"\s*+(<|\(|::)")
 _IN_ANGLES = re.compile(rb"->|<<|<=|>=(?=\s)|[<>({;}]")
@@ -40,8 +49,16 @@ class Scanner:
 
     def __init__(self, code: bytes) -> None:
         self.code = code
-        self.closers = _closers(code)
+        self._closers: dict[int, int] | None = None
         self._no_angles_before = 0
+
+    def closer(self, opening: int) -> int | None:
+        """The offset after what closes a round bracket or a brace; None if nothing does."""
+        if self._closers is None:
+            if group := _GROUP.match(self.code, opening):
+                return group.end()
+            self._closers = _closers(self.code)  # slower, but for any depth, and done once
+        return self._closers.get(opening)
 
     def head(self, start: int) -> Head:
         units: list[Unit] = []
@@ -53,13 +70,13 @@ class Scanner:
         return Head(units, b"", len(self.code))
 
     def units(self, at: int, end: int) -> Iterator[Unit]:
-        while token := _TOKEN.search(self.code, at, end):
-            start, at = token.span()
+        while token := _TOKEN.match(self.code, at, end):
+            start, at = token.span(1)
             if token["word"]:
                 unit = self._word(start, at, end)
             else:
-                group_end = self.closers.get(start, at) if token[0] == b"(" else at
-                unit = Unit(token[0], start, group_end, False)
+                group_end = self.closer(start) if token[1] == b"(" else None
+                unit = Unit(token[1], start, group_end or at, False)
             at = unit.end
             yield unit
 
@@ -72,8 +89,9 @@ class Scanner:
         while after := _AFTER_WORD.match(code, at, end):
             opening = after.start(1)
             if after[1] == b"(":
-                if opening in self.closers and not _POINTER_DECLARATOR.match(code, opening):
-                    return Unit(code[start:at], start, self.closers[opening], True, opening)
+                closed = self.closer(opening)
+                if closed and not _POINTER_DECLARATOR.match(code, opening):
+                    return Unit(code[start:at], start, closed, True, opening)
                 break
             if after[1] == b"<":
                 further = self._after_angles(after.end())
@@ -90,7 +108,7 @@ class Scanner:
             return None
         depth, limit = 1, at + _LONGEST_ANGLES
         while (mark := _IN_ANGLES.search(self.code, at, limit)) and mark[0] not in b";}":
-            at = self.closers.get(mark.start(), mark.end())
+            at = (self.closer(mark.start()) if mark[0] in b"({" else None) or mark.end()
             depth += (mark[0] == b"<") - (mark[0] == b">")
             if not depth:
                 return at

@@ -13,6 +13,7 @@ from context_aware.languages.c_heads import Edit, Head, Scanner, Unit
 from context_aware.languages.c_words import (
     ACCESS,
     CLASS_KEYS,
+    PLAIN_DECLARATIONS,
     SPECIFIERS,
     STATEMENTS,
     before_value,
@@ -33,7 +34,11 @@ from context_aware.languages.cpp_gaps import grammar_gaps
 _is_plain_type = re.compile(rb"[\w\s*:]+").fullmatch
 _MACRO_ITEM = re.compile(rb"[<{,)]\s*+([A-Z][A-Z0-9_]++)\s*+(\()")
 # A unit after a number, as in `8 KB`, and the calling convention in `(WINAPI *f)(`.
-_STRAY_MACRO = re.compile(rb"(?:(?<!\w)\d++ +|\((?=\w++ ?\* ?\w++\) ?\())([A-Z]{2}\w*+|__\w++)")
+_STRAY_MACROS = (
+    re.compile(rb"\d(?<!\w\d)\d*+ +([A-Z]{2}\w*+|__\w++)"),
+    re.compile(rb"\((?=\w++ ?\* ?\w++\) ?\()([A-Z]{2}\w*+|__\w++)"),
+)
+_is_only_numbers = re.compile(rb"(?:\W++|\d\w*+)*+").fullmatch
 
 
 def without_macros(text: Text, is_cpp: bool) -> bytes:
@@ -51,6 +56,8 @@ class _Rewriter:
         around: list[bytes | None] = []  # each open block's class name; None for a namespace
         at, follows_type = 0, False
         while at < len(self._code):
+            if not (self._is_cpp or follows_type):
+                at = self._after_plain_code(at)
             head = self._scanner.head(at)
             at, class_name = head.end, around[-1] if around else None
             if follows_type:
@@ -69,17 +76,31 @@ class _Rewriter:
                 elif opened is not None and b"enum" not in words:
                     around.append(opened)
                 else:
-                    at = self._scanner.closers.get(at - 1, at)
+                    at = self._scanner.closer(at - 1) or at
                     follows_type = opened is not None
                     if follows_type:
                         self._without_arguments(head.end, at, keeps_name=False)
                     elif b"=" not in words or b")" in self._code[head.units[0].start : head.end]:
                         self._add(body_edits(self._scanner, head.end - 1, at))
-        for stray in _STRAY_MACRO.finditer(self._code):
-            self._edits.setdefault(stray.start(1), (stray.end(), b""))
+                    else:
+                        self._table(head.end, at - 1)
+        for pattern in _STRAY_MACROS:
+            self._add((*stray.span(1), b"") for stray in pattern.finditer(self._code))
         if self._is_cpp:
             self._add(grammar_gaps(self._scanner))
         return self._edited()
+
+    def _after_plain_code(self, at: int) -> int:
+        """Most declarations have no macro, and one pattern tells so sooner than their words do."""
+        while (plain := PLAIN_DECLARATIONS.match(self._code, at)) and plain["body"]:
+            at = self._scanner.closer(plain.start("body")) or plain.end()
+            self._add(body_edits(self._scanner, plain.start("body"), at))
+        return plain.end() if plain else at
+
+    def _table(self, start: int, end: int) -> None:
+        """Lines of nothing but numbers hold no facts, and are the slowest of all to parse."""
+        if self._code.find(b"\n", start, end) >= 0 and _is_only_numbers(self._code, start, end):
+            self._edits[start] = (end, b"")
 
     def _edited(self) -> bytes:
         pieces: list[bytes] = []
@@ -153,7 +174,7 @@ class _Rewriter:
     def _without_arguments(self, start: int, end: int, keeps_name: bool) -> None:
         """For the macros that stand for items of a list: template parameters, or enumerators."""
         for call in _MACRO_ITEM.finditer(self._code, start - 1, end):
-            if closed := self._scanner.closers.get(call.start(2)):
+            if closed := self._scanner.closer(call.start(2)):
                 closed += not keeps_name and self._code.startswith(b",", closed)
                 self._edits[call.start(2 if keeps_name else 1)] = (closed, b"")
 

@@ -23,6 +23,21 @@ STATEMENTS = _words("namespace using static_assert _Static_assert concept asm")
 _TYPE_OPERATORS = _words("decltype typeof __typeof__ __typeof")
 looks_like_macro = re.compile(rb"_*[A-Z][A-Z0-9_]+|__\w+|_[A-Z]\w+_").fullmatch
 
+# One type and one name, as in `static const struct item *first`.
+_TYPE = (
+    rb"\s*+(?:(?:const|static|struct|extern|inline|enum|union|volatile|typedef)\s++)*+"
+    rb"(?:(?:(?:int|void|unsigned|char|long|bool|short|signed|float|double)\b\s*+)++|\w++)"
+    rb"(?:[\s*]++|const\b)*+"
+)
+_SIZES = rb"(?:\[[^\[\];{}]*+\])*+"
+_PARAMETERS = rb"\((?:%b\w*+%b\s*+(?:,\s*+(?:\.\.\.)?|(?=\))))*+\)" % (_TYPE, _SIZES)
+_FUNCTION = rb"%b(?:[a-z]\w*+|\(\*\w++\)) ?%b\s*+" % (_TYPE, _PARAMETERS)
+_VARIABLE = rb"%b\w++%b\s*+(?:(?:[=,]|: ?\d)[^;{}]*+)?" % (_TYPE, _SIZES)
+# Any number of C's declarations that have no room for a macro, then perhaps a function's head.
+PLAIN_DECLARATIONS = re.compile(
+    rb"(?:%b;|%b;)*+(?:%b(?P<body>\{))?" % (_VARIABLE, _FUNCTION, _FUNCTION)
+)
+
 
 def before_value(units: list[Unit]) -> list[Unit]:
     ends = (at for at, unit in enumerate(units) if unit.text in (b"=", b":", b",", b"["))

@@ -27,7 +27,7 @@ def grammar_gaps(scanner: Scanner) -> Iterator[Edit]:
     end = 0
     for match in _DECLTYPE.finditer(scanner.code):
         if (start := match.end()) >= end:
-            end = scanner.closers.get(match.start(1), start + 1) - 1
+            end = (scanner.closer(match.start(1)) or start + 1) - 1
             if _HARD_EXPRESSION.search(scanner.code, start, end):
                 yield start, end, _FILLER
 

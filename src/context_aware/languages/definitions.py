@@ -45,10 +45,12 @@ class Definition(NamedTuple):
 
 
 def build_symbols(
-    language: Language, source: bytes, definitions: list[Definition]
+    language: Language, source: bytes, definitions: list[Definition], runs: list[tuple[Node, Scope]]
 ) -> tuple[list[Symbol], bool]:
     """The symbols in source order, and whether none was left out for its depth."""
     built = [(_symbol(language, source, each), each.node) for each in definitions]
+    for node, scope in runs:
+        built += [(symbol, node) for symbol in _run_of_symbols(language, node, scope)]
     built.sort(key=lambda pair: (pair[0].span[0], -pair[0].span[1]))
     symbols: list[Symbol] = []
     nodes: list[Node] = []
@@ -142,6 +144,16 @@ def _symbol(language: Language, source: bytes, definition: Definition) -> Symbol
     )
 
 
+def _run_of_symbols(language: Language, node: Node, scope: Scope) -> list[Symbol]:
+    """A comment above the run is about its first definition."""
+    symbols = language.symbols_in(node, scope.visible)
+    doc, comment = language.doc(node, node)
+    if symbols and comment:
+        symbols[0].doc = shortened(doc, _LONGEST_DOC)
+        symbols[0].start_line = comment.start_point[0] + 1
+    return symbols
+
+
 def _with_wrappers(language: Language, node: Node) -> Node:
     """A wrapper around several definitions, as in `const a = 1, b = 2`, belongs to none of them."""
     while (parent := node.parent) is not None and parent.type in language.wrappers:
@@ -154,6 +166,8 @@ def _with_wrappers(language: Language, node: Node) -> Node:
 
 def _add_suffixes(language: Language, symbols: list[Symbol], nodes: list[Node]) -> None:
     """Namesakes get their parameter types, then a number if those are alike too."""
+    if len({symbol.name for symbol in symbols}) == len(symbols):
+        return
     namesakes = defaultdict(list)
     for position, symbol in enumerate(symbols):
         namesakes[symbol.kind, symbol.name].append(position)

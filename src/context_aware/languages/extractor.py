@@ -35,7 +35,10 @@ from context_aware.model.facts import (
 
 _DEFINITIONS = tuple(f"definition.{mark}" for mark in KINDS)
 _SCOPES = ("scope", "scope.function", "scope.object", "scope.owner")
-_OTHERS = ("use.type", "local", "local.type", "outer", "attribute", "result", "import", "package")
+_BINDINGS = ("local", "local.type", "outer", "attribute")
+_OTHERS = ("definitions", "use.type", "result", "import", "package")
+_MARKS = _DEFINITIONS + _SCOPES + _BINDINGS + _OTHERS
+_LONGEST_PLAIN_USE = 80
 
 _SCOPE_KINDS: tuple[tuple[str, ScopeKind], ...] = (
     ("definition.class", "class"),
@@ -61,7 +64,12 @@ def extract(language: Language, path: str, text: str) -> Extraction:
     scopes = _scopes(language, matches)
 
     imports = _imports(language, matches, scopes)
-    symbols, is_complete = build_symbols(language, source, _definitions(matches, scopes))
+    runs = [
+        (node, scopes.at(node.start_byte))
+        for captures in matches["definitions"]
+        for node in captures["definitions"]
+    ]
+    symbols, is_complete = build_symbols(language, source, _definitions(matches, scopes), runs)
     _add_results(language, symbols, matches["result"], scopes)
     packages = [language.expression(captures["package"][0]) for captures in matches["package"]]
     outline = Outline(
@@ -73,7 +81,7 @@ def extract(language: Language, path: str, text: str) -> Extraction:
     )
 
     bindings = _bindings(language, matches, scopes)
-    uses = _uses(language, used_nodes, _dull_uses(language, outline, bindings))
+    uses = _uses(language, source, used_nodes, _dull_uses(language, outline, bindings))
     for node in (captures["use.type"][0] for captures in matches["use.type"]):
         for each in language.instances(node):
             use = Use(each, node.start_byte, node.start_point[0] + 1)
@@ -89,7 +97,7 @@ def _run_query(query: Query, root: Node) -> tuple[_Matches, list[Node]]:
     marks: dict[int, str] = {}
     for pattern, captures in [match for match in found if "use" not in match[1]]:
         if marks.get(pattern) not in captures:
-            marks[pattern] = next(m for m in _DEFINITIONS + _SCOPES + _OTHERS if m in captures)
+            marks[pattern] = next(m for m in _MARKS if m in captures)
         matches[marks[pattern]].append(captures)
     # The links of `a.b().c` all start at `a`. The outermost comes first, and includes the others.
     nodes = [captures["use"][0] for _, captures in reversed(found) if "use" in captures]
@@ -240,15 +248,21 @@ def _attributes(
 
 def _dull_uses(language: Language, outline: Outline, bindings: Iterable[str]) -> set[str]:
     """Bare locals and built-ins, which are most uses and lead nowhere."""
-    declared = {symbol.short_name for symbol in outline.symbols}
-    declared.update(each.alias for each in outline.imports)
     names = {*bindings, *language.self_names, *language.class_names, *language.builtins}
-    return names - declared
+    names.difference_update([symbol.name.rpartition(".")[2] for symbol in outline.symbols])
+    return names.difference([each.alias for each in outline.imports])
 
 
-def _uses(language: Language, nodes: list[Node], dull: set[str]) -> list[Use]:
-    return [
-        Use(expression, node.start_byte, node.start_point[0] + 1)
-        for node, expression in zip(nodes, map(language.expression, nodes), strict=True)
-        if expression not in dull and expression[0] != LITERAL
-    ]
+def _uses(language: Language, source: bytes, nodes: list[Node], dull: set[str]) -> list[Use]:
+    uses = []
+    plain: dict[bytes, str] = {}  # the names that are their own expression, which most uses repeat
+    for node in nodes:
+        start, end = node.byte_range
+        text = source[start:end] if end - start < _LONGEST_PLAIN_USE else b""
+        if (expression := plain.get(text)) is None:
+            expression = language.expression(node)
+            if expression.encode() == text:
+                plain[text] = expression
+        if expression not in dull and expression[0] != LITERAL:
+            uses.append(Use(expression, start, node.start_point[0] + 1))
+    return uses

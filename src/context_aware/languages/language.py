@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
-from context_aware.model.facts import INSTANCE, UNKNOWN, Import
+from context_aware.model.facts import INSTANCE, UNKNOWN, Import, Span, Symbol
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -198,6 +198,10 @@ class Language:
 
     def imports(self, statement: Node) -> Iterable[Import]:
         return ()
+
+    def symbols_in(self, node: Node, scope: Span) -> list[Symbol]:
+        """For `@definitions`, which are read from the node's text."""
+        return []
 
     def bases(self, definition: Node) -> list[str]:
         return []

@@ -43,9 +43,12 @@ def digest(data: bytes) -> bytes:
 
 def decode(data: bytes) -> tuple[str, str]:
     """The text and the name of its encoding."""
-    from ftfy import guess_bytes
+    try:
+        text, encoding = data.decode(), "utf-8"
+    except UnicodeDecodeError:
+        from ftfy import guess_bytes  # importing it takes a third of a whole query's time
 
-    text, encoding = guess_bytes(data)
+        text, encoding = guess_bytes(data)
     return _with_plain_lines(text), encoding
 
 
@@ -57,8 +60,7 @@ def read_indexed(root: str, entry: FileEntry) -> str:
         raise StaleFileError(entry.path) from error
     if digest(data) != entry.digest:
         raise StaleFileError(entry.path)
-    # The index has the encoding, and importing ftfy would take a third of a whole query's time.
-    return _with_plain_lines(data.decode()) if entry.encoding == "utf-8" else decode(data)[0]
+    return decode(data)[0]
 
 
 def split_lines(text: str) -> list[str]:

@@ -63,24 +63,36 @@ class _TermCache(dict[bytes, str]):
     def __missing__(self, word: bytes) -> str:
         if len(self) > _CACHED_WORDS:
             self.clear()
+            _stems_of_part.clear()
         text = word.decode()
         if not text.isascii():
             line = " ".join(_any_script_terms(text))
-        elif (
-            (whole := text.replace("_", "")).isalpha()
-            and whole.islower()
-            and "_" in text.strip("_")
-        ):
-            # Most long names are snake case, and made of words that are known by now.
-            parts = [self[part] for part in word.split(b"_") if part]
-            line = " ".join([*parts, whole]) if len(text) <= _LONGEST_WORD else ""
+        elif len(text) > _LONGEST_WORD:
+            line = ""
         else:
-            line = " ".join(_word_terms(text))
+            line = " ".join(map(_stems_of_part.__getitem__, text.replace("_", " ").split()))
+            if " " in line:
+                line = f"{line} {text.replace('_', '').lower()}"
         self[word] = line
         return line
 
 
+class _StemCache(dict[str, str]):
+    """Of ASCII words with no underscore. Most new names are made of parts that are known."""
+
+    def __missing__(self, part: str) -> str:
+        pieces = _PIECE.findall(part)
+        if len(pieces) > 1:
+            stems = " ".join(map(self.__getitem__, pieces))
+        else:
+            with _stemmer_lock:
+                stems = _stemmer.stemWord(part.lower())
+        self[part] = stems
+        return stems
+
+
 _terms_of_word = _TermCache()
+_stems_of_part = _StemCache()
 
 
 def _word_terms(word: str) -> list[str]:
