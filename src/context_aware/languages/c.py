@@ -27,9 +27,20 @@ if TYPE_CHECKING:
 
     from context_aware.languages.language import Link
 
+_is_path = re.compile(rb"[A-Za-z_]\w*+(?:(?:->|\.)\w++)++").fullmatch
+_field = member_link("field", "argument")
+
+
+def _member(node: Node) -> tuple[str, Node | None]:
+    """Most are a plain `a->b.c`, which needs no walk."""
+    if _is_path(text := node.text or b""):
+        return text.decode().replace("->", "."), None
+    return _field(node)
+
+
 LINKS: dict[str, Link] = {
     "call_expression": step_link("()", "function"),
-    "field_expression": member_link("field", "argument"),
+    "field_expression": _member,
     "parenthesized_expression": step_link(""),
     "type_descriptor": step_link("", "type"),
     # A pointer, an array and what they hold have the same members.
@@ -50,6 +61,7 @@ _STANDARD = """
     snprintf stderr stdin stdout strcmp strlen va_arg va_end va_list va_start
 """
 _DOC_HEADING = re.compile(r"[@\\]brief\b *|\w+\(\) *(?:[:-] *|$)")
+_LISTS = ("initializer_list", "argument_list", "parameter_list")
 _BLOCKS = ("compound_statement", "case_statement", "for_statement", "friend_declaration")
 
 
@@ -75,13 +87,16 @@ class C(Language):
         return without_macros(without_conditionals(source + b"\n"), is_cpp=self.name == "cpp")
 
     def is_damaged(self, root: Node) -> bool:
-        """An error that stays inside a function's braces is most likely a macro's arguments."""
+        """An error that stays inside a body, a value or parameters hides no definition.
+
+        It is most likely a macro's doing.
+        """
         pending = [root] if root.has_error else []
         while pending:
             node = pending.pop()
             if node.is_error or node.is_missing:
                 return True
-            if node.type != "compound_statement" or _swallows_what_follows(node):
+            if not _keeps_its_errors(node):
                 pending += (child for child in node.children if child.has_error)
         return False
 
@@ -170,5 +185,7 @@ class C(Language):
         return ""
 
 
-def _swallows_what_follows(block: Node) -> bool:
-    return block.children[-1].is_missing
+def _keeps_its_errors(node: Node) -> bool:
+    """Not if its closing bracket is missing, or is one of a later statement."""
+    is_list = node.type in _LISTS and b";" not in (node.text or b"")
+    return (is_list or node.type == "compound_statement") and not node.children[-1].is_missing

@@ -7,15 +7,19 @@ from context_aware.languages.c_heads import Edit, Scanner, nested
 from context_aware.languages.c_words import looks_like_macro
 
 # `for_each(a, b) {`, `TRY {`, and a macro with no semicolon on its own line.
-_MACRO_STATEMENT = re.compile(
-    rb"[;{}]\s*+(?=(\w++)[ \t]*+(?!%b;)([({\n]))(?!(?:if|for|while|switch|catch|return|else|do)\b)"
-    % nested(rb"\(", b"[^();{}]", rb"\)", 3)
+_MACRO = (
+    rb"\s*+(?=(\w++)[ \t]*+(?!%b;)([({\n]))(?!(?:if|for|while|switch|catch|return|else|do)\b)"
+    % (nested(rb"\(", b"[^();{}]", rb"\)", 3))
 )
+_MACRO_STATEMENT = re.compile(rb"[;{})](?:(?<!\))|(?=\n))" + _MACRO)
+_NEXT_MACRO = re.compile(_MACRO)
 _BLOCK_OR_STATEMENT = re.compile(rb"\s*+\{|[ \t]*+\n\s*+[\w}]")
 # Each pattern's group is left out.
 _SLIPS = (
     re.compile(rb"if ([A-Z][A-Z0-9_]++) ?\("),  # `if CONSTEXPR (`
     re.compile(rb", ?[\w:]++ ?([&*])\);"),  # a type as the last argument of a macro
+    re.compile(rb",\s*+(struct) \w++[,)]"),  # `container_of(a, struct b, c)`
+    re.compile(rb"\((__[a-z]++) (?=\w[\w *]*+\) ?[\w(])"),  # `(__force int)a`
 )
 _BLOCK = re.compile(rb"\s*+\{")
 
@@ -25,11 +29,18 @@ def body_edits(scanner: Scanner, start: int, end: int) -> Iterator[Edit]:
     for pattern in _SLIPS:
         for match in pattern.finditer(code, start, end):
             yield *match.span(1), b""
-    for match in _MACRO_STATEMENT.finditer(code, start, end):
-        is_macro = looks_like_macro(match[1])
-        if match[2] == b"(":
-            after = scanner.closer(match.start(2))
-        else:
-            after = match.end(1) if is_macro and b"_" in match[1] else None
-        if after and (_BLOCK_OR_STATEMENT if is_macro else _BLOCK).match(code, after):
+    for first in _MACRO_STATEMENT.finditer(code, start, end):
+        macro: re.Match[bytes] | None = first
+        while macro and (after := _missing_semicolon(scanner, macro)):
             yield after, after, b";"
+            macro = _NEXT_MACRO.match(code, after, end)
+
+
+def _missing_semicolon(scanner: Scanner, macro: re.Match[bytes]) -> int | None:
+    is_macro = looks_like_macro(macro[1])
+    if macro[2] == b"(":
+        after = scanner.closer(macro.start(2))
+    else:
+        after = macro.end(1) if is_macro and b"_" in macro[1] else None
+    following = _BLOCK_OR_STATEMENT if is_macro or b"_" in macro[1] else _BLOCK
+    return after if after and following.match(scanner.code, after) else None

@@ -17,7 +17,7 @@ _NEVER = re.compile(rb"\s*0\s*(?:/[/*]|$)")
 _SPACES = bytes(each if each == ord("\n") else ord(" ") for each in range(256))
 _FIRST_CODE = re.compile(rb"\s*+(\S)")
 _LIST_START = re.compile(rb"(?:=|\benum\b[\w ]*)\s*\{$")
-_NAMED_ELLIPSIS = re.compile(rb"\.\.\.(?<=\w\.\.\.)\)")
+_NAMED_ELLIPSIS = re.compile(rb"\.\.\.(?:(?<=\w\.\.\.)|(?<=\w \.\.\.))\)")
 _KEPT = (b"define", b"include")
 
 

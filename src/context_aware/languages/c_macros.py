@@ -1,12 +1,13 @@
 """Removes the macros that the grammars cannot read, with every line where it was.
 
-No macro is known by name. A declaration has room for one type and one name, so any further word
-is a macro, and the words that look most like macros are taken for them.
+A declaration has room for one type and one name, so any further word is a macro, and the words
+that look most like macros are taken for them.
 """
 
 import re
 from collections.abc import Iterable
 
+from context_aware.languages.c_annotations import annotations
 from context_aware.languages.c_bodies import body_edits
 from context_aware.languages.c_directives import Text
 from context_aware.languages.c_heads import Edit, Head, Scanner, Unit
@@ -21,6 +22,7 @@ from context_aware.languages.c_words import (
     has_no_type,
     is_annotation,
     is_builtin_type,
+    is_layout_attribute,
     is_linkage,
     is_name,
     is_surely_macro,
@@ -35,9 +37,17 @@ _is_plain_type = re.compile(rb"[\w\s*:]+").fullmatch
 _MACRO_ITEM = re.compile(rb"[<{,)]\s*+([A-Z][A-Z0-9_]++)\s*+(\()")
 # A unit after a number, as in `8 KB`, and the calling convention in `(WINAPI *f)(`.
 _STRAY_MACROS = (
-    re.compile(rb"\d(?<!\w\d)\d*+ +([A-Z]{2}\w*+|__\w++)"),
+    re.compile(rb"[0-9](?<!\w\d)\d*+ ++([A-Z]{2}\w*+|__\w++)"),
     re.compile(rb"\((?=\w++ ?\* ?\w++\) ?\()([A-Z]{2}\w*+|__\w++)"),
 )
+# `static ATTRIBUTE(name, 0444, show);`, or `on_load(start)` with no semicolon.
+_MACRO_CALL = re.compile(
+    rb"\s*+(?P<static>(?:static\s++)?)(?P<name>\w++)"
+    rb"\((?:\s*+&?(?:\w++|\" *+)\s*+(?:[,|]|(?=\))))++\)"
+    rb"(?:(?P<end>;)|(?=[ \t]*+\n\s*+(?:\Z|\w++\(|static\b)))"
+)
+# `group(name, int a; int b;);`
+_MEMBER_GROUP = re.compile(rb"\s*+(?P<name>\w++)(?P<bracket>\()(?:\s*+\w*+,)*+(?=[^();]*+;)")
 _is_only_numbers = re.compile(rb"(?:\W++|\d\w*+)*+").fullmatch
 
 
@@ -58,6 +68,10 @@ class _Rewriter:
         while at < len(self._code):
             if not (self._is_cpp or follows_type):
                 at = self._after_plain_code(at)
+                is_member = around and around[-1] is not None
+                if after := self._member_group(at) if is_member else self._macro_call(at):
+                    at = after
+                    continue
             head = self._scanner.head(at)
             at, class_name = head.end, around[-1] if around else None
             if follows_type:
@@ -88,6 +102,8 @@ class _Rewriter:
             self._add((*stray.span(1), b"") for stray in pattern.finditer(self._code))
         if self._is_cpp:
             self._add(grammar_gaps(self._scanner))
+        else:
+            self._add(annotations(self._code, self._edits))
         return self._edited()
 
     def _after_plain_code(self, at: int) -> int:
@@ -96,6 +112,27 @@ class _Rewriter:
             at = self._scanner.closer(plain.start("body")) or plain.end()
             self._add(body_edits(self._scanner, plain.start("body"), at))
         return plain.end() if plain else at
+
+    def _member_group(self, at: int) -> int | None:
+        """Opens a macro that holds members of a struct, and gives the offset after it."""
+        group = _MEMBER_GROUP.match(self._code, at)
+        closed = self._scanner.closer(group.start("bracket")) if group else None
+        if not group or not closed or not self._code.startswith(b";", closed):
+            return None
+        self._edits[group.start("name")] = (group.end(), b"")
+        self._edits[closed - 1] = (closed + 1, b"")
+        return closed + 1
+
+    def _macro_call(self, at: int) -> int | None:
+        """Keeps a macro as a call, which refers to what it registers; gives the offset after it."""
+        if not (call := _MACRO_CALL.match(self._code, at)):
+            return None
+        if not call["end"] and looks_like_macro(call["name"]):
+            return None  # it may belong to the declaration below
+        self._edits[call.start("static")] = (call.start("name"), b"")
+        if not call["end"]:
+            self._edits[call.end() - 1] = (call.end(), b");")
+        return call.end()
 
     def _table(self, start: int, end: int) -> None:
         """Lines of nothing but numbers hold no facts, and are the slowest of all to parse."""
@@ -206,7 +243,8 @@ class _Rewriter:
     def _declarators(self, units: list[Unit]) -> None:
         """What follows the body of a type: `} PACKED name;`."""
         names = [unit for unit in before_value(units) if is_name(unit)]
-        name = min(names, key=macro_likeness, default=None)
+        candidates = [unit for unit in names if not is_layout_attribute(unit.text)]
+        name = min(candidates, key=macro_likeness, default=None)
         self._drop_macros([each for each in names if each is not name or each.arguments])
 
     def _declaration(self, units: list[Unit], class_name: bytes, ending: bytes) -> None:
@@ -221,7 +259,7 @@ class _Rewriter:
             self._types(units[: units.index(names[-2])], 1)
             self._edits[names[-1].start] = (names[-1].arguments + 1, b"")
             self._edits[names[-1].end - 1] = (names[-1].end, b"")
-        elif (function := declared_function(units, names, class_name)) is not None:
+        elif (function := declared_function(units, names, class_name, self._code)) is not None:
             at = units.index(function)
             self._types(units[:at], 0 if has_no_type(function.text, class_name) else 1)
             self._parameters(function)

@@ -22,6 +22,10 @@ CLASS_KEYS = _words("struct class union enum")
 STATEMENTS = _words("namespace using static_assert _Static_assert concept asm")
 _TYPE_OPERATORS = _words("decltype typeof __typeof__ __typeof")
 looks_like_macro = re.compile(rb"_*[A-Z][A-Z0-9_]+|__\w+|_[A-Z]\w+_").fullmatch
+# Only its meaning tells the `__packed` of `struct a {...} __packed;` from a variable.
+is_layout_attribute = re.compile(rb"__\w*(?:packed|align|layout)\w*|_*PACKED").fullmatch
+# `__name(int a)`, unlike `__aligned(8)`.
+_is_reserved_function = re.compile(rb"__[a-z]\w*+\s*+\(\s*+(?:void\)|[a-z_]\w*+[\s*]++\w)").match
 
 # One type and one name, as in `static const struct item *first`.
 _TYPE = (
@@ -31,7 +35,7 @@ _TYPE = (
 )
 _SIZES = rb"(?:\[[^\[\];{}]*+\])*+"
 _PARAMETERS = rb"\((?:%b\w*+%b\s*+(?:,\s*+(?:\.\.\.)?|(?=\))))*+\)" % (_TYPE, _SIZES)
-_FUNCTION = rb"%b(?:[a-z]\w*+|\(\*\w++\)) ?%b\s*+" % (_TYPE, _PARAMETERS)
+_FUNCTION = rb"%b(?:_*+[a-z]\w*+|\(\*\w++\)) ?%b\s*+" % (_TYPE, _PARAMETERS)
 _VARIABLE = rb"%b\w++%b\s*+(?:(?:[=,]|: ?\d)[^;{}]*+)?" % (_TYPE, _SIZES)
 # Any number of C's declarations that have no room for a macro, then perhaps a function's head.
 PLAIN_DECLARATIONS = re.compile(
@@ -78,11 +82,16 @@ def macro_likeness(unit: Unit) -> tuple[bool, bool, bool]:
     return bool(unit.arguments), is_surely_macro(unit), bool(looks_like_macro(unit.text))
 
 
-def declared_function(units: list[Unit], names: list[Unit], class_name: bytes) -> Unit | None:
+def declared_function(
+    units: list[Unit], names: list[Unit], class_name: bytes, code: bytes
+) -> Unit | None:
     """The name that has the parameters, if the declaration is a function's."""
     calls = [unit for unit in names if unit.arguments]
     for call in calls:
         if call.text == class_name or not looks_like_macro(call.text):
+            return call
+    for call in calls:
+        if call is not units[0] and _is_reserved_function(code, call.start):
             return call
     for call in calls[:8]:
         # It may be named like a macro, but then a type is just before it, and no other name.

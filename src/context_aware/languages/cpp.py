@@ -27,7 +27,7 @@ _CASTS = words("static_cast dynamic_cast reinterpret_cast const_cast")
 _OUTSIDE_NAMESPACES = words("std boost")
 # What no header of C has at the start of a line.
 _CPP_ONLY = re.compile(
-    r"(?m)^[ \t]*+(?:namespace\b[\w: ]*+\s*+[{(]|template ?<|class \w[\w ]*+(?:[:;{]|\s*+\{)"
+    r"\n[ \t]*+(?:namespace\b[\w: ]*+\s*+[{(]|template ?<|class \w[\w ]*+(?:[:;{]|\s*+\{)"
     r"|(?:public|protected|private):|using \w|#include <[a-z_]+>"
     r"|(?:virtual|constexpr|enum class) \w)"
 )
@@ -115,7 +115,7 @@ class Cpp(C):
     )
 
     def claims(self, path: str, text: str) -> bool:
-        return not path.lower().endswith(".h") or bool(_CPP_ONLY.search(text))
+        return not path.lower().endswith(".h") or bool(_CPP_ONLY.search(f"\n{text}"))
 
     def queries(self, path: str) -> tuple[str, ...]:
         return ("c", "cpp")

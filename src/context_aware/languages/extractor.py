@@ -92,16 +92,17 @@ def extract(language: Language, path: str, text: str) -> Extraction:
 
 def _run_query(query: Query, root: Node) -> tuple[_Matches, list[Node]]:
     """The matches by their main capture, and the uses in source order."""
-    found = QueryCursor(query).matches(root)
     matches: _Matches = defaultdict(list)
     marks: dict[int, str] = {}
-    for pattern, captures in [match for match in found if "use" not in match[1]]:
+    outermost: dict[int, Node] = {}
+    for pattern, captures in QueryCursor(query).matches(root):
+        if used := captures.get("use"):
+            # The links of `a.b().c` all start at `a`. The outermost is first, and has the others.
+            outermost.setdefault(used[0].start_byte, used[0])
+            continue
         if marks.get(pattern) not in captures:
-            marks[pattern] = next(m for m in _MARKS if m in captures)
+            marks[pattern] = next(mark for mark in _MARKS if mark in captures)
         matches[marks[pattern]].append(captures)
-    # The links of `a.b().c` all start at `a`. The outermost comes first, and includes the others.
-    nodes = [captures["use"][0] for _, captures in reversed(found) if "use" in captures]
-    outermost = {node.start_byte: node for node in nodes}
     return matches, [outermost[offset] for offset in sorted(outermost)]
 
 
@@ -109,6 +110,8 @@ def _drop_repeats(language: Language, matches: _Matches) -> None:
     """A name that several patterns capture keeps the first kind, and the fullest match of it."""
     seen: set[int] = set()
     for mark in (*_DEFINITIONS, "local"):
+        if not matches[mark]:
+            continue
         key = "local" if mark == "local" else "name"
         fullest_last = sorted(
             (

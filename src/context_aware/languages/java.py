@@ -25,12 +25,16 @@ _MANY_ARGUMENTS = 255  # the most that a Java method can take
 
 def _argument_count(call: Node) -> int:
     arguments = call.child_by_field_name("arguments")
-    return sum(not each.is_extra for each in arguments.named_children) if arguments else 0
+    if arguments is None or not (named := arguments.named_child_count):
+        return 0
+    if named > 1 and arguments.child_count == 2 * named + 1:
+        return named  # with their commas and brackets, they leave no room for a comment
+    return len([each for each in arguments.named_children if not each.is_extra])
 
 
 def _invocation(node: Node) -> tuple[str, Node | None]:
-    name = text_of(node.child_by_field_name("name"))
-    return f"{name}.({_argument_count(node)})", node.child_by_field_name("object")
+    field = node.child_by_field_name
+    return f"{text_of(field('name'))}.({_argument_count(node)})", field("object")
 
 
 def _construction(node: Node) -> tuple[str, Node | None]:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _LINKS_FOLLOWED = range(256)
+_ALPHANUMERIC = re.compile(r"[^\W_]")
 _is_dotted_name = re.compile(rb"[\w.$\x80-\xff]+").fullmatch
 
 
@@ -51,7 +52,10 @@ def words(text: str) -> frozenset[str]:
 
 
 def first_line(doc: str) -> str:
-    return next((line.strip() for line in doc.split("\n") if any(map(str.isalnum, line))), "")
+    """The first that has a letter or a digit."""
+    if not (found := _ALPHANUMERIC.search(doc)):
+        return ""
+    return doc[doc.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0].strip()
 
 
 def member_link(member_field: str, receiver_field: str) -> Link:
@@ -245,8 +249,10 @@ class Language:
                 break  # it trails the code before it
             texts.append(text)
             top, comment = comment, None if text.startswith("/*") else before
-        lines = "\n".join(reversed(texts)).rstrip().removesuffix("*/").split("\n")
-        return first_line("\n".join(line.lstrip("/*#! \t") for line in lines)), top
+        if top is None:
+            return "", None
+        whole = "\n".join(reversed(texts)).rstrip().removesuffix("*/")
+        return first_line(whole).lstrip("/*#! \t").strip(), top
 
     def file_doc(self, root: Node) -> str:
         return ""

@@ -22,12 +22,12 @@ def _argument_count(arguments: Node | None) -> int:
         return 0
     if arguments.type != "arguments":
         return 1  # a block
-    return sum(not each.is_extra for each in arguments.named_children)
+    return len([each for each in arguments.named_children if not each.is_extra])
 
 
 def _call(node: Node) -> tuple[str, Node | None]:
-    callee = node.children[0]
-    if callee.type == "call_expression":
+    callee = node.child(0)
+    if callee is None or callee.type == "call_expression":
         return "", callee  # `f(a)(b)` is one call
     count = _argument_count(node.child_by_field_name("arguments"))
     is_constructor = callee.type == "identifier" and callee.text == b"this"

@@ -11,6 +11,8 @@ _LONGEST_SIGNATURE = 1000
 _LONGEST_VALUE = 60
 _LONGEST_DECORATOR = 40
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_BREAK_AT_BRACKET = re.compile(r"\n(?<=[(\[<]\n)|,\n(?=[)\]>])|\n(?=[)\]>])")
+_OPENING = re.compile(r"[\w.:&! <>]{0,60}([(\[{])")
 
 
 def signature(
@@ -73,17 +75,17 @@ def _comments(node: Node, end: int) -> Iterator[Node]:
 def _one_line(text: str) -> str:
     if "\n" not in (text := text.strip()):
         return text
-    joined = "\n".join(filter(None, (line.strip().rstrip("\\ ") for line in text.split("\n"))))
-    return re.sub(r"(?<=[(\[<])\n|,?\n(?=[)\]>])", "", joined).replace("\n", " ")
+    joined = "\n".join(filter(None, [line.strip().rstrip("\\ ") for line in text.split("\n")]))
+    return _BREAK_AT_BRACKET.sub("", joined).replace("\n", " ")
 
 
 def _short_value(language: Language, value: Node) -> str:
     if value.type in language.function_values:
         return "..."
     text = text_of(value)
-    has_body = any(each in text for each in (";", *language.body_signs))
-    has_body = has_body or "){" in text.replace(" ", "")
-    if len(text) <= _LONGEST_VALUE and "\n" not in text and not has_body:
-        return text
-    opening = re.match(r"[\w.:&! <>]{0,60}([(\[{])", text)
+    if len(text) <= _LONGEST_VALUE and "\n" not in text:
+        has_body = any(map(text.__contains__, (";", *language.body_signs)))
+        if not has_body and "){" not in text.replace(" ", ""):
+            return text
+    opening = _OPENING.match(text)
     return f"{opening[0]}...{_CLOSERS[opening[1]]}" if opening else "..."

@@ -55,7 +55,7 @@ _FOLDER_ROLES = (
     (_words("vendor vendored _vendor third_party thirdparty node_modules extern"), Role.VENDORED),
     (_words("examples samples demos benchmarks benches docs doc"), Role.EXAMPLE),
 )
-_GENERATED = r"(?i)@generated|generated\b.{0,100}\bdo not (?:edit|modify)"
+_GENERATED = r"@generated|generated\b.{0,100}\bdo not (?:edit|modify)"
 
 
 def refusal_by_name(path: str) -> tuple[Role, str] | None:
@@ -107,4 +107,5 @@ def role_of(path: str, text: str) -> Role:
     for names, role in _FOLDER_ROLES:
         if names.intersection(folders):
             return role
-    return Role.GENERATED if re.search(_GENERATED, text[:1500]) else Role.SOURCE
+    head = text[:1500].lower()
+    return Role.GENERATED if "generated" in head and re.search(_GENERATED, head) else Role.SOURCE
