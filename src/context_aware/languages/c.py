@@ -60,7 +60,9 @@ _STANDARD = """
     FILE assert calloc errno exit fprintf free malloc memcmp memcpy memmove memset printf realloc
     snprintf stderr stdin stdout strcmp strlen va_arg va_end va_list va_start
 """
-_DOC_HEADING = re.compile(r"[@\\]brief\b *|\w+\(\) *(?:[:-] *|$)")
+_DOC_HEADING = re.compile(
+    r"[@\\]brief\b *|\w+\(\) *(?:[:-] *|$)|(?:(?:struct|enum|union) \w+|[^\W_]*_\w*) +- +"
+)
 _LISTS = ("initializer_list", "argument_list", "parameter_list")
 _BLOCKS = ("compound_statement", "case_statement", "for_statement", "friend_declaration")
 

@@ -35,7 +35,12 @@
   declarator: [
     (identifier) @name
     (array_declarator declarator: (identifier) @name)
-    (pointer_declarator declarator: [(identifier) @name (_ declarator: (identifier) @name)])
+    (pointer_declarator
+      declarator: [
+        (identifier) @name
+        (pointer_declarator declarator: (identifier) @name)
+        (array_declarator declarator: (identifier) @name)
+      ])
     (function_declarator declarator: (parenthesized_declarator (_ declarator: (identifier) @name)))
     (init_declarator
       declarator: [

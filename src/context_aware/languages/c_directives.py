@@ -63,9 +63,8 @@ class _Reader:
     def read(self) -> Text:
         original, at = self._original, 0
         while match := _NOT_CODE.search(original, at):
-            before, text, at = original[at : match.start()], match[0], match.end()
-            self._source += before
-            self._code += before
+            self._add_code(original[at : match.start()])
+            text, at = match[0], match.end()
             if match["name"] is not None:
                 at = self._directive(match)
             elif not text.startswith(b"/"):
@@ -76,7 +75,12 @@ class _Reader:
                 self._add_no_code(text[:2] + text[2:].replace(b"/*", b"  "))
             else:
                 self._add_no_code(text)
-        return Text(bytes(self._source[1:]) + original[at:], bytes(self._code[1:]) + original[at:])
+        self._add_code(original[at:])
+        return Text(bytes(self._source[1:]), bytes(self._code[1:]))
+
+    def _add_code(self, text: bytes) -> None:
+        self._source += text
+        self._code += text
 
     def _add_no_code(self, text: bytes) -> None:
         self._source += text

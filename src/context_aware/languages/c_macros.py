@@ -48,6 +48,7 @@ _MACRO_CALL = re.compile(
 )
 # `group(name, int a; int b;);`
 _MEMBER_GROUP = re.compile(rb"\s*+(?P<name>\w++)(?P<bracket>\()(?:\s*+\w*+,)*+(?=[^();]*+;)")
+_UNNAMED_BITS = re.compile(rb"(?:unsigned\s++(?=int|long|short|char))?\w++\s*+:\s*+\d++;")
 _is_only_numbers = re.compile(rb"(?:\W++|\d\w*+)*+").fullmatch
 
 
@@ -201,6 +202,9 @@ class _Rewriter:
                 seen = at
         if is_linkage(units):
             self._drop_macros(units)
+            return None
+        if units and (padding := _UNNAMED_BITS.match(self._code, units[0].start)):
+            self._edits[padding.start()] = (padding.end(), b"")
             return None
         units = [unit for unit in units if unit.start not in self._edits]
         if (name := self._type_head(units, head.ending)) is not None:
