@@ -180,3 +180,88 @@ def test_conflict_markers_hide_nothing(make):
     )
     assert set(outline(project, "a.c")) == {"function:ours", "function:theirs", "function:last"}
     assert "conflict markers" in project.status().skipped[0].reason
+
+
+def test_runs_of_constants(make):
+    project = make("""
+        --- a.h
+        /* The first. */
+        #define ONE     ( 1 << 0 )  /* low */
+        #  define TWO   0x2UL       // next
+
+        #define THREE (ONE | TWO)
+        #define GUARD
+        #define NAME "a  b"
+        struct port {
+        #define BUSY 4
+            int state; };
+        #if 0
+        #define DEAD 5
+        #endif
+        int ready(void) { return THREE; }
+        """)
+    assert [each.line for each in project.refs("variable:THREE").callers] == [14]
+    assert outline(project, "a.h") == {
+        "variable:ONE": (1, 2),
+        "variable:TWO": (3, 3),
+        "variable:THREE": (5, 5),
+        "variable:NAME": (7, 7),
+        "class:port": (8, 10),
+        "variable:port.BUSY": (9, 9),
+        "variable:port.state": (10, 10),
+        "function:ready": (14, 14),
+    }
+    assert "#define ONE (1 << 0) // The first." in skeleton(project, "variable:ONE")
+    assert skeleton(project, "variable:TWO").endswith("#define TWO 0x2UL")
+
+
+def test_annotations_are_no_names_and_no_errors(make):
+    project = make("""
+        --- a.c
+        struct frame {
+            unsigned :0; group(addresses, int from;
+                int to;);
+            char tail[] ALIGN_ATTRIBUTE;
+            int (*read)(void __iomem *at);
+        } __packed;
+        static const int sizes[] __initconst = {
+            1, 2,
+        };
+        static struct ops ops = {
+            SLEEP_OPS(stop, start)
+            .name = PREFIX NAME "ops",
+        };
+        extern struct frame *find(struct key __user *);
+        noinline static struct frame *__find_slowly(int key) {
+            for_each_frame(each)
+                if (each) { return container_of(each, struct frame, tail); }
+                // -> exact a.c:frame
+        }
+        static ATTRIBUTE(frames, 0444, __find_slowly);
+        // -> exact a.c:__find_slowly
+        on_load(find)
+        on_exit(find)
+        """)
+    check(project)
+    assert outline(project, "a.c") == {
+        "class:frame": (1, 6),
+        "variable:frame.from": (2, 2),
+        "variable:frame.to": (3, 3),
+        "variable:frame.tail": (4, 4),
+        "variable:frame.read": (5, 5),
+        "variable:sizes": (7, 9),
+        "variable:ops": (10, 13),
+        "function:find": (14, 14),
+        "function:__find_slowly": (15, 19),
+    }
+    assert not project.status().skipped
+
+
+def test_a_list_that_is_never_closed_is_reported(make):
+    project = make(
+        {
+            "a.c": "int first(int a {\n    return 1;\n}\nint last(void) {\n    return 2;\n}\n",
+            "b.c": "int sizes[] = {1, 2;\nint last(void) {\n    return 2;\n}\n",
+        }
+    )
+    assert [each.path for each in project.status().skipped] == ["a.c", "b.c"]

@@ -71,6 +71,7 @@ class C(Language):
     name = "c"
     dotted_types = words("identifier type_identifier")
     links: Mapping[str, Link] = LINKS
+    links_look_around = False
     doc_marks = ("//", "/*")
     builtins = words(_STANDARD)
     self_names: tuple[str, ...] = ()

@@ -29,11 +29,12 @@ def body_edits(scanner: Scanner, start: int, end: int) -> Iterator[Edit]:
     for pattern in _SLIPS:
         for match in pattern.finditer(code, start, end):
             yield *match.span(1), b""
+    mended = start
     for first in _MACRO_STATEMENT.finditer(code, start, end):
-        macro: re.Match[bytes] | None = first
+        macro = first if first.start(1) >= mended else None
         while macro and (after := _missing_semicolon(scanner, macro)):
             yield after, after, b";"
-            macro = _NEXT_MACRO.match(code, after, end)
+            macro, mended = _NEXT_MACRO.match(code, after, end), after
 
 
 def _missing_semicolon(scanner: Scanner, macro: re.Match[bytes]) -> int | None:

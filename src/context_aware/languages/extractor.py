@@ -38,7 +38,7 @@ _SCOPES = ("scope", "scope.function", "scope.object", "scope.owner")
 _BINDINGS = ("local", "local.type", "outer", "attribute")
 _OTHERS = ("definitions", "use.type", "result", "import", "package")
 _MARKS = _DEFINITIONS + _SCOPES + _BINDINGS + _OTHERS
-_LONGEST_PLAIN_USE = 80
+_LONGEST_REPEATED_USE = 80
 
 _SCOPE_KINDS: tuple[tuple[str, ScopeKind], ...] = (
     ("definition.class", "class"),
@@ -258,14 +258,14 @@ def _dull_uses(language: Language, outline: Outline, bindings: Iterable[str]) ->
 
 def _uses(language: Language, source: bytes, nodes: list[Node], dull: set[str]) -> list[Use]:
     uses = []
-    plain: dict[bytes, str] = {}  # the names that are their own expression, which most uses repeat
+    known: dict[bytes, str] = {}  # by their text, since most uses repeat an earlier one
     for node in nodes:
         start, end = node.byte_range
-        text = source[start:end] if end - start < _LONGEST_PLAIN_USE else b""
-        if (expression := plain.get(text)) is None:
+        text = source[start:end] if end - start < _LONGEST_REPEATED_USE else b""
+        if (expression := known.get(text)) is None:
             expression = language.expression(node)
-            if expression.encode() == text:
-                plain[text] = expression
+            if text and not language.links_look_around:
+                known[text] = expression
         if expression not in dull and expression[0] != LITERAL:
             uses.append(Use(expression, start, node.start_point[0] + 1))
     return uses

@@ -76,6 +76,7 @@ class Go(Language):
     is_resolved = True
     dotted_types = words("identifier type_identifier package_identifier selector_expression")
     links = _LINKS
+    links_look_around = False
     wrappers = words("type_declaration var_declaration const_declaration")
     function_values = words("func_literal")
     doc_marks = ("//", "/*")

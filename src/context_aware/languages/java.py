@@ -97,6 +97,7 @@ class Java(Language):
     is_resolved = True
     dotted_types = frozenset({"identifier", "type_identifier", "this", "super", *_QUALIFIED})
     links = _LINKS
+    links_look_around = False
     function_values = frozenset({"lambda_expression", "switch_expression"})
     builtins = frozenset(_JAVA_LANG.split())
     element_methods = words(

@@ -87,6 +87,7 @@ class Language:
     # Syntax
     dotted_types: frozenset[str]  # node types that may be a plain `a` or `a.b`
     links: Mapping[str, Link]  # by node type
+    links_look_around = True  # False if they read only inside a node, so that its text decides
     wrappers: frozenset[str] = frozenset()  # node types that belong to the definition inside them
     function_values: frozenset[str] = frozenset()  # node types of values that hold a body
     body_signs: tuple[str, ...] = ("=>",)  # a value with one of these in its text holds a body

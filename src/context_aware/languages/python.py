@@ -43,6 +43,7 @@ class Python(Language):
     is_resolved = True
     dotted_types = frozenset({"identifier", "dotted_name", "attribute"})
     links = _LINKS
+    links_look_around = False
     comment_mark = "#"
     function_values = frozenset({"lambda"})
     builtins = frozenset(dir(builtins)) - {"super"} | {"__file__", "__path__"}

@@ -94,6 +94,7 @@ class Scala(Language):
     name = "scala"
     dotted_types = frozenset({"identifier", "type_identifier", *_QUALIFIED})
     links = _LINKS
+    links_look_around = False
     function_values = words("lambda_expression block indented_block case_block match_expression")
     body_signs = ("{", "=>")
     builtins = Java.builtins | _STANDARD | (_CONTAINERS - words("ArrayBuffer Buffer Future Try"))

@@ -82,6 +82,7 @@ class TypeScript(Language):
         " nested_identifier"
     )
     links = _LINKS
+    links_look_around = False
     wrappers = words(
         "export_statement lexical_declaration variable_declaration ambient_declaration"
     )

@@ -12,7 +12,8 @@ import Stemmer
 STEMMER_VERSION: str = Stemmer.version()
 
 _LONGEST_WORD = 120  # longer runs are hashes and encoded data
-_CACHED_WORDS = 200_000
+_CACHED_WORDS = 50_000
+_CACHED_PARTS = 200_000
 _SEPARATORS_TO_SPACES = bytes(
     byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ")
     for byte in range(256)
@@ -63,7 +64,6 @@ class _TermCache(dict[bytes, str]):
     def __missing__(self, word: bytes) -> str:
         if len(self) > _CACHED_WORDS:
             self.clear()
-            _stems_of_part.clear()
         text = word.decode()
         if not text.isascii():
             line = " ".join(_any_script_terms(text))
@@ -81,6 +81,8 @@ class _StemCache(dict[str, str]):
     """Of ASCII words with no underscore. Most new names are made of parts that are known."""
 
     def __missing__(self, part: str) -> str:
+        if len(self) > _CACHED_PARTS:
+            self.clear()
         pieces = _PIECE.findall(part)
         if len(pieces) > 1:
             stems = " ".join(map(self.__getitem__, pieces))
