@@ -4,8 +4,18 @@ import posixpath
 
 from context_aware.languages import language_of
 from context_aware.languages.headings import headings
+from context_aware.languages.language import Language
 from context_aware.model.blobs import pack
-from context_aware.model.facts import FileEntry, FileRecord, Outline, Role, Symbol, SymbolRow, Usage
+from context_aware.model.facts import (
+    FileEntry,
+    FileRecord,
+    Outline,
+    Reach,
+    Role,
+    Symbol,
+    SymbolRow,
+    Usage,
+)
 from context_aware.repo.reading import (
     GUESSED_ENCODINGS,
     UnreadableError,
@@ -70,7 +80,7 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
     return FileRecord(
         entry,
         outline.package,
-        [_symbol_row(symbol) for symbol in outline.symbols],
+        _symbol_rows(language, path, outline.symbols) if language else [],
         term_line(posixpath.splitext(path)[0] if language else path),
         pack(_body_terms(outline.symbols, lines)),
         pack(outline),
@@ -78,9 +88,14 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
     )
 
 
-def _symbol_row(symbol: Symbol) -> SymbolRow:
-    name = symbol.short_name
-    return symbol.kind, symbol.name, name_key(name), symbol.reach, term_line(name)
+def _symbol_rows(language: Language, path: str, symbols: list[Symbol]) -> list[SymbolRow]:
+    rows: list[SymbolRow] = []
+    for symbol in symbols:
+        name, reach = symbol.short_name, symbol.reach
+        if reach and language.is_private(path, symbol):
+            reach = Reach.PRIVATE
+        rows.append((symbol.kind, symbol.name, name_key(name), reach, term_line(name)))
+    return rows
 
 
 def _body_terms(symbols: list[Symbol], lines: list[str]) -> str:

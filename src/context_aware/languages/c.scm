@@ -28,13 +28,19 @@
   declarator: [(function_declarator) (pointer_declarator)] @name @owner) @definition.function
 (preproc_function_def name: (_) @name value: (_)? @body) @definition.function
 (preproc_def name: (_) @name value: (_) @value) @definition.variable
+(preproc_call) @definitions
 
 (declaration
   type: (_) @type
   declarator: [
     (identifier) @name
     (array_declarator declarator: (identifier) @name)
-    (pointer_declarator declarator: [(identifier) @name (_ declarator: (identifier) @name)])
+    (pointer_declarator
+      declarator: [
+        (identifier) @name
+        (pointer_declarator declarator: (identifier) @name)
+        (array_declarator declarator: (identifier) @name)
+      ])
     (function_declarator declarator: (parenthesized_declarator (_ declarator: (identifier) @name)))
     (init_declarator
       declarator: [
