@@ -303,9 +303,9 @@ def test_an_inner_clone_is_not_passed_off_as_unchanged_or_uncommitted(root):
     git(inner, "init", "-q")
     commit(inner)
     edit(inner, "a.py", "...", "pass")
-    assert any("inner clones (1)" in each for each in Project(root).discover(diff=True).notices)
-    with pytest.raises(ContextAwareError, match="another repository; use --root"):
-        Project(root).discover(last_change="inner/a.py:f")
+    assert "diff:inner/a.py" in ids(Project(root).discover(diff=True))
+    patch = f"commit:inner:{git(inner, 'rev-parse', 'HEAD')[:12]}:inner/a.py"
+    assert patch in ids(Project(root).discover(last_change="inner/a.py:f"))
 
 
 def test_a_file_with_many_broken_imports_gets_one_reason(root):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from context_aware.errors import ContextAwareError
 from context_aware.model.facts import Role
+from context_aware.repo.clones import folder_of, in_each, prefix_of
 from context_aware.repo.git import run_git
 from context_aware.repo.patches import Patch, read_patches, text_of
 from context_aware.repo.reading import MAX_FILE_BYTES, UnreadableError, read_bytes, split_lines
@@ -28,24 +29,40 @@ class Diff(NamedTuple):
     patches: list[Patch]  # source first
     withheld: int  # the files that may hold secrets, which are not even named
     blobs: Mapping[str, bytes]
+    failures: Mapping[str, str] = {}  # why a repository's changes are missing
 
 
-def commit_diff(root: str, parent: str, commit: str) -> Diff:
-    patches = _by_importance(_patches(root, "diff-tree", "-r", *_OPTIONS, parent, commit, "--"))
+def commit_diff(root: str, clone: str, parent: str, commit: str) -> Diff:
+    command = ("diff-tree", "-r", *_OPTIONS, parent, commit, "--")
+    patches = _by_importance(_patches(root, clone, *command))
     read = patches[:_MOST_FILES]
-    blobs = read_blobs(root, [blob for each in read for blob in (each.old_blob, each.new_blob)])
+    hashes = [blob for each in read for blob in (each.old_blob, each.new_blob)]
+    blobs = read_blobs(folder_of(root, clone), hashes)
     return _screened(patches, blobs, {each.path: blobs.get(each.new_blob, b"") for each in read})
 
 
-def working_diff(root: str, base: str, listed: Collection[str]) -> Diff:
-    """From `base` to the files on disk. Of the untracked files, only the `listed` ones count."""
-    patches = _patches(root, *_filters_off(root), "diff-index", *_OPTIONS, base, "--")
-    others = run_git(root, "ls-files", "-z", "--others", "--exclude-standard") or b""
-    untracked = [Patch(p, p, "added") for p in os.fsdecode(others).split("\0") if p in listed]
-    patches = _by_importance([*patches, *untracked])
-    blobs = read_blobs(root, [each.old_blob for each in patches[:_MOST_FILES]])
+def working_diff(root: str, bases: Mapping[str, str], listed: Collection[str]) -> Diff:
+    """From each repository's base to the files on disk. Untracked files count if `listed`."""
+    failures = {}
+
+    def changes(clone: str) -> tuple[list[Patch], list[Patch]]:
+        try:
+            return _tracked(root, clone, bases[clone]), _untracked(root, clone, listed)
+        except ContextAwareError as error:
+            if len(bases) == 1:
+                raise
+            failures[clone] = str(error)
+            return [], []
+
+    found = [each for _, each in in_each(bases, changes)]
+    untracked = [patch for _, new in found for patch in new]
+    patches = _by_importance([*(patch for tracked, _ in found for patch in tracked), *untracked])
+    read, blobs = patches[:_MOST_FILES], dict[str, bytes]()
+    for clone in {each.clone for each in read}:
+        hashes = [each.old_blob for each in read if each.clone == clone]
+        blobs |= read_blobs(folder_of(root, clone), hashes)
     contents = {}
-    for patch in patches[:_MOST_FILES]:
+    for patch in read:
         try:
             is_read = patch.status != "deleted" and not patch.problem and not _refusals(patch)
             contents[patch.path] = read_bytes(root, patch.path) if is_read else b""
@@ -56,24 +73,45 @@ def working_diff(root: str, base: str, listed: Collection[str]) -> Diff:
     fresh = [each for each in untracked if each in kept and not each.problem]
     deleted = [each for each in diff.patches if each.status == "deleted" and not each.problem]
     for patch in fresh:
-        old = _origin(contents[patch.path], deleted, blobs, len(fresh))
+        origins = [each for each in deleted if each.clone == patch.clone]
+        old = _origin(contents[patch.path], origins, blobs, len(fresh))
         patch.body = _hunks(blobs[old.old_blob] if old else b"", contents[patch.path])
         if old:
             deleted.remove(old)
             diff.patches.remove(old)
             patch.old_path, patch.old_blob = old.path, old.old_blob
             patch.status = "modified" if old.path == patch.path else "renamed"
-    return diff
+    return diff._replace(failures=dict(sorted(failures.items())))
 
 
-def staged_diff(root: str, base: str) -> Diff:
-    if run_git(root, "ls-files", "--unmerged"):
+def _tracked(root: str, clone: str, base: str) -> list[Patch]:
+    settings = _filters_off(folder_of(root, clone))
+    return _patches(root, clone, *settings, "diff-index", *_OPTIONS, base, "--")
+
+
+def _untracked(root: str, clone: str, listed: Collection[str]) -> list[Patch]:
+    others = run_git(folder_of(root, clone), "ls-files", "-z", "--others", "--exclude-standard")
+    paths = [
+        each for each in os.fsdecode(others or b"").split("\0") if prefix_of(clone) + each in listed
+    ]
+    return [_placed(Patch(each, each, "added"), clone) for each in paths]
+
+
+def _placed(patch: Patch, clone: str) -> Patch:
+    prefix, patch.clone = prefix_of(clone), clone
+    patch.path, patch.old_path = prefix + patch.path, prefix + patch.old_path
+    return patch
+
+
+def staged_diff(root: str, clone: str, base: str) -> Diff:
+    folder = folder_of(root, clone)
+    if run_git(folder, "ls-files", "--unmerged"):
         raise ContextAwareError("some files have conflicts; resolve them and `git add` them first")
     # `git add --intent-to-add` stages nothing.
     command = ("diff-index", "--cached", "--ita-invisible-in-index", *_OPTIONS, base, "--")
-    patches = _by_importance(_patches(root, *command))
+    patches = _by_importance(_patches(root, clone, *command))
     read = patches[:_MOST_FILES]
-    blobs = read_blobs(root, [b for each in read for b in (each.old_blob, each.new_blob)])
+    blobs = read_blobs(folder, [b for each in read for b in (each.old_blob, each.new_blob)])
     for patch in read:
         if patch.new_blob and patch.new_blob not in blobs:  # so it cannot be screened
             patch.problem = patch.problem or "very large"
@@ -81,8 +119,9 @@ def staged_diff(root: str, base: str) -> Diff:
     return _screened(patches, blobs, contents)
 
 
-def _patches(root: str, *arguments: str) -> list[Patch]:
-    output = run_git(root, "-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", *arguments)
+def _patches(root: str, clone: str, *arguments: str) -> list[Patch]:
+    limit = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")
+    output = run_git(folder_of(root, clone), *limit, *arguments)
     if output is None:
         raise ContextAwareError(
             "git cannot make this diff; in a partial clone, `git diff` fetches what is missing"
@@ -92,7 +131,7 @@ def _patches(root: str, *arguments: str) -> list[Patch]:
         if patch.path in patches:  # git deletes and adds a file that becomes a link
             patch.status, patch.problem = "modified", "its type changed"
         patches[patch.path] = patch
-    return list(patches.values())
+    return [_placed(each, clone) for each in patches.values()]
 
 
 def _filters_off(root: str) -> list[str]:
@@ -147,7 +186,7 @@ def _screened(
 ) -> Diff:
     """Both versions are judged whole: a hunk may show a key without the line that names it."""
     # Notes have their own place in a pack.
-    patches = [each for each in patches if not each.path.startswith(NOTES_FILE)]
+    patches = [each for each in patches if not each.own_path.startswith(NOTES_FILE)]
     kept = []
     for position, patch in enumerate(patches):
         refusals = _refusals(patch, blobs.get(patch.old_blob, b""), contents.get(patch.path, b""))

@@ -1,7 +1,6 @@
 """Runs git so that a repository's own settings cannot start a program."""
 
 import os
-from collections.abc import Iterable
 
 # Set inside git hooks; they would point git at another repository than the folder's own.
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
@@ -28,15 +27,6 @@ def run_git(folder: str, *arguments: str, feed: bytes = b"") -> bytes | None:
 
 def has_git_entry(folder: str) -> bool:
     return os.path.lexists(os.path.join(folder, ".git"))
-
-
-def inner_repositories(root: str, paths: Iterable[str]) -> list[str]:
-    """The clones and submodules below the root that hold any of these files, outermost first."""
-    folders: set[str] = set()
-    for path in paths:
-        while (path := path.rpartition("/")[0]) and path not in folders:
-            folders.add(path)
-    return sorted(each for each in folders if has_git_entry(os.path.join(root, each)))
 
 
 def is_linked_worktree(folder: str) -> bool:

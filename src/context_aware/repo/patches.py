@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from context_aware.repo.clones import prefix_of
 from context_aware.repo.reading import decode
 
 Status = Literal["added", "deleted", "modified", "renamed"]
@@ -32,7 +33,13 @@ class Patch:
         self.status = status
         self.body = body  # the hunks
         self.old_blob = self.new_blob = ""
+        self.clone = ""  # the folder of its repository, which both paths start with
         self.problem = ""  # why it has no lines to show
+
+    @property
+    def own_path(self) -> str:
+        """As its repository knows it."""
+        return self.path.removeprefix(prefix_of(self.clone))
 
     @cached_property
     def lines(self) -> list[Line]:

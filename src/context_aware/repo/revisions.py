@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from context_aware.errors import ContextAwareError, UsageError
+from context_aware.repo.clones import folder_of, prefix_of
 from context_aware.repo.git import run_git
 from context_aware.repo.patches import unquoted
 from context_aware.text.quoting import brief
@@ -49,21 +50,37 @@ def check_repository(root: str) -> None:
         )
 
 
-def was_committed(root: str, path: str) -> bool:
+def was_committed(root: str, clone: str, path: str) -> bool:
     """True if a commit up to `HEAD` has had a file at this path."""
+    folder, path = folder_of(root, clone), path.removeprefix(prefix_of(clone))
     options = ("--no-show-signature", "--format=", "--name-only", "--no-renames", "--relative")
-    listed = _text(root, "--literal-pathspecs", "log", "-1", "-z", *options, "--", path)
+    listed = _text(folder, "--literal-pathspecs", "log", "-1", "-z", *options, "--", path)
     return path in listed.split("\0")
 
 
 def find_commit(root: str, revision: str) -> str | None:
     if revision.startswith("-") or not revision.isprintable():
         raise UsageError(f"{brief(revision)} is not a revision; give a branch, a tag or a hash")
+    if revision == "HEAD":  # the usual question, in one process
+        return _text(root, "rev-parse", "--verify", "--quiet", "HEAD^{commit}") or None
     # In two steps, since a suffix would become part of a search such as `:/fix`.
     found = _text(root, "rev-parse", "--verify", "--quiet", revision)
     if not re.fullmatch(_HASH, found):
         return None
     return _text(root, "rev-parse", "--verify", "--quiet", found + "^{commit}") or None
+
+
+def submodules(root: str, folders: Sequence[str]) -> list[str]:
+    """Those of these folders whose commit the repository records."""
+    listed = _text(root, "--literal-pathspecs", "ls-files", "-z", "--stage", "--", *folders)
+    found = {each.partition("\t")[2] for each in listed.split("\0") if each.startswith("160000")}
+    return [each for each in folders if each in found]
+
+
+def recorded_commit(root: str, base: str, submodule: str) -> str:
+    """Empty if `base` has no such submodule."""
+    listed = _text(root, "--literal-pathspecs", "ls-tree", base, "--", submodule)
+    return listed.split()[2] if listed.startswith("160000") else ""
 
 
 def commit_named(root: str, revision: str) -> str:
@@ -83,7 +100,6 @@ def empty_tree(root: str) -> str:
 
 def find_base(root: str, revision: str) -> Base:
     """Where the work left `revision`, or else the default branch."""
-    check_repository(root)
     named = commit_named(root, revision) if revision else ""
     head = find_commit(root, "HEAD")
     if head is None:

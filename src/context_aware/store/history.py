@@ -3,12 +3,16 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 
 from msgspec import json
 
-from context_aware.model.facts import Commit
+from context_aware.model.facts import Commit, Head
 from context_aware.store.schema import quoted
+
+
+def heads_in(state: str) -> dict[str, Head]:
+    return json.decode(state or "{}", type=dict[str, Head])
 
 
 class History:
@@ -19,8 +23,28 @@ class History:
         self.state: str = "".join(row[0] for row in self._execute("SELECT state FROM head"))
         self.scores = cache(self._scores)
 
-    def hashes(self) -> set[str]:
-        return {hash_ for (hash_,) in self._execute("SELECT hash FROM commits")}
+    @cached_property
+    def heads(self) -> dict[str, Head]:
+        """Of every repository of the root, by its folder, the outermost first."""
+        return heads_in(self.state)
+
+    @cached_property
+    def count(self) -> int:
+        return int(self._execute("SELECT count(*) FROM commits").fetchone()[0])
+
+    def hashes(self, clone: str) -> set[str]:
+        rows = self._execute("SELECT hash FROM commits WHERE clone = ?", (clone,))
+        return {hash_ for (hash_,) in rows}
+
+    def by_clone(self, commits: Iterable[int]) -> list[list[int]]:
+        """Grouped by their repository."""
+        if len(self.heads) < 2:
+            return [list(commits)]
+        query = "SELECT clone, value FROM json_each(?) JOIN commits ON commits.id = value"
+        found = defaultdict(list)
+        for clone, commit in self._execute(query, (json.encode(list(commits)).decode(),)):
+            found[clone].append(commit)
+        return list(found.values())
 
     def frequency(self, term: str) -> int:
         query = "SELECT count(*) FROM commit_text(?)"
@@ -53,15 +77,16 @@ class HistoryWriter:
         self._execute("DELETE FROM head")
         self._execute("INSERT INTO head VALUES (?)", (state,))
 
-    def add(self, commit: Commit, terms: str) -> None:
-        row = (commit.hash, commit.time)
-        id_ = self._execute("INSERT INTO commits (hash, time) VALUES (?,?)", row).lastrowid
+    def add(self, clone: str, commit: Commit, terms: str) -> None:
+        row = (clone, commit.hash, commit.time)
+        id_ = self._execute("INSERT INTO commits (clone, hash, time) VALUES (?,?,?)", row).lastrowid
         if commit.paths:
             self._execute("INSERT INTO commit_text (rowid, terms) VALUES (?,?)", (id_, terms))
             self._execute_many("INSERT INTO changes VALUES (?,?)", [(id_, p) for p in commit.paths])
 
-    def remove(self, hash_: str) -> None:
-        row = self._execute("SELECT id FROM commits WHERE hash = ?", (hash_,)).fetchone()
+    def remove(self, clone: str, hash_: str) -> None:
+        query = "SELECT id FROM commits WHERE clone = ? AND hash = ?"
+        row = self._execute(query, (clone, hash_)).fetchone()
         self._execute("DELETE FROM commit_text WHERE rowid = ?", row)
         self._execute("DELETE FROM changes WHERE commit_id = ?", row)
         self._execute("DELETE FROM commits WHERE id = ?", row)

@@ -32,7 +32,7 @@ class Change(NamedTuple):
     patches: Sequence[Patch]  # the most important first
     withheld: int
     prefix: str  # of the patches' ids
-    git_command: tuple[str, ...]  # that shows the patches
+    git_commands: Mapping[str, Sequence[str]]  # that show the patches, by repository
     focus: Mapping[str, Sequence[tuple[int, int]]] = {}  # the lines that matter most, by path
     patch_share: float = 0.5  # of the room, where the sources need it too
     asides: Sequence[Patch] = ()  # patches that get only what room is left
@@ -40,7 +40,8 @@ class Change(NamedTuple):
     def item(self, patch: Patch, limit: int | None = None) -> Item | None:
         import shlex
 
-        whole = code(shlex.join([*self.git_command, "--", patch.path]))
+        git = ["git", "-C", patch.clone] if patch.clone else ["git"]
+        whole = code(shlex.join([*git, *self.git_commands[patch.clone], "--", patch.own_path]))
         return patch_item(
             patch, self.prefix + patch.path, whole, limit, self.focus.get(patch.path, ())
         )

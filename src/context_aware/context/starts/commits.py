@@ -1,6 +1,5 @@
 """`--commit` and `--last-change`: what an author did, beside the code as it is now."""
 
-import os
 from collections.abc import Sequence
 
 from context_aware.context.basket import Basket, Start
@@ -11,8 +10,9 @@ from context_aware.context.starts.records import listing, record
 from context_aware.context.starts.touched import Versions, touched
 from context_aware.errors import ContextAwareError, UsageError
 from context_aware.model.ids import Ref
+from context_aware.repo.bases import locate_commit
+from context_aware.repo.clones import OWN, folder_of, prefix_of, qualified, unqualified
 from context_aware.repo.diffs import Diff, commit_diff, read_blobs, working_diff
-from context_aware.repo.git import inner_repositories
 from context_aware.repo.patches import text_of
 from context_aware.repo.reading import MAX_FILE_BYTES, split_lines
 from context_aware.repo.revisions import (
@@ -32,8 +32,23 @@ _TELLING_LINE = 12  # characters; a shorter line could be anyone's
 _PATCH_SHARE, _OWN_PATCH_SHARE = 0.65, 0.35  # of a commit, and of a symbol's last change
 
 
-def change_of(items: Items, hash_: str) -> tuple[Change, Diff]:
-    info, short = commit_info(items.root, hash_), hash_[:SHORT_HASH]
+def change_named(items: Items, name: str) -> Change:
+    """The commit that ids name as `[FOLDER:]HASH`."""
+    clone, short = unqualified(name, items.snapshot.history.heads)
+    hash_ = commit_named(folder_of(items.root, clone or OWN), short)
+    return change_of(items, clone or OWN, hash_)[0]
+
+
+def settled(items: Items, revision: str) -> str:
+    """A name that will always mean the commit that a revision means now."""
+    heads = items.snapshot.history.heads
+    clone, hash_, _ = locate_commit(items.root, heads, revision)
+    return qualified(clone, hash_) if any(heads) else hash_
+
+
+def change_of(items: Items, clone: str, hash_: str) -> tuple[Change, Diff]:
+    folder = folder_of(items.root, clone)
+    info, short = commit_info(folder, hash_), hash_[:SHORT_HASH]
     lines = [f"{info.author}, {info.date}: " + info.message.partition("\n")[0]]
     lines += [*info.message.split("\n")[1:], ""]
     if info.is_cut_off:
@@ -44,19 +59,18 @@ def change_of(items: Items, hash_: str) -> tuple[Change, Diff]:
             " older. `git fetch --unshallow` gets the rest.)",
         )
     else:
-        parent = info.parents[0] if info.parents else empty_tree(items.root)
-        diff = commit_diff(items.root, parent, hash_)
+        parent = info.parents[0] if info.parents else empty_tree(folder)
+        diff = commit_diff(items.root, clone, parent, hash_)
         against = ", against the merge's first parent" * (len(info.parents) > 1)
         lines += [f"Files changed{against}: {len(diff.patches)}.", *listing(diff.patches)]
-    git_command = ("git", "show", *["--first-parent"] * (len(info.parents) > 1), short)
-    summary = record("commit", short, lines)
-    return Change(summary, diff.patches, diff.withheld, f"commit:{short}:", git_command), diff
+    commands = {clone: ("show", *["--first-parent"] * (len(info.parents) > 1), short)}
+    summary = record("commit", qualified(clone, short) if clone else short, lines)
+    return Change(summary, diff.patches, diff.withheld, f"{summary.id}:", commands), diff
 
 
 def from_commit(items: Items, revision: str) -> Start:
-    check_repository(items.root)
-    hash_ = commit_named(items.root, revision)
-    change, diff = change_of(items, hash_)
+    clone, hash_, notice = locate_commit(items.root, items.snapshot.history.heads, revision)
+    change, diff = change_of(items, clone, hash_)
     change = change._replace(patch_share=_PATCH_SHARE)
     versions, sources, gone = Versions(items), dict[Ref, Source](), 0
     for patch in change.patches:
@@ -76,6 +90,7 @@ def from_commit(items: Items, revision: str) -> Start:
                 gone += 1
 
     def take(basket: Basket, room: int) -> None:
+        basket.notice(notice)
         if gone:
             basket.notice(f"Definitions that the commit changed, now gone or renamed: {gone}.")
         if versions.skipped:
@@ -91,15 +106,16 @@ def from_last_change(items: Items, typed: str) -> Start:
     refs = [each.ref for each in targets]
     if targets[0].lines or len({ref.path for ref in refs}) > 1:
         raise UsageError(f"{brief(typed)} is not one symbol or file; name one")
-    if inner := inner_repositories(items.root, [refs[0].path]):
-        folder = os.path.join(items.root, inner[-1])
-        raise ContextAwareError(f"{brief(typed)} is in another repository; use --root {folder}")
-    check_repository(items.root)
-    touch, is_edited = _last_touch(items, refs)
+    heads, clone = items.snapshot.history.heads, items.graph.tree.clone_of(refs[0].path)
+    if heads and clone not in heads:
+        raise ContextAwareError(f"{brief(typed)} is in no repository; name code in a clone")
+    check_repository(folder_of(items.root, clone))
+    touch, is_edited = _last_touch(items, clone, refs)
     if touch is None:
         return lambda basket, room: _take_uncommitted(basket, refs, room)
     reason = f"last changed by {touch.hash[:SHORT_HASH]}" + "; edited since" * is_edited
-    change = change_of(items, touch.hash)[0]._replace(focus={touch.path: touch.spans})
+    touch = touch._replace(path=prefix_of(clone) + touch.path)
+    change = change_of(items, clone, touch.hash)[0]._replace(focus={touch.path: touch.spans})
     own = [each for each in change.patches if each.path == touch.path]
     others = [each for each in change.patches if each.path != touch.path]
     change = change._replace(patches=own, asides=others, patch_share=_OWN_PATCH_SHARE)
@@ -130,28 +146,30 @@ def _take_uncommitted(basket: Basket, refs: Sequence[Ref], room: int) -> None:
     basket.subjects |= {ref: 1.0 for ref in refs if basket.shows(ref)}
 
 
-def _last_touch(items: Items, refs: Sequence[Ref]) -> tuple[Touch | None, bool]:
+def _last_touch(items: Items, clone: str, refs: Sequence[Ref]) -> tuple[Touch | None, bool]:
     """Also whether there are uncommitted edits. Those shift lines, so names find them in HEAD."""
-    root, path = items.root, refs[0].path
-    if (head := find_commit(root, "HEAD")) is None:
+    prefix = prefix_of(clone)
+    folder, path = folder_of(items.root, clone), refs[0].path.removeprefix(prefix)
+    if (head := find_commit(folder, "HEAD")) is None:
         return None, True
     versions = Versions(items, MAX_FILE_BYTES)
-    data = next(iter(read_blobs(root, [f"{head}:./{path}"]).values()), None)
+    data = next(iter(read_blobs(folder, [f"{head}:./{path}"]).values()), None)
     if data is None:  # perhaps moved since
-        diff = working_diff(root, head, items.snapshot.stamps)
-        if moved := [p for p in diff.patches if p.path == path and p.status == "renamed"]:
-            path = moved[0].old_path
-            data = next(iter(read_blobs(root, [f"{head}:./{path}"]).values()), None)
+        diff = working_diff(items.root, {clone: head}, items.snapshot.stamps)
+        if moved := [p for p in diff.patches if p.own_path == path and p.status == "renamed"]:
+            path = moved[0].old_path.removeprefix(prefix)
+            data = next(iter(read_blobs(folder, [f"{head}:./{path}"]).values()), None)
     if refs[0].is_file:
         is_edited = data is not None and items.snapshot.entry(refs[0].path).has_text
         is_edited = is_edited and text_of(data or b"") != items.text(refs[0].path)
-        return last_touch(root, path, []), is_edited
+        return last_touch(folder, path, []), is_edited
     now = [items.snapshot.symbol(ref) for ref in refs]
-    namesakes = [each for each in versions.symbols(path, data or b"") if each.name == now[0].name]
+    symbols = versions.symbols(prefix + path, data or b"")
+    namesakes = [each for each in symbols if each.name == now[0].name]
     then = [s for s in namesakes if s.suffix in {each.suffix for each in now}] or namesakes
     if not then:
         return None, True
-    touch = last_touch(root, path, [(each.start_line, each.end_line) for each in then])
+    touch = last_touch(folder, path, [(each.start_line, each.end_line) for each in then])
     if touch is None:
         raise ContextAwareError(f"git cannot follow the history of {brief(path)}; try `--commit`")
     old, new = split_lines(text_of(data or b"")), items.lines(refs[0].path)

@@ -12,7 +12,7 @@ from context_aware.context.starts.touched import Versions
 from context_aware.graph.callers import module_name
 from context_aware.graph.file_view import FileView
 from context_aware.graph.tree import IndexedTree
-from context_aware.graph.values import Outside
+from context_aware.graph.values import Found, Outside
 from context_aware.model.facts import Import, Use
 from context_aware.model.ids import FILE, Ref
 from context_aware.repo.diffs import Diff
@@ -21,6 +21,7 @@ from context_aware.text.quoting import code, command
 from context_aware.text.terms import name_key
 
 _MOST_NAMES, _MOST_FILES = 40, 20
+_MOST_IMPORTERS = 100  # files of other clones that are checked for one name
 _MOST_PARSED_BYTES = 150_000
 
 
@@ -37,24 +38,35 @@ class Leftovers(NamedTuple):
 
 def find_leftovers(items: Items, diff: Diff) -> Leftovers:
     lost = {patch: _lost_words(patch) for patch in diff.patches}
-    versions, names = Versions(items, _MOST_PARSED_BYTES), list[str]()
+    versions, names = Versions(items, _MOST_PARSED_BYTES), list[tuple[str, str]]()
     for patch, words in lost.items():
         # Parsing the old version is dear, and most patches remove no name that is now undefined.
-        if undefined := {word for word in words if not items.snapshot.named(name_key(word))}:
+        if undefined := {word for word in words if not _is_defined(items, word, patch.clone)}:
             symbols = versions.symbols(patch.old_path, diff.blobs.get(patch.old_blob, b""))
-            names += (s.short_name for s in symbols if s.short_name in undefined and not s.is_local)
+            removed = (s for s in symbols if s.short_name in undefined and not s.is_local)
+            names += ((each.short_name, patch.clone) for each in removed)
     names = list(dict.fromkeys(names))
-    found, unsearched = list[Leftover](), names[_MOST_NAMES:]
-    for name in names[:_MOST_NAMES]:
-        paths = [p for p in items.graph.files_with_name(name) if items.snapshot.entry(p).language]
+    found, unsearched = list[Leftover](), [name for name, _ in names[_MOST_NAMES:]]
+    for name, clone in names[:_MOST_NAMES]:
+        naming = items.graph.files_with_name(name)
+        others = [path for path in naming if items.graph.tree.clone_of(path) != clone]
+        paths = [path for path in naming if items.graph.tree.clone_of(path) == clone]
+        # In another clone, a name is a namesake unless its file imports from this one.
+        imported = items.graph.resolver.modules.imported_clones
+        paths += (path for path in others[:_MOST_IMPORTERS] if clone in imported(path))
         found += (each for path in paths[:_MOST_FILES] for each in _uses(items, path, name))
-        unsearched += [name] * (len(paths) > _MOST_FILES)
+        unsearched += [name] * (len(paths) > _MOST_FILES or len(others) > _MOST_IMPORTERS)
     told = {each.user.path for each in found}
     found += (each for each in _broken_imports(items, lost) if each.user.path not in told)
     if not unsearched and not versions.skipped:
         return Leftovers(found, "")
     way_out = command("query", "--regex", next(iter(unsearched), "NAME"))
     return Leftovers(found, f"Not all uses of the removed names were looked for. Next: {way_out}")
+
+
+def _is_defined(items: Items, word: str, clone: str) -> bool:
+    clone_of = items.graph.tree.clone_of
+    return any(clone_of(each.ref.path) == clone for each in items.snapshot.named(name_key(word)))
 
 
 def take_leftovers(basket: Basket, leftovers: Leftovers, room: int) -> None:
@@ -81,9 +93,17 @@ def _uses(items: Items, path: str, name: str) -> Iterator[Leftover]:
     view = items.graph.resolver.view(path)
     for use in view.usage.uses:
         if name in use.expression.split(".") and not _is_a_namesake(view, use, name):
+            if items.graph.tree.has_clones and _is_found(items, path, use, name):
+                continue
             user = Ref(path, next((at for at, _ in view.around(use.offset)), FILE))
             reason = f"line {use.line} still uses {code(name)}, which the change removes"
             yield Leftover(user, use.line, reason)
+
+
+def _is_found(items: Items, path: str, use: Use, name: str) -> bool:
+    """True if the use leads to a definition that another clone still has."""
+    steps = (step for step in items.graph.resolver.steps(path, use) if step.text == name)
+    return any(isinstance(v, Found) and v.is_certain for step in steps for v in step.values)
 
 
 def _is_a_namesake(view: FileView, use: Use, name: str) -> bool:
@@ -131,6 +151,10 @@ def _leads_to(view: FileView, statement: Import, path: str, tree: IndexedTree) -
     if language.has_packages and member:  # a class, in a file of its name
         spelt = f"/{statement.module}.{member}".replace(".", "/")
         return f"/{posixpath.splitext(path)[0]}".endswith(spelt)
-    module = language.find_module(statement.module, view.path, tree) if statement.module else None
-    inner = language.submodule(module, member, tree) if module and member else None
-    return any(each and each.file == path for each in (module, inner))
+    if not statement.module:
+        return False
+    modules = [language.find_module(statement.module, view.path, tree)]
+    if tree.has_clones:
+        modules = [e.module for e in tree.across_clones.find(language, statement.module, view.path)]
+    modules += [language.submodule(each, member, tree) for each in modules if each and member]
+    return any(each and each.file == path for each in modules)

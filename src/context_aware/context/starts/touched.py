@@ -19,6 +19,7 @@ class Versions:
 
     def __init__(self, items: Items, allowance: int = _MOST_PARSED_BYTES) -> None:
         self._snapshot = items.snapshot
+        self._clone_of = items.graph.tree.clone_of
         self._allowance = allowance
         self.skipped = 0
 
@@ -40,9 +41,10 @@ class Versions:
         return extract(language, path, text).outline.symbols
 
     def today(self, path: str, symbol: Symbol) -> Ref | None:
-        """In the same file; or if that is gone, in the one file that has the name."""
+        """In the same file; or if that is gone, in the one file of its clone that has the name."""
         named = self._snapshot.named(name_key(symbol.short_name))
         refs = [each.ref for each in named if (each.kind, each.name) == (symbol.kind, symbol.name)]
+        refs = [ref for ref in refs if self._clone_of(ref.path) == self._clone_of(path)]
         if path in self._snapshot.roles:
             refs = [ref for ref in refs if ref.path == path]
         if len({ref.path for ref in refs}) != 1:

@@ -1,6 +1,7 @@
 """`--diff`: the work so far, committed or not."""
 
-import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from context_aware.context.basket import Basket, Start
 from context_aware.context.items import Items
@@ -10,32 +11,59 @@ from context_aware.context.starts.leftovers import find_leftovers, take_leftover
 from context_aware.context.starts.records import listing, record
 from context_aware.context.starts.touched import touched
 from context_aware.model.ids import Ref
+from context_aware.repo.bases import find_bases
+from context_aware.repo.clones import OWN, folder_of, named
 from context_aware.repo.diffs import Diff, working_diff
-from context_aware.repo.git import inner_repositories
-from context_aware.repo.revisions import SHORT_HASH, Base, find_base, subjects_since
-from context_aware.text.quoting import command
+from context_aware.repo.patches import Patch
+from context_aware.repo.revisions import SHORT_HASH, Base, subjects_since
 
 _MOST_SUBJECTS = 8
+_MOST_CLONES = 12
 
 
-def work_so_far(items: Items, base: Base) -> tuple[Change, Diff]:
-    diff = working_diff(items.root, base.hash, items.snapshot.stamps)
+def work_so_far(items: Items, revision: str) -> tuple[Change, Diff, list[str]]:
+    """With the notices of what it could not compare as asked."""
+    bases, notices = find_bases(items.root, items.snapshot.history.heads, revision)
+    hashes = {clone: base.hash for clone, base in bases.items()}
+    diff = working_diff(items.root, hashes, items.snapshot.stamps)
+    for cause in dict.fromkeys(diff.failures.values()):
+        failed = [clone for clone, each in diff.failures.items() if each == cause]
+        notices.append(f"The changes in {named(failed)} are left out: {cause}.")
     # The index has read each file in its own encoding, so it may know of more secrets.
     secret = items.snapshot.stamps.keys() - items.snapshot.roles.keys()
     withheld = diff.withheld + sum(each.path in secret for each in diff.patches)
     patches = [each for each in diff.patches if each.path not in secret]
-    lines = [f"The work since {base.label}. Files changed: {len(patches)}."]
-    subjects = subjects_since(items.root, base.hash, _MOST_SUBJECTS + 1)
-    lines += (f"commit {each}" for each in subjects[:_MOST_SUBJECTS])
-    lines += ["and earlier commits"] * (len(subjects) > _MOST_SUBJECTS)
-    summary = record("diff", ".", [*lines, *listing(patches)])
-    git_command = ("git", "diff", base.hash[:SHORT_HASH])
-    return Change(summary, patches, withheld, "diff:", git_command), diff._replace(patches=patches)
+    summary = record("diff", ".", [*_heading(items.root, bases, patches), *listing(patches)])
+    commands = {clone: ("diff", hash_[:SHORT_HASH]) for clone, hash_ in hashes.items()}
+    change = Change(summary, patches, withheld, "diff:", commands)
+    return change, diff._replace(patches=patches), notices
+
+
+def _heading(root: str, bases: Mapping[str, Base], patches: Sequence[Patch]) -> list[str]:
+    if list(bases) == [OWN]:
+        first = f"The work since {bases[OWN].label}. Files changed: {len(patches)}."
+        return [first, *_commits(root, bases[OWN], _MOST_SUBJECTS)]
+    counts = Counter(each.clone for each in patches)
+    lines = [
+        f"Repositories with changes: {len(counts)} of {len(bases)}. Files changed: {len(patches)}."
+    ]
+    for clone, count in counts.most_common(_MOST_CLONES):
+        lines.append(f"{clone or '.'}/: {count} since {bases[clone].label}")
+        most = max(_MOST_SUBJECTS // len(counts), 1)
+        lines += ("\t" + each for each in _commits(folder_of(root, clone), bases[clone], most))
+    more = len(counts) - _MOST_CLONES
+    return lines + [f"and {more} more repositories"] * (more > 0)
+
+
+def _commits(folder: str, base: Base, most: int) -> list[str]:
+    subjects = subjects_since(folder, base.hash, most + 1)
+    lines = [f"commit {each}" for each in subjects[:most]]
+    return lines + ["and earlier commits"] * (len(subjects) > most)
 
 
 def from_work(items: Items, revision: str) -> Start:
-    snapshot, base = items.snapshot, find_base(items.root, revision)
-    change, diff = work_so_far(items, base)
+    snapshot = items.snapshot
+    change, diff, notices = work_so_far(items, revision)
     sources, patches = [], []
     for patch in change.patches:
         is_indexed = patch.path in snapshot.roles and snapshot.entry(patch.path).has_text
@@ -51,12 +79,11 @@ def from_work(items: Items, revision: str) -> Start:
     paths = [each.old_path for each in change.patches]
     all_paths = {*paths, *(each.path for each in change.patches)}
     leftovers = find_leftovers(items, diff)
-    inner = _inner_notice(items)
 
     def take(basket: Basket, room: int) -> None:
-        basket.notice(base.notice)
-        basket.notice(inner)
-        if not change.patches and not change.withheld:
+        for notice in notices:
+            basket.notice(notice)
+        if not (change.patches or change.withheld or diff.failures):
             basket.notice("Nothing has changed; `--base REV` compares with another commit.")
         basket.notice(leftovers.notice)
         take_change(basket, change._replace(patches=patches), sources, room)
@@ -67,10 +94,3 @@ def from_work(items: Items, revision: str) -> Start:
         ]
 
     return take
-
-
-def _inner_notice(items: Items) -> str:
-    if not (inner := inner_repositories(items.root, items.snapshot.stamps)):
-        return ""
-    call = command("--root", os.path.join(items.root, inner[0]), "discover", "--diff")
-    return f"Edits inside submodules and inner clones ({len(inner)}) are not read. Next: {call}"

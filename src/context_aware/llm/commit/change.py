@@ -8,11 +8,13 @@ from context_aware.context.items import Items
 from context_aware.context.starts.touched import Versions, touched
 from context_aware.errors import ContextAwareError
 from context_aware.model.facts import NO_PARENT, Symbol
-from context_aware.repo.diffs import staged_diff, working_diff
+from context_aware.repo.clones import OWN, folder_of, in_each, named, prefix_of
+from context_aware.repo.diffs import Diff, staged_diff, working_diff
 from context_aware.repo.git import run_git
 from context_aware.repo.patches import Patch, text_of
 from context_aware.repo.reading import UnreadableError, read_bytes, split_lines
-from context_aware.repo.revisions import empty_tree, find_commit
+from context_aware.repo.revisions import empty_tree
+from context_aware.text.quoting import command
 
 _MOST_PARSED_FILES = 40
 
@@ -26,18 +28,24 @@ class Change(NamedTuple):
     files: list[FileChange]  # source first
     withheld: int  # the files that may hold secrets
     is_staged: bool
+    clone: str  # the repository to commit in. The patches' paths are relative to it.
+    others: list[str]  # the repositories that have such changes too
 
 
 def current_change(items: Items) -> Change:
     root, snapshot = items.root, items.snapshot
-    if run_git(root, "rev-parse", "--is-inside-work-tree") != b"true\n":
-        raise ContextAwareError(f"git finds no repository at {root}; run this inside one")
-    base = find_commit(root, "HEAD") or empty_tree(root)
-    diff = staged_diff(root, base)
-    if not (is_staged := bool(diff.patches or diff.withheld)):
-        diff = working_diff(root, base, snapshot.stamps)
-    if not diff.patches and not diff.withheld:
+    diffs = _changed(items, is_staged := True) or _changed(items, is_staged := False)
+    if not diffs:
         raise ContextAwareError("nothing has changed since the last commit; edit or stage a file")
+    clone, *others = diffs
+    if others and clone != OWN:
+        call = command("--root", folder_of(root, clone), "commit-message")
+        raise ContextAwareError(
+            f"{named(list(diffs))} each have {'staged ' * is_staged}changes, and a commit goes to"
+            f" one repository; {'stage the files of one, or ' * (not is_staged)}name it: {call}"
+        )
+    if isinstance(diff := diffs[clone], ContextAwareError):
+        raise ContextAwareError(f"in {named([clone])}, {diff}") if clone else diff
 
     # The index has read each file in its own encoding, so it may know of more secrets.
     secret = snapshot.stamps.keys() - snapshot.roles.keys()
@@ -51,8 +59,33 @@ def current_change(items: Items) -> Change:
                 with suppress(UnreadableError):
                     new = read_bytes(root, patch.path)
             symbols = _symbols(versions, patch, diff.blobs.get(patch.old_blob, b""), new)
+        patch.path, patch.old_path = patch.own_path, patch.old_path.removeprefix(prefix_of(clone))
+        patch.clone = OWN
         files.append(FileChange(patch, symbols))
-    return Change(files, diff.withheld + len(diff.patches) - len(patches), is_staged)
+    withheld = diff.withheld + len(diff.patches) - len(patches)
+    return Change(files, withheld, is_staged, clone, others)
+
+
+def _changed(items: Items, is_staged: bool) -> dict[str, Diff | ContextAwareError]:
+    """The repositories that have changes, or that cannot tell; the root's own first."""
+    root, heads, listed = items.root, items.snapshot.history.heads, items.snapshot.stamps
+    if not any(heads) and run_git(root, "rev-parse", "--is-inside-work-tree") != b"true\n":
+        raise ContextAwareError(f"git finds no repository at {root}; run this inside one")
+
+    def compare(clone: str) -> Diff | ContextAwareError:
+        base = heads[clone].commit or empty_tree(folder_of(root, clone))
+        try:
+            if is_staged:
+                return staged_diff(root, clone, base)
+            return working_diff(root, {clone: base}, listed)
+        except ContextAwareError as error:
+            return error
+
+    return {
+        clone: diff
+        for clone, diff in in_each(heads, compare)
+        if isinstance(diff, ContextAwareError) or diff.patches or diff.withheld
+    }
 
 
 def _symbols(versions: Versions, patch: Patch, old: bytes, new: bytes) -> dict[str, list[str]]:

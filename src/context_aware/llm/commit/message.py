@@ -12,6 +12,7 @@ from context_aware.llm.commit.draft import draft, listing
 from context_aware.llm.refine.names import quoted
 from context_aware.llm.settings import ModelError, SetupError
 from context_aware.model.results import CommitMessage
+from context_aware.repo.clones import folder_of, named
 from context_aware.repo.history import recent_messages
 from context_aware.repo.patches import Patch
 from context_aware.text.tokens import count_tokens
@@ -34,6 +35,10 @@ class Suggestion(Struct):
 
 def commit_message(root: str, change: Change, model: str | None) -> CommitMessage:
     notices = ["Nothing is staged, so this describes the working tree."] * (not change.is_staged)
+    if change.clone:
+        notices.append(f"The change is in the repository {named([change.clone])}; commit it there.")
+    if change.others:
+        notices.append(f"The changes in {named(change.others)} need their own commits.")
     if change.withheld:
         notices.append(f"Changed files that may hold secrets are left out: {change.withheld}.")
     chat = None
@@ -41,7 +46,7 @@ def commit_message(root: str, change: Change, model: str | None) -> CommitMessag
         if not change.files:
             raise ModelError("there is nothing that a model may see")
         with open_chat(model) as chat:
-            messages, is_whole = _prompt(root, change, chat)
+            messages, is_whole = _prompt(folder_of(root, change.clone), change, chat)
             text = _text(chat.reply(messages, Suggestion))
     except ModelError as error:
         if model and isinstance(error, SetupError):  # it was asked for by name
