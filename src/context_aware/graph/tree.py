@@ -5,11 +5,17 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
 from functools import cache, cached_property
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from context_aware.languages.language import T, Tree
+from context_aware.model.facts import Role
+from context_aware.repo.clones import OWN, clone_of, prefix_of
 from context_aware.repo.reading import read_indexed
+from context_aware.repo.roles import role_of
 from context_aware.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from context_aware.graph.clones import Clones
 
 
 class IndexedTree:
@@ -21,6 +27,22 @@ class IndexedTree:
         self._snapshot = snapshot
         self._has_package = cache(snapshot.has_package)
         self._remembered: dict[Hashable, Any] = {}
+        self.clones: Collection[str] = snapshot.history.heads
+        self.has_clones = any(self.clones)  # below the root
+        self._files_by_clone = cache(self._group_files)
+
+    def clone_of(self, path: str) -> str:
+        return clone_of(path, self.clones) if self.has_clones else OWN
+
+    def role_inside(self, path: str) -> Role:
+        """By the path in its clone, since the clone's own name and place say nothing."""
+        return role_of(path.removeprefix(prefix_of(self.clone_of(path))), "")
+
+    @cached_property
+    def across_clones(self) -> "Clones":
+        from context_aware.graph.clones import Clones
+
+        return Clones(self)
 
     def has_file(self, path: str) -> bool:
         return path in self._paths
@@ -30,6 +52,12 @@ class IndexedTree:
         return not path or any(
             each.startswith(path + "/") for each in self._sorted_paths[at : at + 1]
         )
+
+    def files_under(self, folder: str) -> list[str]:
+        paths = self._sorted_paths
+        if not folder:
+            return paths
+        return paths[bisect_left(paths, folder + "/") : bisect_left(paths, folder + "0")]
 
     def has_package(self, name: str) -> bool:
         return self._has_package(name)
@@ -50,6 +78,15 @@ class IndexedTree:
         ending = "/" + name
         same_stem = self._files.get(name.partition(".")[0], ())
         return sorted(path for path in same_stem if path.endswith(ending) or path == name)
+
+    def files_named_in(self, clone: str, name: str) -> list[str]:
+        return self._files_by_clone(name).get(clone, [])
+
+    def _group_files(self, name: str) -> dict[str, list[str]]:
+        by_clone = defaultdict(list)
+        for path in self.files_named(name):
+            by_clone[self.clone_of(path)].append(path)
+        return by_clone
 
     def files_with_stem(self, stem: str) -> list[str]:
         """The files whose name is this, up to its first dot."""

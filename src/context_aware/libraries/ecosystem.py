@@ -49,6 +49,7 @@ class Ecosystem(ABC):
         self.memo = memo
         self.disk = memo.disk
         self.folder = cache(self._folder)
+        self.top_of = cache(self._top_of)
 
     @abstractmethod
     def entrances(
@@ -71,6 +72,12 @@ class Ecosystem(ABC):
     def nearest(self, home: str, name: str) -> str | None:
         """The first folder, from a home upward, that holds a file."""
         return next((each for each in ancestors(home) if self.disk.is_file(each, name)), None)
+
+    def _top_of(self, home: str) -> str:
+        """The clone that holds a home, or else the root."""
+        inside = (each for each in ancestors(home) if len(each) > len(self.root))
+        tops = (e for e in inside if self.disk.is_folder(e, ".git") or self.disk.is_file(e, ".git"))
+        return next(tops, self.root)
 
     def _folder(self, path: str, stem: str = "") -> Folder:
         return Folder(self.disk, path, self.suffixes, stem)

@@ -98,7 +98,8 @@ class Java(Ecosystem):
     def _artifacts(self, home: str) -> list[Artifact]:
         """A module also sees what the modules that it depends on do, so theirs are tried too."""
         found: dict[tuple[str, str], Artifact] = {}
-        for each in (home, *self.homes):
+        modules = (each for each in self.homes if self.top_of(each) == self.top_of(home))
+        for each in (home, *modules):
             for artifact in self._classpath(each):
                 found.setdefault(artifact[:2], artifact)
         return list(found.values())
@@ -107,7 +108,7 @@ class Java(Ecosystem):
         repository = self._repository
         if self.disk.is_file(pom := os.path.join(home, "pom.xml")):
             return repository.closure(repository.declared(pom, True), highest_wins=False)
-        folders = [each for each in ancestors(home) if len(each) >= len(self.root)]
+        folders = [each for each in ancestors(home) if len(each) >= len(self.top_of(home))]
         declared = gradle.declared(self.disk, repository, folders)
         return repository.closure(declared, highest_wins=True)
 

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from context_aware.graph.dependencies import Graph
-from context_aware.graph.values import Outside
+from context_aware.graph.values import Imported, Outside
 from context_aware.libraries.answers import Answer, wildcard_sources
 from context_aware.libraries.cache import Memo
 
@@ -59,14 +59,14 @@ class Libraries:
 
     def _resolve(self, family: str, home: str, path: str, name: Outside) -> Answer:
         resolver = self._graph.resolver
-        language = resolver.view(path).language
+        view = resolver.view(path)
         if name.module.startswith("."):
             return Answer()
-        if name.module and not language.has_packages:
+        if name.module and not view.language.has_packages:
             # A name that the project's own module lacks is not one of an installed namesake.
             top = name.module.partition(".")[0] if family == "python" else name.module
-            own = language.find_module(top, path, resolver.tree)
-            if own and own.file:
+            own = resolver.modules.find(view, top)
+            if any(isinstance(e, Imported) and e.module.file and e.is_certain for e in own):
                 return Answer()
         wildcards = [] if name.module else list(wildcard_sources(resolver, path))
         answer = self._memo(family).remember(
@@ -74,11 +74,11 @@ class Libraries:
             Answer,
             lambda: self._catalog(family).answer(name, wildcards, home),
         )
-        if answer.absence == "missing" and self._may_be_own(family, name):
+        if answer.absence == "missing" and self._may_be_own(family, path, name):
             return Answer()
         return answer
 
-    def _may_be_own(self, family: str, name: Outside) -> bool:
+    def _may_be_own(self, family: str, path: str, name: Outside) -> bool:
         """Generated code, or code that a search path or a bundler's alias reaches."""
         tree = self._graph.tree
         if family == "jvm":
@@ -86,12 +86,14 @@ class Libraries:
             return tree.has_package(".".join(package[:_OWN_PACKAGE_PARTS]))
         top = name.module.partition("." if family == "python" else "/")[0]
         is_searched = family in ("python", "javascript") and top != name.module
-        return is_searched and bool(tree.folders_named(top))
+        clones = (tree.clone_of(each) for each in tree.folders_named(top))
+        return is_searched and tree.clone_of(path) in clones
 
     def _find_homes(self, family: str) -> list[str]:
-        """The root, then each folder with a build file, the shallowest first."""
+        """The root, then each clone and each folder with a build file, the shallowest first."""
         names = tuple("/" + name for name in _ECOSYSTEMS[family][2].split())
         folders = {posixpath.dirname(p) for p in self._graph.snapshot.roles if p.endswith(names)}
+        folders.update(filter(None, self._graph.tree.clones))
         ordered = sorted((each.split("/") for each in folders), key=lambda p: (len(p), p))
         return [self._root, *(os.path.join(self._root, *parts) for parts in ordered)]
 
