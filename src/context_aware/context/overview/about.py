@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from collections import defaultdict
+from itertools import zip_longest
 
 from context_aware.context.overview.folders import Node
 from context_aware.context.overview.links import Links
@@ -93,4 +95,8 @@ def entry_points(graph: Graph, folder: Node, links: Links) -> list[str]:
         part = folder.inside[path[len(folder.path) :].lstrip("/").partition("/")[0]]
         return not is_named_so, path in libraries, -part.worth, path.count("/"), path
 
-    return sorted(found, key=order)
+    # Each clone's likeliest, before any clone's second.
+    by_clone = defaultdict(list)
+    for path in sorted(found, key=order):
+        by_clone[graph.tree.clone_of(path)].append(path)
+    return [path for turn in zip_longest(*by_clone.values()) for path in turn if path]

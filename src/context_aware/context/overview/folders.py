@@ -2,7 +2,7 @@
 
 import heapq
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from context_aware.model.facts import FileEntry, Role
@@ -12,6 +12,7 @@ _LONGEST_COUNTED = 1000  # so that one table of data does not pass for a large s
 _WORTH_OF_A_FILE = 0.5  # beside a folder of its size
 _CORE_SHARE = 0.75  # of a folder's worth, in a part that is much the same thing
 _WORTH_A_LEVEL_DOWN = 0.4  # breadth tells more than depth
+_LEAST_SHARE_BESIDE_CLONES = 0.05
 _CHAIN_SHARE = 0.9  # of a folder's worth, in the one folder that it leads to
 
 
@@ -43,7 +44,7 @@ class Node:
 
 
 class Folders:
-    def __init__(self, path: str, entries: Iterable[FileEntry]) -> None:
+    def __init__(self, path: str, entries: Iterable[FileEntry], clones: Iterable[str]) -> None:
         self.top = Node(path)
         self._folders = {path: self.top}
         for entry in entries:
@@ -54,6 +55,7 @@ class Folders:
                 while folder != path:
                     self._folders[folder].files.append(entry)
                     folder = folder.rpartition("/")[0]
+        self.clones = [self._folders[c] for c in clones if c != path and c in self._folders]
         self._children: dict[Node, list[Node]] = {}
         with_source = sum(each.worth for each in self.top.inside.values() if each.source_files)
         self._is_about_source = with_source > self.top.worth / 2
@@ -69,22 +71,43 @@ class Folders:
             node = self._folders[each]
         return node
 
+    @cached_property
+    def _above_clones(self) -> set[Node]:
+        above = {self.top} if self.clones else set()
+        for path in (clone.path for clone in self.clones):
+            while (path := path.rpartition("/")[0]) != self.top.path:
+                above.add(self._folders[path])
+        return above
+
     def children(self, node: Node) -> list[Node]:
         """What is listed right under a folder, with chains collapsed, the worthiest first.
 
         Where there is source to show, a folder with none is not opened.
         """
-        if self._is_about_source and not node.source_files:
+        if self._is_about_source and not node.source_files and node not in self._above_clones:
             return []
         if node not in self._children:
-            found = [
-                each for child in node.inside.values() for each in _listed(child, node is self.top)
-            ]
+            is_at_top, inside = node is self.top, node.inside.values()
+            found = [each for child in inside for each in _listed(child, is_at_top, self.clones)]
             self._children[node] = sorted(found, key=lambda each: (-each.worth, each.path))
         return self._children[node]
 
     def by_worth(self) -> Iterator[Node]:
-        """Every node, none before the one that it is listed under."""
+        """Every node, none before the one that it is listed under. Clones come first."""
+        given = dict.fromkeys(self._ways_to_clones(self.top))
+        yield from given
+        yield from (node for node in self._largest_first() if node not in given)
+
+    def _ways_to_clones(self, node: Node) -> Iterator[Node]:
+        """With the large parts beside them, such as the source of a project with submodules."""
+        for child in self.children(node) if node in self._above_clones else ():
+            if child in self.clones or child in self._above_clones:
+                yield child
+                yield from self._ways_to_clones(child)
+            elif child.source_files and child.worth >= _LEAST_SHARE_BESIDE_CLONES * node.worth:
+                yield child
+
+    def _largest_first(self) -> Iterator[Node]:
         waiting: list[tuple[float, str, int, list[Node]]] = []
         given: set[Node] = set()
 
@@ -106,18 +129,18 @@ class Folders:
             offer_children(way[-1], depth + 1, [])
 
 
-def _listed(node: Node, is_at_top: bool) -> Iterator[Node]:
+def _listed(node: Node, is_at_top: bool, clones: Collection[Node]) -> Iterator[Node]:
     """A folder that only leads to its source gives way to that, and to what lies beside it.
 
     So `src` becomes `src/main/java/org/shop` and `src/test`. Folders at the top keep their line.
     """
     # Files of its own, such as a manifest, make a folder more than a link in a chain.
-    while node.inside and not any(each.entry for each in node.inside.values()):
+    while node.inside and node not in clones and not any(e.entry for e in node.inside.values()):
         main, *others = sorted(node.inside.values(), key=lambda each: (-each.worth, each.path))
         is_dominant = main.source_files and main.worth >= _CHAIN_SHARE * node.worth
         if others and (is_at_top or not is_dominant):
             break
         for each in others:
-            yield from _listed(each, False)
+            yield from _listed(each, False, clones)
         node = main
     yield node

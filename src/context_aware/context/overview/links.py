@@ -39,7 +39,7 @@ def find_links(graph: Graph, top: Node, entries: Sequence[FileEntry]) -> Links:
         # What uses a folder mostly has to spell its name.
         naming = set(graph.files_with_name(posixpath.basename(top.path)))
         outside = _spread([path for path in outside if path in naming], _MOST_FILES_OUTSIDE)
-    sample = _spread(inside, _MOST_FILES - len(outside))
+    sample = _spread_over_clones(graph, inside, _MOST_FILES - len(outside))
     read = sample + outside
 
     notices = []
@@ -73,6 +73,11 @@ def central_symbols(graph: Graph, links: Links, top: Node) -> list[tuple[Ref, in
         taken[ref.path] += 1
         is_type = graph.snapshot.symbol(ref).is_type
         scores[ref] *= (1 if is_type else 0.6) / taken[ref.path] ** 0.5
+    # Nor must one clone.
+    taken.clear()
+    for ref in sorted(scores, key=lambda ref: (-scores[ref], ref)) if graph.tree.has_clones else ():
+        taken[clone := graph.tree.clone_of(ref.path)] += 1
+        scores[ref] /= taken[clone]
     ranked = sorted(scores, key=lambda ref: (-scores[ref], ref))[:_MOST_CENTRAL]
     return [(ref, users[ref].total()) for ref in ranked]
 
@@ -87,6 +92,17 @@ def _spread(paths: list[str], most: int) -> list[str]:
     if len(paths) <= most:
         return paths
     return [paths[at * len(paths) // most] for at in range(most)]
+
+
+def _spread_over_clones(graph: Graph, paths: list[str], most: int) -> list[str]:
+    """A small clone is not lost beside a large one."""
+    by_clone = defaultdict(list)
+    for path in paths:
+        by_clone[graph.tree.clone_of(path)].append(path)
+    sample: list[str] = []
+    for done, group in enumerate(sorted(by_clone.values(), key=len)):
+        sample += _spread(group, (most - len(sample)) // (len(by_clone) - done))
+    return sample
 
 
 def _used_by(graph: Graph, path: str) -> set[Ref]:

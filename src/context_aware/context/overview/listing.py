@@ -5,7 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
-from context_aware.context.overview.about import file_summary, folder_summary
+from context_aware.context.overview.about import (
+    file_summary,
+    folder_summary,
+    introduction,
+    readme_of,
+)
 from context_aware.context.overview.folders import Folders, Node
 from context_aware.context.overview.links import Links
 from context_aware.graph.dependencies import Graph
@@ -42,7 +47,8 @@ class Listing:
         languages = Counter(entry.language for entry in top.files if entry.language)
         written_in = some([name for name, _ in languages.most_common()], self._most_names)
         facts = {"uses": self._uses, "used by": self._used_by}
-        lines = ["; ".join(filter(None, (_size(top), written_in)))]
+        clones = _counted(len(self._folders.clones), "clone") if self._folders.clones else ""
+        lines = ["; ".join(filter(None, (clones, _size(top), written_in)))]
         lines += (f"{label}: {some(v, self._most_names)}" for label, v in facts.items() if v)
         if entry_points:
             lines.append(f"entry points, by `main`: {some(entry_points, self._most_names - 1)}")
@@ -80,7 +86,13 @@ class Listing:
 
     def _write_line(self, node: Node, above: Node) -> str:
         line = f"{_name(node, above)} {_size(node)}"
-        if summary := (file_summary if node.entry else folder_summary)(self._graph, node):
+        summary = (file_summary if node.entry else folder_summary)(self._graph, node)
+        if node in self._folders.clones:
+            languages = Counter(each.language for each in node.source_files if each.language)
+            line += "; " + " ".join([*(name for name, _ in languages.most_common(1)), "clone"])
+            if not summary and (readme := readme_of(node)):
+                summary = introduction(self._graph.tree.text(readme))
+        if summary:
             line += f' "{around(summary, 0, _LONGEST_SUMMARY)}"'
         if not node.entry and (used := self._used_beside([node], above)):
             line += f" -> {some(used, self._most_names)}"

@@ -46,7 +46,7 @@ def top_down(items: Items, path: str, budget: int) -> Reply:
             range(len(nodes) + 1), budget, key=lambda n: overview.reply(nodes[:n], factor).tokens
         )
         # The other parts shrink before the tree loses its last lines.
-        if fitting > (min(len(nodes), 3) if factor else 0):
+        if fitting > (min(len(nodes), max(len(overview.folders.clones), 3)) if factor else 0):
             return overview.reply(nodes[: fitting - 1], factor)
     # The notice names a budget, so it may grow a little with this one.
     raise too_small(budget, overview.reply([], 0).tokens + 2)
@@ -57,7 +57,7 @@ class _Overview:
         self._items, self._budget = items, budget
         graph = items.graph
         entries = [each for each in items.snapshot.entries() if each.role is not Role.WITHHELD]
-        self.folders = Folders(path, entries)
+        self.folders = Folders(path, entries, graph.tree.clones)
         top = self.folders.top
         links = find_links(graph, top, entries)
         self._listing = Listing(graph, self.folders, links, max(budget // _TOKENS_FOR_A_NAME, 3))
@@ -120,6 +120,8 @@ class _Overview:
         room = factor * self._budget
         least_worth = 0 if factor > 1 else _LEAST_MODULE_SHARE * self.folders.top.worth
         paths = [path for path in self._manifests if self._home(path).worth >= least_worth]
+        if factor <= 1:  # a clone's line has its description, and its own map has the rest
+            paths = [path for path in paths if self._home(path) not in self.folders.clones]
         head = self._fit_readme(max(room * _README_SHARE, factor * _LEAST_README_TOKENS))
         head += self._fit_manifests(
             paths, max(room * _MANIFEST_SHARE, factor * _LEAST_MANIFEST_TOKENS)
@@ -151,6 +153,10 @@ class _Overview:
         top = self.folders.top
         found = (each.path for each in top.files if is_manifest(each.path) and each.has_text)
         paths = [path for path in found if self._home(path) is top or self._home(path).source_files]
+        if clones := self.folders.clones:  # of those, the modules are a level too deep
+            clone_of = self._items.graph.tree.clone_of
+            own = clone_of(top.path + "/")
+            paths = [path for path in paths if self._home(path) in clones or clone_of(path) == own]
         return sorted(paths, key=lambda path: (-self._home(path).worth, path.count("/"), path))
 
     def _fit_manifests(self, paths: Sequence[str], room: float) -> list[Item]:
