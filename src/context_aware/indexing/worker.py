@@ -35,6 +35,8 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
     gc.set_threshold(100_000)  # extraction makes many objects and hardly any cycles
     # Imported now, so that a broken install is not taken for a fault of each file.
+    import ftfy  # noqa: F401
+
     import context_aware.languages.extractor  # noqa: F401
 
     send(sys.stdout.buffer, READY)
