@@ -19,7 +19,7 @@ from tasks import git
 from context_aware.languages import language_of
 from context_aware.languages.extractor import extract
 from context_aware.model.facts import Role
-from context_aware.repo.history import history_state, read_commits, recent_commits
+from context_aware.repo.history import read_commits, recent_commits
 from context_aware.repo.roles import role_of
 
 MOST_FILES = 3
@@ -42,7 +42,7 @@ def changed_functions(clone: Path, commit: str, path: str, text: str) -> list[st
 
 
 def mined(clone: Path) -> Iterator[dict]:
-    for commit in read_commits(str(clone), recent_commits(str(clone), history_state(str(clone)))):
+    for commit in read_commits(str(clone), recent_commits(str(clone), "HEAD")):
         message, code = commit.message.strip(), [p for p in commit.paths if language_of(p, "")]
         code = [path for path in code if role_of(path, "") is Role.SOURCE]
         is_telling = len(message.split()) >= FEWEST_WORDS and not re.search(CHORES, message)

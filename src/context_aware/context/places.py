@@ -96,7 +96,7 @@ def ids_to_drop(items: Items, typed: str) -> list[str]:
         if (
             path
             and not os.path.lexists(os.path.join(items.root, path))
-            and was_committed(items.root, path)
+            and was_committed(items.root, items.graph.tree.clone_of(path), path)
         ):
             return [f"file:{path}"]
         raise

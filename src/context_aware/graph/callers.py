@@ -52,10 +52,11 @@ def importers_of_file(graph: Graph, path: str) -> list[tuple[str, int, bool]]:
             found += [
                 (other, statement.line, e.is_exact) for e in edges if e.targets[0].path == path
             ]
-            if Imported(package, view.language.name) in graph.resolver.modules.imported(
-                view, statement
-            ):
-                found.append((other, statement.line, statement.alias != WILDCARD))
+            found += [
+                (other, statement.line, value.is_certain and statement.alias != WILDCARD)
+                for value in graph.resolver.modules.imported(view, statement)
+                if isinstance(value, Imported) and value.module == package
+            ]
     return found
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from context_aware.graph.file_view import FileView
 from context_aware.graph.values import Class, Found, Instance, Value
-from context_aware.languages.language import Language
 from context_aware.model.facts import CALL, CONSTRUCT, Symbol, Written
 from context_aware.model.ids import Ref
 from context_aware.text.terms import name_key
@@ -77,7 +77,7 @@ class Classes:
         positions = () if has_owner else view.members.get((owner.position, name), ())
         inside = tuple(Ref(owner.path, position) for position in positions)
         if view.language.has_open_classes and not inside:
-            return self.main_part(f"{self._symbol(owner).name}.{name}", view.language)
+            return self.main_part(f"{self._symbol(owner).name}.{name}", view)
         if not view.language.has_detached_members:
             return inside
         ending = f".{self._symbol(owner).short_name}.{name}"
@@ -88,14 +88,17 @@ class Classes:
             if f".{each.name}".endswith(ending) and owner in self.owners_of(each.ref)
         )
 
-    def main_part(self, qualified: str, language: Language) -> tuple[Ref, ...]:
+    def main_part(self, qualified: str, user: FileView) -> tuple[Ref, ...]:
         """Of the files that define a name: source before tests, then the one named after it."""
         facts, key = self._resolver.facts, name_key(qualified.rpartition(".")[2])
+        language, clone_of = user.language, self._resolver.modules.clone_of
         refs = [
             each.ref
             for each in facts.named(key)
             if each.name == qualified and facts.entry(each.ref.path).language == language.name
         ]
+
+        refs = [ref for ref in refs if clone_of(ref.path) == clone_of(user.path)] or refs
 
         def rank(path: str) -> tuple[bool, bool, int, str]:
             stem = path.rpartition("/")[2].partition(".")[0]

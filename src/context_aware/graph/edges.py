@@ -109,7 +109,8 @@ class Edges:
                 )
                 resolution.edges.append(edge._replace(is_through_super=True) if by_super else edge)
             elif isinstance(value, Imported) and value.module.file and is_last:
-                resolution.edges.append(Edge((Ref(value.module.file),), step.text, False, True))
+                file = Ref(value.module.file)
+                resolution.edges.append(Edge((file,), step.text, False, value.is_certain))
             elif isinstance(value, Outside) and str(value) and is_last and not value.is_instance:
                 resolution.outside.append(value)
 
@@ -150,7 +151,14 @@ class Edges:
             is_known_here = other == path or qualified.split(".")[-2] in mentioned
             return is_known_here, posixpath.dirname(other) == posixpath.dirname(path)
 
-        keys = list(groups)
+        def is_in_reach(key: tuple[str, str]) -> bool:
+            """Another clone's class is, if the file names it and imports from there."""
+            modules = self._resolver.modules
+            if (clone := modules.clone_of(key[0])) == modules.clone_of(path):
+                return True
+            return closeness(key)[0] and clone in modules.imported_clones(path)
+
+        keys = list(filter(is_in_reach, groups))
         for level in (0, 1):
             if len(keys) > _MOST_GUESSES * (4 if level == 0 else 1):
                 keys = [key for key in keys if any(closeness(key)[: 2 - level])]

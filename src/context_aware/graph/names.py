@@ -13,7 +13,6 @@ from context_aware.graph.values import (
     Class,
     Found,
     Function,
-    Imported,
     Instance,
     Outside,
     Super,
@@ -62,8 +61,8 @@ class Names:
         if name in language.builtins:
             return [OUTSIDE]
         may_be_module = language.has_rooted_paths and following and not is_method
-        if may_be_module and (module := language.find_module(name, view.path, resolver.tree)):
-            return [Imported(module, language.name)]
+        if may_be_module and (found := resolver.modules.find(view, name)):
+            return found
         return [Outside(name) if may_be_module and name.islower() else Outside("", name)]
 
     def declared(self, view: FileView, found: Sequence[Declaration], offset: int) -> list[Value]:
@@ -145,14 +144,15 @@ class Names:
         self, view: FileView, name: str, offset: int, following: str
     ) -> list[Value]:
         modules, language = self._resolver.modules, view.language
-        if language.has_packages and (
-            found := modules.in_package(view.outline.package, name, language)
-        ):
-            return found
+        neighbours = modules.in_own_package(view, name) if language.has_packages else []
+        if neighbours and UNKNOWN_VALUE not in neighbours:
+            return neighbours
         if found := modules.from_wildcards(
             view, view.imports_as(WILDCARD, offset), name, following
         ):
             return found
+        if neighbours:  # in another clone
+            return neighbours
         if language.has_global_names and name not in language.builtins:
             return self._resolver.once(
                 ("global", view.path, name), lambda: self._global(view, name)
@@ -163,7 +163,7 @@ class Names:
         """Definitions before mere declarations, source before tests, and the nearest of those."""
         facts, language = self._resolver.facts, view.language
         if view.language.has_open_classes:
-            parts = self._resolver.classes.main_part(name, view.language)
+            parts = self._resolver.classes.main_part(name, view)
             return [Found(parts)] if parts else []
 
         def nearest(reach: Reach) -> dict[str, list[Ref]]:
@@ -189,6 +189,10 @@ class Names:
                 by_file.setdefault(path, [first])
         return [Found(tuple(group), is_certain=False) for group in by_file.values()]
 
-    def _distance(self, user: str, path: str) -> tuple[bool, int]:
+    def _distance(self, user: str, path: str) -> tuple[bool, bool, int]:
+        clone_of, is_test = (
+            self._resolver.modules.clone_of,
+            self._resolver.facts.entry(path).is_test,
+        )
         shared = posixpath.commonprefix([path.split("/"), user.split("/")])
-        return self._resolver.facts.entry(path).is_test, -len(shared)
+        return clone_of(path) != clone_of(user), is_test, -len(shared)

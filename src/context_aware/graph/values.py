@@ -46,6 +46,8 @@ class Method(Struct, frozen=True):
 class Imported(Struct, frozen=True):
     module: Module
     language: str
+    clone: str = ""  # the importer's, whose part of a package comes first
+    is_certain: bool = True
 
 
 class Outside(Struct, frozen=True):

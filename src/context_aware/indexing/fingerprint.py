@@ -4,6 +4,7 @@ import os
 import unicodedata
 import zlib
 from functools import cache
+from importlib.util import find_spec
 
 from context_aware.text.terms import STEMMER_VERSION
 
@@ -32,11 +33,20 @@ def fingerprint(root: str) -> int:
 def _code_checksum() -> int:
     package = os.path.dirname(os.path.dirname(__file__))
     checksum = zlib.crc32(f"{STEMMER_VERSION} {unicodedata.unidata_version}".encode())
+    checksum = zlib.crc32(os.fsencode(" ".join(_parser_releases())), checksum)
     for source in _SOURCES:
         for path in _files(os.path.join(package, source)):
             with open(path, "rb") as file:
                 checksum = zlib.crc32(file.read(), checksum)
     return checksum
+
+
+def _parser_releases() -> list[str]:
+    """By the names of their folders, since `importlib.metadata` is slow to import."""
+    spec = find_spec("tree_sitter")
+    site = os.path.dirname(os.path.dirname(spec.origin)) if spec and spec.origin else None
+    names = os.listdir(site) if site else []
+    return sorted(n for n in names if n.startswith(("tree_sitter", "ftfy")) and n.endswith("-info"))
 
 
 def _files(path: str) -> list[str]:

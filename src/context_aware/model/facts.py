@@ -185,6 +185,13 @@ class Commit(Struct, frozen=True):
     paths: list[str]
 
 
+class Head(Struct, frozen=True, array_like=True):
+    """Where a repository's history ends."""
+
+    commit: str  # empty before the first one
+    cut: int  # a checksum of the commits whose parents a shallow clone lacks
+
+
 class FileRecord(Struct, array_like=True):
     """One file, ready to store. The blobs are packed in the worker, which has the time."""
 

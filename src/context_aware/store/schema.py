@@ -51,7 +51,13 @@ CREATE VIRTUAL TABLE symbol_text {_FULL_TEXT}, detail=none, columnsize=0);
 INSERT INTO body_text (body_text, rank) VALUES ('hashsize', 8000000);
 
 CREATE TABLE head (state TEXT NOT NULL);
-CREATE TABLE commits (id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, time INTEGER NOT NULL);
+CREATE TABLE commits (
+    id INTEGER PRIMARY KEY,
+    clone TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    UNIQUE (clone, hash)
+);
 CREATE TABLE changes (commit_id INTEGER, path TEXT, PRIMARY KEY (commit_id, path)) WITHOUT ROWID;
 CREATE INDEX changes_by_path ON changes (path);
 CREATE VIRTUAL TABLE commit_text USING fts5(terms, tokenize='ascii');

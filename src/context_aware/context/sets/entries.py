@@ -1,5 +1,6 @@
 """Turns an item into a set's entry, and an entry into an item from the current code."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from hashlib import blake2b
@@ -122,7 +123,7 @@ class Entries:
         limit = entry.tokens if entry.mode == "excerpt" else None
         if kind == "trace":
             item = self._outlines.get(entry.id)
-        elif not (change := self._change(name.partition(":")[0] if kind == "commit" else None)):
+        elif not (change := self._change(_commit_in(name) if kind == "commit" else None)):
             return None
         elif entry.id == change.summary.id:
             item = change.summary
@@ -147,15 +148,19 @@ class Entries:
 
     def _find_change(self, commit: str | None) -> "Change | None":
         """Of a commit, or else of the work so far. None if git no longer has it."""
-        from context_aware.context.starts.commits import change_of
+        from context_aware.context.starts.commits import change_named
         from context_aware.context.starts.work import work_so_far
-        from context_aware.repo.revisions import commit_named, find_base
 
         try:
             if commit is None:
-                return work_so_far(self._items, find_base(self._items.root, self._request.base))[0]
-            return change_of(self._items, commit_named(self._items.root, commit))[0]
+                return work_so_far(self._items, self._request.base)[0]
+            return change_named(self._items, commit)
         except StaleFileError:
             raise
         except ContextAwareError:
             return None
+
+
+def _commit_in(name: str) -> str:
+    """`[FOLDER:]HASH`, less the path that may follow."""
+    return re.sub(r"^((?:.*?:)??[0-9a-f]{12}):.*", r"\1", name)

@@ -72,7 +72,6 @@ def _settled(items: Items, request: Request) -> Request:
     """`HEAD` moves on, so the set keeps the commit that it means now."""
     if not request.commit:
         return request
-    from context_aware.repo.revisions import check_repository, commit_named
+    from context_aware.context.starts.commits import settled
 
-    check_repository(items.root)
-    return replace(request, commit=commit_named(items.root, request.commit))
+    return replace(request, commit=settled(items, request.commit))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from context_aware.graph.dependencies import Graph
 from context_aware.model.facts import Role
+from context_aware.repo.clones import prefix_of
 from context_aware.search.traces.frames import CONSTRUCTOR, Frame
 from context_aware.search.traces.installed import installed_part, published_path, without_version
 from context_aware.text.terms import name_key
@@ -67,8 +68,10 @@ def _by_ending(graph: Graph, printed: str, path: str) -> Candidate:
     while shared < min(len(theirs), len(ours)) and theirs[-1 - shared] == ours[-1 - shared]:
         shared += 1
     is_relative = not printed.startswith(("/", "~")) and ":" not in printed
-    is_whole = shared == len(ours) or (shared == len(theirs) and (is_relative or shared > 2))
-    if path.endswith(".py") and shared == 1 < len(ours):  # a script, such as anyone's `manage.py`
+    # A clone's folder may have another name where the program ran.
+    own = path.removeprefix(prefix_of(graph.tree.clone_of(path))).count("/") + 1
+    is_whole = shared >= own or (shared == len(theirs) and (is_relative or shared > 2))
+    if path.endswith(".py") and shared == 1 < own:  # a script, such as anyone's `manage.py`
         is_whole = False
     if not is_whole and path.endswith(".py"):
         if shared <= (published_path(graph.tree, path) or path).count("/"):
@@ -87,7 +90,8 @@ def _installed(graph: Graph, installed: str, paths: list[str]) -> list[Candidate
             continue
         published = published_path(graph.tree, path)
         if "/" not in installed:  # any project may have a lone module of a library's name
-            if path.removeprefix("src/") == installed:
+            inside = path.removeprefix(prefix_of(graph.tree.clone_of(path)))
+            if inside.removeprefix("src/") == installed:
                 found.append(Candidate(path, Fit.OTHER_MODULE))
         elif published == installed:
             found.append(Candidate(path, Fit.SURE, -path.count("/")))
@@ -99,7 +103,12 @@ def _installed(graph: Graph, installed: str, paths: list[str]) -> list[Candidate
 def _has_package_of(graph: Graph, installed: str) -> bool:
     """A file that the project's own package has lost is no library's."""
     top = installed.partition("/")[0] + "/__init__.py"
-    return any(graph.tree.has_file(root + top) for root in ("", "src/", "lib/"))
+    bases = (each + folder for each in _tops(graph) for folder in ("", "src/", "lib/"))
+    return any(graph.tree.has_file(base + top) for base in bases)
+
+
+def _tops(graph: Graph) -> set[str]:
+    return {"", *map(prefix_of, graph.tree.clones)}
 
 
 def _in_jvm_package(graph: Graph, frame: Frame) -> list[Candidate]:
@@ -129,8 +138,8 @@ def _in_go_package(graph: Graph, frame: Frame, paths: list[str]) -> tuple[list[C
             found.append(Candidate(path, Fit.SURE))
         elif published is None and f"/{wanted}".endswith(f"/{path}"):  # from before modules
             found.append(Candidate(path, Fit.LIKELY, path.count("/")))
-    module = (published_path(graph.tree, "_.go") or "").removesuffix("_.go")
-    return found, not (module and wanted.startswith(module))
+    modules = filter(None, (published_path(graph.tree, top + "_.go") for top in _tops(graph)))
+    return found, not any(wanted.startswith(each.removesuffix("_.go")) for each in modules)
 
 
 def _by_name(graph: Graph, frame: Frame) -> list[Candidate]:

@@ -71,6 +71,7 @@ class _Locator:
             self._best([each for each in matches if _is_accepted(frame, each, roots)])
             for frame, matches in pairs
         ]
+        chosen = self._in_known_clones(chosen)
         has_drifted = any(len(best) == 1 and best[0].spot.has_drifted for best in chosen)
         return [
             _located(frame, best, has_drifted)
@@ -78,6 +79,12 @@ class _Locator:
             else Located(frame, Origin.LIBRARY if is_library else Origin.UNMATCHED)
             for frame, best, (_, is_library) in zip(trace.frames, chosen, found, strict=True)
         ]
+
+    def _in_known_clones(self, chosen: list[list[_Match]]) -> list[list[_Match]]:
+        """Of namesakes in several clones, those in a clone that other frames are surely in."""
+        clone_of = self._graph.tree.clone_of
+        known = {clone_of(best[0].candidate.path) for best in chosen if len(best) == 1}
+        return [[e for e in best if clone_of(e.candidate.path) in known] or best for best in chosen]
 
     def _roots(self, pairs: list[tuple[Frame, list[_Match]]]) -> set[tuple[str, str]]:
         """Where the project was on the other machine, going by the surest frames."""
