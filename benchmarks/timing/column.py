@@ -1,5 +1,6 @@
 """Measures one tool on one tree. Each run takes turns with its floor, since speed drifts."""
 
+import json
 import os
 import sys
 import tempfile
@@ -19,12 +20,18 @@ from timing.tools import ContextAware, Tool
 
 _EDITS = 5
 _WARM_UP_TASK = "Read the default value of an option from the configuration"
+# Prints the share of its time that the dearest grammar took.
 _BARE_PARSE = """
-import importlib, pathlib, sys, tree_sitter
-grammar = importlib.import_module("tree_sitter_" + sys.argv[1])
-parser = tree_sitter.Parser(tree_sitter.Language(grammar.language()))
-for path in pathlib.Path(sys.argv[2]).read_text("utf-8").split("\\n"):
-    parser.parse(pathlib.Path(path).read_bytes())
+import importlib, json, pathlib, sys, time, tree_sitter
+seconds = []
+for (module, function), paths in json.loads(pathlib.Path(sys.argv[1]).read_bytes()):
+    began = time.perf_counter()
+    grammar = getattr(importlib.import_module(module), function)()
+    parser = tree_sitter.Parser(tree_sitter.Language(grammar))
+    for path in paths:
+        parser.parse(pathlib.Path(path).read_bytes())
+    seconds.append(time.perf_counter() - began)
+print(max(seconds) / sum(seconds))
 """
 _COUNTED_DISCOVER = """
 import sys
@@ -75,8 +82,9 @@ class Column:
             self._put("index", timing(times))
             self._put("memory", megabytes(max(memory)))
             self._put_index_size()
-            floor.append(self._bare_parse())
-            self._put("parse", f"{timing(floor)}; {len(self._contents.parsed):,} files")
+            seconds, share = self._bare_parse()
+            floor.append(seconds)
+            self._put("parse", f"{timing(floor)}; {float(share):.0%} for its main language")
             self._put("index", timing(times, floor))
 
     def answers(self, rounds: int) -> None:
@@ -187,12 +195,11 @@ class Column:
     def _rg(self) -> float:
         return _timed(run, ["rg", "-n", self.tree.words[0], "."], self.tree.root)[0]
 
-    def _bare_parse(self) -> float:
+    def _bare_parse(self) -> tuple[float, str]:
         with tempfile.TemporaryDirectory() as folder:
             listing = Path(folder, "paths")
-            listing.write_text("\n".join(self._contents.parsed), encoding="utf-8")
-            command = [sys.executable, "-P", "-c", _BARE_PARSE, self.tree.language, listing]
-            return _timed(run, command, self.tree.root)[0]
+            listing.write_text(json.dumps(list(self._contents.parsed.items())), encoding="utf-8")
+            return _timed(run, [sys.executable, "-P", "-c", _BARE_PARSE, listing], self.tree.root)
 
     def _put_index_size(self) -> None:
         size = sum(file.stat().st_size for file in self._tool.index_files() if file.is_file())

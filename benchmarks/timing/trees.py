@@ -4,6 +4,7 @@ import argparse
 import os
 import random
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ import kept
 
 from context_aware import Project
 from context_aware.indexing.records import PARSER_FAILED
+from context_aware.languages import language_named
 from context_aware.model.facts import Role
 from context_aware.model.ids import symbol_id
 from context_aware.store.snapshot import Snapshot
@@ -59,7 +61,7 @@ class Method(NamedTuple):
 
 class Contents(NamedTuple):
     text_sizes: list[int]
-    parsed: list[str]  # in the tree's language
+    parsed: dict[tuple[str, str], list[str]]  # paths, by their grammar's module and function
     methods: list[Method]
 
 
@@ -93,18 +95,18 @@ def contents(tree: Tree, method_count: int) -> Contents:
         raise MeasurementError(f"the index of {tree.root} covers only a part; drop --keep-index")
     with kept.opened(tree.root, Path(status.index)) as items:
         texts = [entry for entry in items.snapshot.entries() if entry.has_text]
-        parsed = [
-            entry
-            for entry in texts
-            if entry.path.endswith(LANGUAGES[tree.language].suffixes)
-            and PARSER_FAILED not in entry.problem
-        ]
-        lines = {e.path: e.lines for e in parsed if e.role is Role.SOURCE and e.lines}
+        parsed, lines = defaultdict(list), {}
+        for entry in texts:
+            if entry.language and PARSER_FAILED not in entry.problem:
+                parsed[language_named(entry.language).grammar(entry.path)].append(entry.path)
+            is_source = entry.role is Role.SOURCE and entry.lines
+            if is_source and entry.path.endswith(LANGUAGES[tree.language].suffixes):
+                lines[entry.path] = entry.lines
         methods = _random_methods(items.snapshot, lines, method_count) if lines else []
     if len(methods) < 2:
         raise MeasurementError(f"{tree.root} has no {tree.language} source; is it the right tree?")
     sizes = [(tree.root / entry.path).stat().st_size for entry in texts]
-    return Contents(sizes, sorted(entry.path for entry in parsed), methods)
+    return Contents(sizes, parsed, methods)
 
 
 def _random_methods(snapshot: Snapshot, lines: dict[str, int], count: int) -> list[Method]:

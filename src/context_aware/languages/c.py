@@ -5,10 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from context_aware.languages.c_constants import constants_in
 from context_aware.languages.c_declarators import declared_name, function_declarator, parameters
-from context_aware.languages.c_directives import without_conditionals
-from context_aware.languages.c_macros import without_macros
 from context_aware.languages.language import (
     Language,
     Module,
@@ -87,6 +84,10 @@ class C(Language):
         return "c"
 
     def prepare(self, source: bytes) -> bytes:
+        # Only workers pay for compiling their patterns.
+        from context_aware.languages.c_directives import without_conditionals
+        from context_aware.languages.c_macros import without_macros
+
         # A macro on the last line needs its line's end.
         return without_macros(without_conditionals(source + b"\n"), is_cpp=self.name == "cpp")
 
@@ -142,6 +143,8 @@ class C(Language):
         yield Import("", text_of(statement.child_by_field_name("path")).strip('"'))
 
     def symbols_in(self, node: Node, scope: Span) -> list[Symbol]:
+        from context_aware.languages.c_constants import constants_in
+
         return constants_in(node.text or b"", node.start_byte, node.start_point[0] + 1, scope)
 
     def parameter_types(self, definition: Node) -> list[str]:
