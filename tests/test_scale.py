@@ -141,3 +141,22 @@ def test_another_writer_may_get_in_between_two_steps(tmp_path, monkeypatch):
     counting = Counting(root)
     assert (counting.parses(), others[1]) == (9, 52)
     assert everything(counting.project) == everything(fresh_copy(root, tmp_path / "copy"))
+
+
+def test_a_search_for_callers_stops_early_only_if_it_has_more_than_fit(make):
+    caller = "from lib import often, seldom\ndef f{0}(x):\n    often(); x.seldom\n"
+    files = {f"user{n:03}.py": caller.format(n) for n in range(520)}
+    files |= {"lib.py": "def often(): ...\ndef seldom(): ...\n"}
+    project = make(files | {"zz.py": "import lib\ndef last(): lib.seldom(); lib.often()\n"})
+
+    def has_stopped(reply):
+        return any("search stopped" in notice for notice in reply.notices)
+
+    assert has_stopped(project.refs("lib.often", budget=1000))
+    complete = project.refs("lib.often")
+    assert (len(complete.callers), has_stopped(complete)) == (521, False)
+    rare = project.refs("lib.seldom", budget=1000)
+    assert ([each.id for each in rare.callers], has_stopped(rare)) == (
+        ["function:zz.py:last"],
+        False,
+    )

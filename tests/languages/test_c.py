@@ -265,3 +265,70 @@ def test_a_list_that_is_never_closed_is_reported(make):
         }
     )
     assert [each.path for each in project.status().skipped] == ["a.c", "b.c"]
+
+
+def test_a_name_comes_from_a_file_that_is_in_sight(make):
+    project = make("""
+        --- include/errors.h
+        #define NO_MEMORY 12
+        void release(void *p);
+        --- drivers/old/compat.h
+        #define NO_MEMORY 1
+        #define QUIRK 1
+        --- drivers/shared/quirks.h
+        #define QUIRK 2
+        --- drivers/other/other.c
+        static void release(void *p) {}
+        struct page { int own; };
+        --- mm/memory.c
+        void release(void *p) {}
+        --- include/page.h
+        struct page { int flags; };
+        --- drivers/net/card.c
+        #include "../shared/quirks.h"
+        int probe(struct page *page) {
+            release(page);
+            return QUIRK - NO_MEMORY;
+        }
+    """)
+    assert sorted(project.retrieve("probe").items[0].dependencies) == [
+        "class:include/page.h:page",
+        "function:include/errors.h:release",
+        "function:mm/memory.c:release",
+        "variable:drivers/shared/quirks.h:QUIRK",
+        "variable:include/errors.h:NO_MEMORY",
+    ]
+
+
+def test_each_of_many_definitions_has_the_callers_of_their_name(make):
+    files = {f"arch/cpu{n}/setup.c": "void setup(void) {}\n" for n in range(5)}
+    files["include/setup.h"] = "void setup(void);\n"
+    files["init/main.c"] = "void boot(void) { setup(); }\nvoid run(void (*setup)()) { setup(); }\n"
+    project = make(files)
+    callers = project.refs("function:arch/cpu3/setup.c:setup").callers
+    assert [(each.id, each.confidence) for each in callers] == [
+        ("function:init/main.c:boot", "likely")
+    ]
+    assert project.retrieve("boot").items[0].dependencies == ("function:include/setup.h:setup",)
+
+
+def test_a_variable_does_not_hide_the_struct_of_its_name(make):
+    project = make("""
+        --- page.h
+        struct page { int flags; };
+        --- other.c
+        int page;
+        --- main.c
+        int probe(struct page *page) { return page->flags; }
+    """)
+    found = project.retrieve("probe").items[0].dependencies
+    assert found == ("class:page.h:page", "variable:page.h:page.flags")
+
+
+def test_a_macro_may_end_a_do_loop(make):
+    source = "void a(void) {\n\tdo {\n\t\tb();\n\t} while_each_thread(g, t);\n\tb();\n}\n"
+    source += "static int after(void)\n{\n\treturn 0;\n}\n"
+    assert outline(make({"a.c": source}), "a.c") == {
+        "function:a": (1, 6),
+        "function:after": (7, 10),
+    }

@@ -1,5 +1,6 @@
 """The reply of `refs`, and the callers that `retrieve` names."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -20,6 +21,8 @@ from context_aware.text.quoting import brief, command
 
 _MAIN_CALLERS = 5
 _FILES_FOR_MAIN_CALLERS = 12
+# With a budget, a search ends once it has read this many files and found more than can be shown.
+_LEAST_FILES, _LEAST_TOKENS_PER_SITE = 500, 8
 _LONGEST_CHAIN = 200  # lines
 _TOKEN = re.compile(
     r""" "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' | [\w$#]+ | [()\[\]{}] """, re.VERBOSE
@@ -41,13 +44,18 @@ def references(
     targets = [each.ref for each in found]
     if found[0].lines or len({ref.path for ref in targets}) > 1:
         raise UsageError(f"{brief(typed)} is not one symbol or file; `map` shows a folder")
-    walk = _Walk(items, targets, depth)
+    walk = _Walk(items, targets, depth, budget)
     if not items.snapshot.entry(targets[0].path).language:
         notices.append("References are not followed in this kind of file; `query` finds its name.")
         return fitted(References(id=items.id_of(targets[0]), notices=tuple(notices)), budget)
 
     callers, tests, importers, undecided = walk.upward()
     callees, outside, unresolved = walk.downward()
+    if walk.has_stopped_early:
+        notices.append(
+            "The search stopped once it had more callers than fit, so callers, importers and tests"
+            " are incomplete, and their counts too low; `--format json` with no budget finds all."
+        )
     if undecided:
         name = items.snapshot.symbol(targets[0]).short_name
         search = command("query", "--regex", rf"\b{re.escape(name)}\(")
@@ -73,7 +81,10 @@ def references(
 
 
 class _Walk:
-    def __init__(self, items: Items, targets: list[Ref], depth: int) -> None:
+    def __init__(self, items: Items, targets: list[Ref], depth: int, budget: int | None) -> None:
+        self.has_stopped_early = False
+        self._sites_wanted = math.inf if budget is None else budget / _LEAST_TOKENS_PER_SITE
+        self._files_searched = 0
         self._items = items
         self._graph = items.graph
         self._snapshot = items.snapshot
@@ -95,7 +106,10 @@ class _Walk:
         for depth in range(1, self._depth + 1):
             reached: list[Ref] = []
             for group in groups:
-                users = users_of(self._graph, group)
+                if self._has_enough():
+                    self.has_stopped_early = True
+                    break
+                users = self._users(group)
                 if depth == 1 and not first.is_file:
                     imports, undecided = users.imports, users.undecided
                 sites = [
@@ -113,6 +127,21 @@ class _Walk:
             groups = [[ref] for ref in reached]
         importers = [_reference(file_id(path), path, line, exact) for path, line, exact in imports]
         return callers, tests, importers, undecided
+
+    def _users(self, group: list[Ref]) -> Users:
+        most_files = None if self._sites_wanted == math.inf else _LEAST_FILES
+        while True:
+            users = users_of(self._graph, group, most_files)
+            if users.is_complete or len(users.sites) > self._sites_wanted or not most_files:
+                break
+            most_files *= 4
+        self.has_stopped_early |= not users.is_complete
+        self._sites_wanted -= len(users.sites)
+        self._files_searched += users.files_searched
+        return users
+
+    def _has_enough(self) -> bool:
+        return self._sites_wanted < 0 and self._files_searched >= _LEAST_FILES
 
     def downward(self) -> tuple[list[Reference], Mapping[str, str | None], list[str]]:
         """Callees, outside names with why they have no id, and the calls that lead nowhere."""

@@ -1,6 +1,7 @@
 """Finds the uses of a definition: looks up the files that have its name, and resolves those."""
 
 import posixpath
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,15 @@ from context_aware.graph.file_view import FileView
 from context_aware.graph.hierarchy import overridden, subtypes
 from context_aware.graph.values import Imported
 from context_aware.languages.language import Module
-from context_aware.model.facts import DEFAULT_EXPORT, EXPORTED, WHOLE_MODULE, WILDCARD, Role, Use
+from context_aware.model.facts import (
+    DEFAULT_EXPORT,
+    EXPORTED,
+    WHOLE_MODULE,
+    WILDCARD,
+    Reach,
+    Role,
+    Use,
+)
 from context_aware.model.ids import FILE, Ref
 
 
@@ -28,6 +37,7 @@ class Users(NamedTuple):
     imports: list[tuple[str, int, bool]]  # the path, the line, and whether it is exact
     undecided: int  # calls of that name that might be anyone's
     is_complete: bool
+    files_searched: int
 
 
 def _user_at(view: FileView, offset: int) -> Ref:
@@ -89,13 +99,13 @@ class _Search:
 
     def run(self, most_files: int | None) -> Users:
         graph = self._graph
-        waiting = self._in_order({self._home, *self._files_with(self._names)})
+        waiting = deque(self._in_order({self._home, *self._files_with(self._names)}))
         if self._symbol.name == DEFAULT_EXPORT:
             waiting += graph.files_with_name(module_name(self._home))
         searched: dict[str, set[str]] = {}
         imports = []
         while waiting and (most_files is None or len(searched) < most_files):
-            path = waiting.pop(0)
+            path = waiting.popleft()
             if path in searched:
                 continue
             searched[path] = aliases = set()
@@ -110,7 +120,8 @@ class _Search:
                     self._names.add(name)
                     waiting += self._files_with({name})
         sites = [site for path, aliases in searched.items() for site in self._sites(path, aliases)]
-        return Users(sites, imports, self._undecided, searched.keys() >= set(waiting))
+        is_complete = searched.keys() >= set(waiting)
+        return Users(sites, imports, self._undecided, is_complete, len(searched))
 
     def _files_with(self, names: set[str]) -> list[str]:
         return sorted({path for name in names for path in self._graph.files_with_name(name)})
@@ -136,6 +147,8 @@ class _Search:
         view = self._graph.resolver.view(path)
         names, name = self._names | aliases | self._self_words, self._symbol.short_name
         uses = [use for use in view.usage.uses if not names.isdisjoint(use.expression.split("."))]
+        rivals = self._graph.resolver.global_names.rivals(view, name) if uses else []
+        is_among_rivals = self._home in rivals and self._symbol.reach is not Reach.NONE
         for use in uses:
             resolution = self._graph.edges.of_use(path, use, guessed=self._names)
             for edge in resolution.edges:
@@ -144,6 +157,9 @@ class _Search:
                     is_exact = edge.is_derived and self._targets.issuperset(edge.targets)
                     is_exact |= edge.is_exact and not self._targets.isdisjoint(edge.targets)
                     yield Site(_user_at(view, use.offset), use, edge.name, is_exact)
+            if is_among_rivals and use.expression.partition(".")[0] == name:
+                is_hidden = view.visible(name, use.offset, with_locals=True)[1]
+                yield from () if is_hidden else [Site(_user_at(view, use.offset), use, name, False)]
             is_guessed = any(edge.is_guess and edge.name == name for edge in resolution.edges)
             self._undecided += name in resolution.unresolved and not is_guessed
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from context_aware.graph.file_view import Declaration, FileView
@@ -18,24 +18,20 @@ from context_aware.graph.values import (
     Super,
     Value,
 )
-from context_aware.languages import language_named
 from context_aware.model.facts import (
     CALL,
+    INSTANCE,
     LITERAL,
     UNKNOWN,
     WILDCARD,
     Binding,
     Import,
-    Reach,
     Written,
 )
 from context_aware.model.ids import Ref
-from context_aware.text.terms import name_key
 
 if TYPE_CHECKING:
     from context_aware.graph.resolver import Resolver
-
-_MOST_GLOBAL_NAMESAKES = 3
 
 
 class Names:
@@ -51,7 +47,8 @@ class Names:
 
         is_method = language.methods_have_own_names and language.members_in_scope
         is_method = is_method and following.startswith(CALL)
-        scope_start, declarations = view.visible(name, offset, with_locals=not is_method)
+        is_type = language.types_have_own_names and following == INSTANCE
+        scope_start, declarations = view.visible(name, offset, not (is_method or is_type))
         if found := self._member_in_scope(view, name, offset, following, scope_start):
             return found
         if declarations:
@@ -154,45 +151,8 @@ class Names:
         if neighbours:  # in another clone
             return neighbours
         if language.has_global_names and name not in language.builtins:
-            return self._resolver.once(
-                ("global", view.path, name), lambda: self._global(view, name)
+            meaning = partial(
+                self._resolver.global_names.meaning, view, name, following == INSTANCE
             )
+            return self._resolver.once(("global", view.path, name, following == INSTANCE), meaning)
         return []
-
-    def _global(self, view: FileView, name: str) -> list[Value]:
-        """Definitions before mere declarations, source before tests, and the nearest of those."""
-        facts, language = self._resolver.facts, view.language
-        if view.language.has_open_classes:
-            parts = self._resolver.classes.main_part(name, view)
-            return [Found(parts)] if parts else []
-
-        def nearest(reach: Reach) -> dict[str, list[Ref]]:
-            by_file: dict[str, list[Ref]] = {}
-            for each in facts.named_globally(name_key(name), reach):
-                bare = (
-                    each.name.rpartition(".")[2] if language.has_global_enumerators else each.name
-                )
-                entry = facts.entry(each.ref.path)
-                if bare == name and language_named(entry.language).family == language.family:
-                    by_file.setdefault(each.ref.path, []).append(each.ref)
-            distances = {path: self._distance(view.path, path) for path in by_file}
-            least = min(distances.values(), default=None)
-            return {path: refs for path, refs in by_file.items() if distances[path] == least}
-
-        declared = nearest(Reach.DECLARATION)
-        by_file = nearest(Reach.DEFINITION) or declared or nearest(Reach.PRIVATE)
-        if len(by_file) > _MOST_GLOBAL_NAMESAKES:
-            return [UNKNOWN_VALUE]
-        # A function's prototype has its callers too, and often its documentation.
-        for path, (first, *_) in list(declared.items())[:1]:
-            if facts.symbol(first).kind == "function":
-                by_file.setdefault(path, [first])
-        return [Found(tuple(group), is_certain=False) for group in by_file.values()]
-
-    def _distance(self, user: str, path: str) -> tuple[bool, bool, int]:
-        clone_of, is_test = (
-            self._resolver.modules.clone_of,
-            self._resolver.facts.entry(path).is_test,
-        )
-        shared = posixpath.commonprefix([path.split("/"), user.split("/")])
-        return clone_of(path) != clone_of(user), is_test, -len(shared)

@@ -1,12 +1,13 @@
 """The one resolver: follows an expression, step by step, to the definitions that it names."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from context_aware.graph.classes import Classes
 from context_aware.graph.facts import Facts
 from context_aware.graph.file_view import FileView
+from context_aware.graph.global_names import GlobalNames
 from context_aware.graph.modules import Modules
 from context_aware.graph.names import Names
 from context_aware.graph.values import (
@@ -36,6 +37,7 @@ from context_aware.model.facts import (
     Written,
 )
 from context_aware.model.ids import Ref
+from context_aware.store.snapshot import MOST_OPEN_FILES
 
 _MAX_DEPTH = 40
 _MAX_ALTERNATIVES = 6
@@ -56,8 +58,9 @@ class Resolver:
     def __init__(self, facts: Facts, tree: Tree) -> None:
         self.facts = facts
         self.tree = tree
-        self.view = cache(partial(FileView, facts))
+        self.view = lru_cache(MOST_OPEN_FILES)(partial(FileView, facts))
         self.names = Names(self)
+        self.global_names = GlobalNames(self)
         self.modules = Modules(self)
         self.classes = Classes(self)
         self._answers: dict[Hashable, list[Value]] = {}

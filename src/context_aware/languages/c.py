@@ -77,6 +77,7 @@ class C(Language):
     has_global_names = True
     has_global_enumerators = True
     has_prototypes = True
+    types_have_own_names = True
     has_unnamed_namespaces = True
 
     @property
@@ -189,7 +190,16 @@ class C(Language):
         return Module(max(found, key=nearness)) if found else None
 
     def is_private(self, path: str, symbol: Symbol) -> bool:
-        return path.endswith(_UNITS) and symbol.signature.startswith(("static ", "#"))
+        """The linker shares only functions and variables, and not the static ones."""
+        is_linked = symbol.kind != "class" and "." not in symbol.name
+        is_linked = is_linked and not symbol.signature.startswith(("static ", "#"))
+        return path.endswith(_UNITS) and not is_linked
+
+    def is_in_sight(self, path: str, user: str) -> bool:
+        """A header serves its own folder, or the one that holds its `include` folder."""
+        home, include, _ = f"/{path}".partition("/include/")
+        home = home if include else home.rpartition("/")[0]
+        return path.endswith(_UNITS) or f"/{user}".startswith(home + "/")
 
     def constructor_name(self, class_name: str) -> str:
         return ""

@@ -70,7 +70,7 @@
 [(call_expression) (field_expression) (expression/identifier) (type_specifier/type_identifier)] @use
 (assignment_expression left: (identifier) @use)
 [
-  (struct_specifier name: (type_identifier) @use !body)
-  (union_specifier name: (type_identifier) @use !body)
-  (enum_specifier name: (type_identifier) @use !body)
+  (struct_specifier name: (type_identifier) @use.type !body)
+  (union_specifier name: (type_identifier) @use.type !body)
+  (enum_specifier name: (type_identifier) @use.type !body)
 ]

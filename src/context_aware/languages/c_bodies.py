@@ -20,6 +20,7 @@ _SLIPS = (
     re.compile(rb", ?[\w:]++ ?([&*])\);"),  # a type as the last argument of a macro
     re.compile(rb",\s*+(struct) \w++[,)]"),  # `container_of(a, struct b, c)`
     re.compile(rb"\((__[a-z]++) (?=\w[\w *]*+\) ?[\w(])"),  # `(__force int)a`
+    re.compile(rb"\} while(_\w++)\("),  # the end of a `do`
 )
 _BLOCK = re.compile(rb"\s*+\{")
 

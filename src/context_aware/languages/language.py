@@ -116,6 +116,7 @@ class Language:
     members_in_scope = False  # a method sees its class's members by their bare names
     class_body_sees_members = False  # only the statements of the class's own body do
     sets_attributes = False  # methods create fields by assigning to them
+    types_have_own_names = False  # in `struct page *page`, the variable does not hide the type
     methods_have_own_names = False  # `x()` and `x` never name the same member
     has_overloads = False  # the arguments choose between functions of one name
     locals_are_hoisted = False  # a local is visible in its whole scope, not only after it is set
@@ -272,6 +273,10 @@ class Language:
     def is_private(self, path: str, symbol: Symbol) -> bool:
         """True if other files are not meant to use it, in a language with global names."""
         return False
+
+    def is_in_sight(self, path: str, user: str) -> bool:
+        """False if a file is unlikely to see the global names of another without importing it."""
+        return True
 
     def constructor_name(self, class_name: str) -> str:
         return class_name

@@ -17,6 +17,7 @@ from context_aware.store.schema import ENTRY_COLUMNS, POSITION_BITS, Field, quot
 
 _POSITION_MASK = (1 << POSITION_BITS) - 1
 _ROLES = {role.value: role for role in Role}
+MOST_OPEN_FILES = 2000  # within one call, which may read most of a large tree
 # What a snapshot may hold on to between calls.
 _MOST_FILES, _MOST_TERMS, _MOST_SCORES, _MOST_COMMIT_TERMS = 1000, 20_000, 500_000, 2000
 
@@ -65,9 +66,9 @@ class Snapshot:
         self.stamps = dict(zip(self._path_column, json.decode(stamps, type=list[int]), strict=True))
         self.history = History(connection)
         self.entry = cache(self._entry)
-        self.outline = cache(self._outline)
-        self.usage = cache(self._usage)
-        self.body_terms = cache(self._body_terms)
+        self.outline = lru_cache(MOST_OPEN_FILES)(self._outline)
+        self.usage = lru_cache(MOST_OPEN_FILES)(self._usage)
+        self.body_terms = lru_cache(MOST_OPEN_FILES)(self._body_terms)
         self.frequency = cache(self._frequency)
         self.scores = cache(self._scores)
         self.named = cache(self._named)
