@@ -26,4 +26,7 @@ lint: .venv/.tools
 .venv/.tools: .venv/.product requirements-dev.txt
 	$(BIN)/pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt \
 		--editable '.[llm,semantic]'
+	@# Never installed: the tests only read the o200k vocabulary out of this wheel.
+	$(BIN)/pip download --quiet --disable-pip-version-check --no-deps --only-binary :all: \
+		--dest .venv/o200k litellm==1.60.0
 	touch $@

@@ -10,7 +10,7 @@ from context_aware.context import render
 from context_aware.context.replies import too_small
 from context_aware.model.results import Format, Reference
 from context_aware.text.quoting import code, command
-from context_aware.text.tokens import count_tokens
+from context_aware.text.tokens import SPARE_TOKENS, count_tokens
 
 _GROUPS = ("callers", "callees", "importers", "supertypes", "subtypes", "tests")
 _NAMES = ("external", "missing", "without_source", "unresolved")
@@ -50,9 +50,8 @@ def fitted(reply: References, budget: int | None) -> References:
 
 
 def _counted(reply: References) -> References:
-    return replace(
-        reply, tokens=max(count_tokens(write(reply) + "\n") for write in (_xml, _markdown))
-    )
+    longest = max(count_tokens(write(reply) + "\n") for write in (_xml, _markdown))
+    return replace(reply, tokens=longest + SPARE_TOKENS)
 
 
 def _cut(reply: References, length: int) -> References:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from context_aware.errors import UsageError
 from context_aware.model.results import Format, Item, Note
 from context_aware.text.quoting import backtick_fence, code
-from context_aware.text.tokens import count_tokens
+from context_aware.text.tokens import SPARE_TOKENS, count_tokens
 
 T = TypeVar("T")
 
@@ -77,7 +77,7 @@ def reply_tokens(
 ) -> int:
     """For the longer of the two formats."""
     bare = [i if i.mode == "list" or _needs_escapes(i.text) else replace(i, text="") for i in items]
-    around = max(
+    around = SPARE_TOKENS + max(
         count_tokens(write(bare, notices, task, notes) + "\n") for write in (xml, markdown)
     )
     return around + sum(
