@@ -2,15 +2,14 @@
 
 import glob
 import os
-import stat
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 from context_aware.errors import ContextAwareError, IdError
 from context_aware.notes.bullets import Bullet
 from context_aware.notes.document import Document
 from context_aware.repo.reading import MAX_FILE_BYTES, UnreadableError, read_bytes
 from context_aware.repo.root import NOTES_FILE, prepare_index_path, relative_path
+from context_aware.repo.writing import replace_file
 from context_aware.text.quoting import brief, command
 
 _ATTEMPTS = 20
@@ -109,25 +108,4 @@ def _replace(root: str, path: str, old: bytes, new: bytes) -> bool:
     for left_by_a_kill in glob.glob(glob.escape(target) + ".[0-9]*.tmp"):
         os.remove(left_by_a_kill)
     draft = f"{target}.{os.getpid()}.tmp"
-    try:
-        with open(draft, "xb") as file:
-            _copy_permissions(target, draft)
-            file.write(new)
-            file.flush()
-            os.fsync(file.fileno())
-        if _bytes(root, path) != old:
-            return False
-        os.replace(draft, target)
-        return True
-    finally:
-        with suppress(FileNotFoundError):
-            os.remove(draft)
-
-
-def _copy_permissions(source: str, draft: str) -> None:
-    with suppress(FileNotFoundError):
-        status = os.stat(source)
-        if hasattr(os, "chown"):
-            with suppress(OSError):  # few users may give a file away
-                os.chown(draft, status.st_uid, status.st_gid)
-        os.chmod(draft, stat.S_IMODE(status.st_mode))
+    return replace_file(target, new, draft, lambda: _bytes(root, path) == old)

@@ -11,6 +11,7 @@ from context_aware.context.sets.format import FormatError, Saved, parsed, writte
 from context_aware.errors import ContextAwareError, IdError, UsageError
 from context_aware.model.results import SetSummary
 from context_aware.repo.reading import MAX_FILE_BYTES, UnreadableError, read_bytes
+from context_aware.repo.writing import once_closed, replace_file
 from context_aware.text.quoting import brief, command
 
 # Not in the index's folder, which people delete to start afresh.
@@ -113,22 +114,16 @@ class SetFile:
         """Only while `editing`."""
         if len(data := written(saved)) > MAX_FILE_BYTES:
             raise ContextAwareError(f"the set {self.name} would be too large to read; save less")
-        draft = os.path.join(self._folder, ".draft")
         with self._reporting():
-            with suppress(FileNotFoundError):
-                os.remove(draft)  # left by a kill
-            with open(draft, "xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, os.path.join(self._root, self._path))
+            target = os.path.join(self._root, self._path)
+            replace_file(target, data, os.path.join(self._folder, ".draft"))
 
     def delete(self, revision: str | None) -> None:
         if revision is None:
             self._check_exists()
         with self._locked() if revision is None else self.editing(revision), self._reporting():
             self._check_exists()
-            os.remove(os.path.join(self._root, self._path))
+            once_closed(lambda: os.remove(os.path.join(self._root, self._path)))
 
     def _check_revision(self, actual: str, expected: str) -> None:
         if actual != expected:
@@ -149,9 +144,9 @@ class SetFile:
             os.makedirs(self._folder, exist_ok=True)
             with (
                 suppress(FileExistsError),
-                open(os.path.join(self._folder, ".gitignore"), "x") as file,
+                open(os.path.join(self._folder, ".gitignore"), "xb") as file,
             ):
-                file.write("*\n")  # which also keeps the sets out of the index and of diffs
+                file.write(b"*\n")  # which also keeps the sets out of the index and of diffs
             if os.path.islink(lock.lock_file):
                 raise ContextAwareError(f"{FOLDER}/.lock is a symbolic link; delete it")
             try:
