@@ -48,7 +48,7 @@ def written(bullet: Bullet) -> list[str]:
 
 def parsed(lines: Sequence[str]) -> Iterator[tuple[Bullet, range]]:
     """Each note, and the positions of its lines."""
-    position = 0
+    position, closers = 0, _closing_marks(lines)
     while position < len(lines):
         line = lines[position]
         if (start := _START.match(line)) and not _RULE.fullmatch(line):
@@ -59,7 +59,7 @@ def parsed(lines: Sequence[str]) -> Iterator[tuple[Bullet, range]]:
                 yield bullet, range(position, end)
             position = end
         else:
-            position = _end_of_other(lines, position)
+            position = _end_of_other(lines, position, closers.get(position))
 
 
 def _end_of_bullet(lines: Sequence[str], first: int, indent: int) -> int:
@@ -72,15 +72,28 @@ def _end_of_bullet(lines: Sequence[str], first: int, indent: int) -> int:
     return end
 
 
-def _end_of_other(lines: Sequence[str], first: int) -> int:
-    """Code blocks and comments hold no notes. One that is never closed must not hide any."""
-    if fence := _FENCE.match(lines[first]):
-        ends = (n for n in range(first + 1, len(lines)) if lines[n].startswith(fence[0]))
-    elif lines[first].startswith("<!--"):
-        ends = (n for n in range(first, len(lines)) if _closes_comment(lines[n]))
-    else:
+def _closing_marks(lines: Sequence[str]) -> dict[int, str]:
+    """By the line that opens a code block or a comment. One never closed must not hide notes."""
+    marks, longest_later, is_comment_closed = {}, {"`": 0, "~": 0}, False
+    for position in reversed(range(len(lines))):
+        line = lines[position]
+        is_comment_closed = is_comment_closed or _closes_comment(line)
+        if (first := line[:1]) in longest_later:
+            if (fence := _FENCE.match(line)) and len(fence[0]) <= longest_later[first]:
+                marks[position] = fence[0]
+            longest_later[first] = max(longest_later[first], len(line) - len(line.lstrip(first)))
+        elif is_comment_closed and line.startswith("<!--"):
+            marks[position] = "-->"
+    return marks
+
+
+def _end_of_other(lines: Sequence[str], first: int, mark: str | None) -> int:
+    """Code blocks and comments hold no notes."""
+    if mark is None:
         return first + 1
-    return next(ends, first) + 1
+    if mark == "-->":
+        return next(n for n in range(first, len(lines)) if _closes_comment(lines[n])) + 1
+    return next(n for n in range(first + 1, len(lines)) if lines[n].startswith(mark)) + 1
 
 
 def _closes_comment(line: str) -> bool:

@@ -26,7 +26,9 @@ class Document:
         # Only to find line ends: text that was decoded by a guess is never written back.
         self._units = _MARKS.get(self._mark) or _BYTE_FOR_BYTE
         self._raw = data[len(self._mark) :].decode(self._units)
-        self._placed = list(parsed(text.split("\n")))
+        self._lines = text.split("\n")
+        self._placed = list(parsed(self._lines))
+        self._line_end = first[0] if (first := _LINE_END.search(self._raw)) else "\n"
 
     @property
     def bullets(self) -> dict[str, Bullet]:
@@ -35,11 +37,19 @@ class Document:
 
     def without(self, ids: Collection[str]) -> bytes:
         dropped = {n for bullet, lines in self._placed if bullet.id in ids for n in lines}
-        kept = (line for n, line in enumerate(_LINE.findall(self._raw)) if n not in dropped)
+        left = parsed([line for n, line in enumerate(self._lines) if n not in dropped])
+        is_sound = [b for b, _ in left] == [b for b, _ in self._placed if b.id not in ids]
+        # An indented note would join the one above, unless a rule keeps them apart.
+        ruled = () if is_sound else {lines[0] for _, lines in self._placed} & dropped
+        kept = (
+            "***" + self._line_end if n in ruled else line
+            for n, line in enumerate(_LINE.findall(self._raw))
+            if n in ruled or n not in dropped
+        )
         return self._mark + "".join(kept).encode(self._units)
 
     def with_added(self, bullet: Bullet) -> bytes:
-        line_end = first[0] if (first := _LINE_END.search(self._raw)) else "\n"
+        line_end = self._line_end
         is_mid_line = self._raw[-1:] not in ("", "\r", "\n")
         text = line_end * is_mid_line + "".join(line + line_end for line in written(bullet))
         if self._encoding in GUESSED_ENCODINGS:

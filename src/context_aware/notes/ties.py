@@ -1,6 +1,7 @@
 """Ties notes to code, and tells later whether that code is still the same."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from hashlib import blake2b
@@ -11,7 +12,7 @@ from context_aware.model.results import Note
 from context_aware.notes.bullets import Bullet, Tie
 from context_aware.repo.listing import is_within
 from context_aware.repo.root import relative_path
-from context_aware.search.lookup import Lookup
+from context_aware.search.lookup import LONGEST_ID, Lookup
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import brief
 
@@ -23,11 +24,12 @@ class Ties:
         self._root = root
         self._snapshot = snapshot
         self._lines = lines
-        self._lookup = Lookup(root, snapshot)
+        self._lookup = Lookup(root, snapshot, suggests=False)
         self.refs = cache(self._refs)
+        self._by_id = cache(self._refs_by_id)
 
     def to(self, typed: str) -> Tie:
-        targets = self._lookup.find(typed)
+        targets = Lookup(self._root, self._snapshot).find(typed)
         refs, first = [each.ref for each in targets], targets[0].ref
         if targets[0].lines or (first.is_file and len(refs) > 1):
             raise UsageError(f"a note cannot be tied to {brief(typed)}; name a symbol or one file")
@@ -47,6 +49,8 @@ class Ties:
         )
 
     def _refs(self, tie: Tie) -> list[Ref]:
+        if len(tie.id) > LONGEST_ID:
+            return []
         if not tie.digest:  # a person may write any form of id
             try:
                 return [target.ref for target in self._lookup.find(tie.id)]
@@ -56,20 +60,26 @@ class Ties:
         for path in filter(self._snapshot.roles.__contains__, paths_in(tie)):
             if tie.id == file_id(path):
                 return [Ref(path)]
-            symbols = list(enumerate(self._snapshot.outline(path).symbols))
-            refs = [Ref(path, n) for n, s in symbols if symbol_id(path, s) == tie.id]
+            by_id = self._by_id(path)
             # A suffix comes and goes with the other overloads.
-            namesakes = [Ref(path, n) for n, s in symbols if group_id(path, s) == tie.id]
-            refs = namesakes or refs
-            refs = refs or [
-                Ref(path, n)
-                for n, s in symbols
-                if not s.suffix and tie.id.startswith(tuple(group_id(path, s) + c for c in "(#"))
-                if self._digest([Ref(path, n)]) == tie.digest
+            bare_ids = (tie.id[:at] for at, each in enumerate(tie.id) if each in "(#")
+            refs = by_id.get(tie.id) or [
+                ref
+                for bare in bare_ids
+                for ref in by_id.get(bare, ())
+                if not self._snapshot.symbol(ref).suffix and self._digest([ref]) == tie.digest
             ]
             if refs:
                 return refs
         return []
+
+    def _refs_by_id(self, path: str) -> dict[str, list[Ref]]:
+        """An id without its suffix has all the namesakes."""
+        refs = defaultdict(list)
+        for position, symbol in enumerate(self._snapshot.outline(path).symbols):
+            for id_ in {symbol_id(path, symbol), group_id(path, symbol)}:
+                refs[id_].append(Ref(path, position))
+        return refs
 
     def _has_changed(self, tie: Tie) -> bool:
         if not tie.digest or not (refs := self.refs(tie)):
@@ -99,5 +109,5 @@ class Ties:
 
 def paths_in(tie: Tie) -> list[str]:
     """What the path of a full id may be: both a path and a name can hold colons."""
-    parts = tie.id.split(":")[1:]
+    parts = tie.id[:LONGEST_ID].split(":")[1:]
     return [":".join(parts[:count]) for count in range(len(parts), 0, -1)]

@@ -18,7 +18,7 @@ from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import brief, command
 from context_aware.text.terms import name_key
 
-_LONGEST_ID = 4096
+LONGEST_ID = 4096
 _CANDIDATES_SHOWN = 8
 _NEAREST_SHOWN = 4
 
@@ -33,12 +33,13 @@ class Target(NamedTuple):
 
 
 class Lookup:
-    def __init__(self, root: str, snapshot: Snapshot) -> None:
+    def __init__(self, root: str, snapshot: Snapshot, *, suggests: bool = True) -> None:
+        self._suggests = suggests  # finding the nearest names takes far longer than a miss
         self._root = root
         self._snapshot = snapshot
 
     def find(self, typed: str) -> list[Target]:
-        if not typed.strip() or len(typed) > _LONGEST_ID or "\0" in typed:
+        if not typed.strip() or len(typed) > LONGEST_ID or "\0" in typed:
             raise UsageError(f"{brief(typed, 60)} is not an id; give an id, a path or a name")
         if self._is_in_a_library(typed):
             raise LibraryIdError(
@@ -196,6 +197,8 @@ class Lookup:
         self._fail(typed, typed.rpartition(":")[2] if typed.endswith(typed_path) else path, "")
 
     def _fail(self, typed: str, name: str, path: str) -> NoReturn:
+        if not self._suggests:
+            raise _unknown(typed, [])
         from difflib import get_close_matches
 
         snapshot = self._snapshot

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from context_aware import ContextAwareError
 
+_MAX_BYTES = 2 * 2**20
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -28,6 +29,10 @@ class UserFile:
             if not self.path.is_relative_to(root):  # a link can come with a clone
                 raise ValueError(f"it is a link to {self.path}, outside the project")
             self.existed = self.path.exists()
+            if self.existed and not self.path.is_file():
+                raise ValueError("it is not a regular file")
+            if self.existed and self.path.stat().st_size > _MAX_BYTES:
+                raise ValueError(f"it is larger than {_MAX_BYTES // 2**20} MiB")
             data = self.path.read_bytes() if self.existed else b""
             self._mark = next(filter(data.startswith, _MARKS), b"")
             self._encoding = _MARKS.get(self._mark, "utf-8")

@@ -36,11 +36,12 @@ def removed(text: str) -> str:
         return before.removesuffix(newline).removesuffix(newline)
     if before.endswith("\n" + newline):
         before = before.removesuffix(newline)
-    return before + after.removeprefix(newline)
+    return before + (after.removeprefix(newline) if before[-1:] in ("", "\n") else after)
 
 
 def _find(text: str) -> re.Match[str] | None:
-    found = _OURS.search(text)
-    if not text.count(_START) == text.count(_END) == bool(found):
+    marks = text.count(_START), text.count(_END)
+    found = _OURS.search(text) if marks == (1, 1) else None
+    if not found and any(marks):
         raise ValueError(f"it needs one {_START} and then one {_END}, or neither")
     return found

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 from context_aware.cli.agents.clients import Entry
 
-_STRING = r'"(?:\\.|[^"\\\n])*"'
+# One that is never closed is passed over whole, or it would be tried again from each character.
+_STRING = r'"(?:\\.|[^"\\\n])*+"?'
 _COMMENT = r"//[^\r\n]*|/\*[\s\S]*?\*/"
+_UNCLOSED_COMMENT = r"/\*(?![\s\S]*?\*/)[\s\S]*"
 _SPACE = re.compile(r"\s*")
 
 
@@ -128,4 +130,5 @@ def _without_comments(text: str) -> str:
 
 
 def _blanked(text: str, pattern: str) -> str:
-    return re.sub(f"({_STRING})|{pattern}", lambda m: m[1] or re.sub(r"[^\n]", " ", m[0]), text)
+    kept = f"({_STRING}|{_UNCLOSED_COMMENT})"
+    return re.sub(f"{kept}|{pattern}", lambda m: m[1] or re.sub(r"[^\n]", " ", m[0]), text)

@@ -12,7 +12,7 @@ _FRAME = re.compile(
     r"(?: ?\[0x\w+\]| <0x[^>]*>)?(?: ?in (?P<path>.+):(?:line ?)?(?P<line>\d{1,9}))?$"
 )
 _PARAMETERS = re.compile(r"$|[^ :]+ \w+(?:,|$)")
-_GENERATED = re.compile(r"<+([\w.$]+)>\$?(\w)?(?:__(\w+)\|)?")
+_GENERATED = re.compile(r"<([\w.$]+)>\$?(\w)?(?:__(\w+)\|)?")
 _LONGEST_MESSAGE = 12
 
 
