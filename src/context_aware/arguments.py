@@ -1,12 +1,16 @@
 """Checks what callers of the public API hand over."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 from context_aware.errors import UsageError
 from context_aware.repo.reading import decode
+from context_aware.text.quoting import TYPED_ROOT
 
 MAX_TEXT_LENGTH = 1_000_000
+MAX_IDS = 10_000
+MAX_NUMBER = 10**9
 
 
 def checked_text(what: str, given: str | bytes) -> str:
@@ -28,7 +32,13 @@ def optional_text(what: str, given: str | bytes | None) -> str:
 
 
 def checked_ids(given: str | Sequence[str], *, may_be_none: bool = False) -> list[str]:
-    ids = [checked_text("id", each) for each in ([given] if isinstance(given, str) else given)]
+    listed = [given] if isinstance(given, str) else list(given)
+    if len(listed) > MAX_IDS or sum(map(len, listed)) > MAX_TEXT_LENGTH:
+        raise UsageError(
+            f"a call takes {MAX_IDS:,} ids and {MAX_TEXT_LENGTH:,} characters of them at most;"
+            " name a folder, or split the call"
+        )
+    ids = [checked_text("id", each) for each in listed]
     if not ids and not may_be_none:
         raise UsageError("no id was given; give at least one")
     return ids
@@ -42,3 +52,16 @@ def check_choice(what: str, given: str, choices: Collection[str]) -> None:
 def check_positive(what: str, given: int | None) -> None:
     if given is not None and given < 1:
         raise UsageError(f"a {what} of {given} is too small for anything; give a positive one")
+    if given is not None and given > MAX_NUMBER:
+        raise UsageError(f"the {what} is too large; give a smaller one")
+
+
+@contextmanager
+def repeating_root(typed: str | None) -> Iterator[None]:
+    """Meanwhile, the commands in notices and errors have this `--root`."""
+    # A path that is not text cannot be printed, and what is printed must work.
+    token = TYPED_ROOT.set(typed if typed and typed.isprintable() else None)
+    try:
+        yield
+    finally:
+        TYPED_ROOT.reset(token)

@@ -52,6 +52,8 @@ def main() -> NoReturn:
         _fail(str(error), MISUSED if isinstance(error, UsageError) else FAILED)
     except OSError as error:
         _fail(str(error), FAILED)
+    except MemoryError:
+        _fail("out of memory; ask for less, or index only a part with `index PATH`", FAILED)
     except Exception as error:
         if os.environ.get("CONTEXT_AWARE_DEBUG"):
             raise

@@ -20,10 +20,11 @@ from context_aware.search.vectors.nearest import Nearest, nothing_near
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import brief, command
 from context_aware.text.terms import terms
-from context_aware.text.tokens import count_tokens
+from context_aware.text.tokens import SPARE_TOKENS, count_tokens
 
-_ENVELOPE = 16
+_ENVELOPE = 16 + SPARE_TOKENS
 _IDS_IN_A_NOTICE = 3
+_LONGEST_GLOB = 4096
 _FILES_WITH_DEPENDENCIES = 20  # in a larger folder they would outweigh the skeletons
 _NO_DEPENDENCIES = "A large folder comes without dependencies; retrieve a file for its own."
 _DEPENDENCIES_OF_A_HIT = 12
@@ -84,7 +85,7 @@ def retrieve(items: Items, ids: Sequence[str], mode: Mode, budget: int | None) -
 
         return _Wanted(items.id_of(ref), build)
 
-    unique = {each.id: each for typed in ids for each in find(typed)}
+    unique = {each.id: each for typed in dict.fromkeys(ids) for each in find(typed)}
     if any(not each.lines and each.ref.is_file for each in targets) and len(targets) > len(ids):
         notices += scope_notices(items.snapshot)  # a folder may reach beyond the parts
     return _reply(list(unique.values()), mode, budget, list(dict.fromkeys(notices)))
@@ -153,17 +154,19 @@ def query(
 def _path_filter(glob: str | None) -> Callable[[str], bool]:
     if glob is None:
         return lambda _: True
-    from pathspec import GitIgnoreSpec
+    from context_aware.repo.globs import compiled_glob
 
     pattern = glob.replace("\\", "/")
     pattern = {".": "*", "./": "*"}.get(pattern, pattern)
     try:
-        spec = GitIgnoreSpec.from_lines([pattern[1:] if pattern.startswith("./") else pattern])
+        if len(pattern) > _LONGEST_GLOB:
+            raise ValueError("too long")
+        compiled = compiled_glob(pattern[1:] if pattern.startswith("./") else pattern)
     except ValueError as error:
         raise UsageError(
             f"{brief(glob)} is not a path pattern; write it as in .gitignore"
         ) from error
-    return spec.match_file
+    return lambda path: bool(compiled and compiled[1] and compiled[0].search(path))
 
 
 def _hit_item(

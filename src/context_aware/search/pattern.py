@@ -13,6 +13,7 @@ from context_aware.text.quoting import around, brief, code
 
 _SECONDS_PER_FILE = 5
 _LINES_SHOWN = 3
+_LARGEST_PATTERN = 100_000  # characters, with its repeats written out
 
 
 def search_pattern(
@@ -25,6 +26,8 @@ def search_pattern(
     is_literal: bool = False,
 ) -> list[Hit]:
     """Source before tests and documents, then by path and line. Stops at `limit` and one."""
+    if (len(pattern) if is_literal else _size(pattern)) > _LARGEST_PATTERN:
+        raise UsageError(f"{brief(pattern)} is too long or repeats too often; make it simpler")
     try:
         compiled = regex.compile(regex.escape(pattern) if is_literal else pattern, regex.MULTILINE)
     except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
@@ -36,7 +39,7 @@ def search_pattern(
         text = read(path)
         try:
             lines = dict(_matching_lines(compiled, text))
-        except TimeoutError as error:
+        except (TimeoutError, MemoryError) as error:
             message = f"{brief(pattern)} takes too long on {path}; make the pattern simpler"
             raise UsageError(message) from error
         if lines:
@@ -44,6 +47,26 @@ def search_pattern(
         if len(hits) > limit:
             break
     return hits
+
+
+def _size(pattern: str) -> int:
+    """`regex` writes out the least count of each repeat, so `((a{999}){999}){999}` fills memory."""
+    around: list[int] = []  # the size so far of each group that is open
+    size = last = 0
+    for match in regex.finditer(r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\]){0,200}\]|\{([\d\s]+)|.", pattern):
+        if match[0] == "(":
+            around.append(size)
+            size = last = 0
+        elif match[0] == ")" and around:
+            size, last = around.pop() + size + 2, size
+        elif match[1]:
+            times = int("".join(match[1].split())[:12] or 1)
+            size += last * max(times - 1, 0)
+        else:
+            size, last = size + 1, 1
+        if size > _LARGEST_PATTERN or match.end() > _LARGEST_PATTERN:
+            return max(size, match.end())
+    return size + sum(around)
 
 
 def _matching_lines(compiled: "regex.Pattern[str]", text: str) -> Iterator[tuple[int, int]]:

@@ -1,8 +1,12 @@
 """Puts users' text into a message so that it stays text."""
 
 import re
+from contextvars import ContextVar
 
 _LONGEST = 300
+
+# What the user gave as `--root`. The commands that we suggest need it as well.
+TYPED_ROOT: ContextVar[str | None] = ContextVar("typed_root", default=None)
 
 
 def code(text: str) -> str:
@@ -32,4 +36,6 @@ def command(*arguments: str) -> str:
     """A call of this program that can be pasted into a shell."""
     import shlex
 
+    if (root := TYPED_ROOT.get()) is not None and arguments[:1] != ("--root",):
+        arguments = ("--root", root, *arguments)
     return code(shlex.join(["context_aware", *arguments]))
