@@ -122,6 +122,13 @@ def test_the_working_tree_is_the_truth(tmp_path):
     assert listed(Project(root)) == {"kept.py", "new.py", "turned/inner.py"}
 
 
+def test_a_repository_with_no_commit(tmp_path):
+    git(write(tmp_path, {"staged.py": CODE}), "init", "-q")
+    git(tmp_path, "add", "-A")
+    write(tmp_path, {"new.py": CODE, "junk.py": CODE, ".git/info/exclude": "junk.py\n"})
+    assert listed(Project(tmp_path)) == {"staged.py", "new.py"}
+
+
 def test_git_is_not_needed(tmp_path, monkeypatch):
     root = repository(tmp_path, {"a.py": CODE, ".gitignore": "b.py\n", "b.py": CODE})
     monkeypatch.setenv("PATH", "")

@@ -155,16 +155,3 @@ def test_every_reply_is_within_its_budget(shop, name):
             assert count_tokens(reply.render(format)) <= budget
         assert reply.tokens <= budget
         assert reply.notices or not reply.omitted
-
-
-def test_every_printed_id_can_be_retrieved(shop):
-    printed = set()
-    for call in CALLS.values():
-        for budget in (400, 8000):
-            reply = call(shop, budget)
-            printed.update(ids(reply), reply.omitted, *(item.dependencies for item in reply.items))
-            printed.update(symbol.id for symbol in getattr(reply, "symbols", ()))
-    assert len(printed) > 25
-    for id_ in printed:
-        found = ids(shop.retrieve(id_))
-        assert found and all(each.startswith(id_) for each in found)

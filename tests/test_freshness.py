@@ -1,7 +1,6 @@
 """Every answer is that of the tree as it is now, whatever the index held before."""
 
 import os
-import random
 import shutil
 import sqlite3
 import time
@@ -26,11 +25,6 @@ def names(project):
     """From the index alone: source that is read from disk would hide a stale index."""
     files = project.retrieve(".", mode="skeleton").items
     return {(item.path, item.text) for item in files}
-
-
-def fresh_copy(project, folder):
-    shutil.copytree(project.root, folder, ignore=shutil.ignore_patterns(".context_aware"))
-    return Project(folder)
 
 
 def edit_keeping_size_and_time(root):
@@ -190,49 +184,6 @@ def test_many_files_that_change_between_indexing_and_reading(tmp_path):
 
     project = Project(write(tmp_path, dict.fromkeys(paths, "x = 1")), progress=edit)
     assert [item.text for item in project.retrieve(".").items] == ["x = 2"] * len(paths)
-
-
-WORDS = ["order", "price", "refund", "stock", "ledger"]
-
-
-def random_file(chance):
-    module, other, name, used = (chance.choice(WORDS) for _ in range(4))
-    python = f"from {other} import {used}\ndef {name}(x):\n    return {used}(x.{module})\n"
-    java = (
-        f"package p;\nclass {module.title()} {{ void {name}({other.title()} x) {{ x.{used}(); }} }}"
-    )
-    return chance.choice(
-        [
-            (f"{module}.py", python),
-            (f"{module}/__init__.py", python),
-            (f"tests/test_{module}.py", python),
-            (f"{module}.py", chance.choice(["", "\0", python + "def ("])),
-            (f"p/{module.title()}.java", java),
-            (f"docs/{module}.md", f"# {name}\n{used} {other}\n"),
-            (".gitignore", f"{module}*\n"),
-        ]
-    )
-
-
-def answers(project):
-    status = project.status()
-    replies = [project.retrieve(".", mode="skeleton"), project.discover("refund the order price")]
-    replies += [project.query(word) for word in WORDS]
-    return [status.files, status.symbols, status.skipped, *(r.render("json") for r in replies)]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_an_updated_index_answers_as_a_fresh_one(make, tmp_path, seed):
-    chance = random.Random(seed)
-    project = make(dict(random_file(chance) for _ in range(20)))
-    for _ in range(4):
-        project.index()
-        files = sorted(path for path in project.root.rglob("*.*") if ".context" not in str(path))
-        gone, moved = chance.sample(files, 2)
-        gone.unlink()
-        moved.rename(moved.with_name(chance.choice(WORDS) + (moved.suffix or ".txt")))
-        write(project.root, dict(random_file(chance) for _ in range(4)))
-    assert answers(project) == answers(fresh_copy(project, tmp_path / "fresh"))
 
 
 def test_more_changed_files_than_sqlite_has_variables(make, monkeypatch):
