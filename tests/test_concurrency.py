@@ -147,6 +147,28 @@ def test_a_busy_index_is_waited_for_and_the_wait_can_be_interrupted(tmp_path, in
     assert patient.communicate(timeout=60) == (first, "")
 
 
+OVERFLOWING = """
+import resource, sys
+from context_aware import ContextAwareError, Project
+project = Project(sys.argv[1])
+resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+large = '{"version": 1, "items": [], "request": {"task": "%s"}}' % ("x " * 30_000)
+for change in (lambda: project.add_note("€" * 20_000), lambda: project.sets.restore("job", large)):
+    try:
+        change()
+    except ContextAwareError as error:
+        print(error)
+"""
+
+
+def test_a_full_disk_loses_no_note_and_no_set(tmp_path):
+    project = Project(write(tmp_path, FILES))
+    note, saved = project.add_note("Keep me"), project.sets.add("job", "work1")
+    output, _ = start("-c", OVERFLOWING, tmp_path).communicate(timeout=60)
+    assert [line.startswith("cannot write") for line in output.splitlines()] == [True, True]
+    assert (project.notes(), project.sets.show("job")) == ((note,), saved)
+
+
 @pytest.mark.parametrize("room", [0, 20_000, 200_000])
 def test_a_full_disk_is_one_line_and_the_next_call_recovers(tmp_path, room):
     git_ignore = write(tmp_path, MANY) / ".context_aware/.gitignore"

@@ -55,6 +55,8 @@ def assert_no_orphans(sessions):
 INDEXER = """
 import sqlite3, sys
 from context_aware import Project
+from context_aware.indexing import refresh
+refresh.SECONDS_PER_STEP /= 20_000  # so that there are half-done updates to find
 count, connect = 0, sqlite3.connect
 def counted(_):
     global count
@@ -125,6 +127,8 @@ def test_a_killed_indexer_leaves_no_wrong_answer_and_loses_nothing(tmp_path, see
 READER = """
 import json, random, sys, time
 from context_aware import ContextAwareError, Project
+from context_aware.indexing import refresh
+refresh.SECONDS_PER_STEP /= 20_000
 root, me, *names = sys.argv[1:]
 chance = random.Random(me)
 with Project(root) as project:

@@ -59,6 +59,7 @@ REFUSED = {
     "deep set": ({".agent-context/a.json": '{"a":' + "[" * 10**6}, "context show a", "damaged"),
     "config": ({".mcp.json": SPARSE}, "init --agent claude", "larger than 2 MiB"),
     "deep config": ({".mcp.json": "[" * 10**6}, "init --agent claude", "cannot edit .mcp.json"),
+    "glob": ({}, "query a --path [z-a]", "not a path pattern"),
     "repeats": ({}, "query --regex ((a{999}){999}){999}", "repeats too often"),
     "recursion": (SOURCE, "query --regex (?R)", "make the pattern simpler"),
 }
@@ -93,7 +94,7 @@ def test_huge_and_deep_sources_and_manifests_stop_nothing(tmp_path):
     status = Project(tmp_path).status()
     too_large = {each.path for each in status.skipped if each.reason == "larger than 2 MiB"}
     assert too_large == {*names, "README.md", "big.py"}
-    assert 40 <= status.symbols - 1 <= 41
+    assert status.symbols == 1 + 40
     assert "nested.js" in {each.path for each in status.skipped}
     (tmp_path / "big.py").unlink()
 
@@ -104,6 +105,7 @@ CALLS = {
     "id": (4096, lambda project, n: project.retrieve("alpha".ljust(n))),
     "ids": (10_000, lambda project, n: project.retrieve(["alpha"] * n)),
     "glob": (4096, lambda project, n: project.query("alpha", path="a" * n)),
+    "regex": (100_000, lambda project, n: project.query(f"a{{{n - 1}}}", regex=True)),
     "budget": (10**9, lambda project, n: project.discover("alpha", budget=n)),
     "depth": (10, lambda project, n: project.refs("alpha", depth=n)),
     "note": (20_000, lambda project, n: project.add_note("a" * n)),

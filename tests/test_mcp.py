@@ -120,6 +120,8 @@ def test_both_generations_get_instructions_and_a_short_list(agent, older):
         listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
         assert [tool["name"] for tool in listed] == TOOLS
         assert count_tokens(json.dumps(listed, separators=(",", ":"))) <= 1300  # it errs high
+        texts = [each.client.instructions, *(tool["description"] for tool in listed)]
+        assert max(len(text.encode()) for text in texts) <= 2048  # where Claude Code cuts them
         assert all(len(t["annotations"]) == 4 and "outputSchema" not in t for t in listed)
         assert [t["name"] for t in listed if not t["annotations"]["readOnlyHint"]] == ["notes"]
 

@@ -178,6 +178,12 @@ def test_any_text_round_trips(make, before):
     assert project.notes() == tuple(added.values())
 
 
+def test_deleting_a_note_does_not_join_its_neighbours(make):
+    project = make({FILE: "- one\n - two\n  - three\n"})
+    project.delete_notes(project.notes()[1].id)
+    assert texts(project.notes()) == ["one", "three"]
+
+
 @pytest.mark.parametrize("data", ["- a\n".encode("utf-16-le"), b"\xff\xfe-"])
 def test_a_file_that_is_not_text_is_left_alone(make, data):
     project = make({**TREE, FILE: data})

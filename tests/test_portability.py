@@ -1,9 +1,10 @@
 """What Windows and macOS lack or do otherwise, imitated where the tests run."""
 
 import os
+from types import SimpleNamespace
 
 import pytest
-from support import ids, run, write
+from support import git, ids, run, write
 
 from context_aware import ContextAwareError
 from context_aware.repo import writing
@@ -36,6 +37,28 @@ def test_the_commands_need_neither_posix_nor_a_default_encoding(tmp_path):
         done = run(*arguments.split(), cwd=root, env=environment)
         assert (done.returncode, done.stderr) == (0, "")
         assert expected in done.stdout and "\r" not in done.stdout
+
+
+def test_no_child_inherits_stdin(tmp_path):
+    """On Windows, one that does hangs the MCP server."""
+    root = write(tmp_path / "root", {"a.py": "def a(): ...\n"})
+    git(root, "init", "-q")
+    tools = write(tmp_path / "bin", {"git": f"#!/bin/sh\ncat >> '{tmp_path}/read'\nexit 1\n"})
+    (tools / "git").chmod(0o755)
+    environment = {**os.environ, "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
+    done = run("index", cwd=root, env=environment, stdin=b"for the server")
+    assert done.stdout.startswith("1 files and 1 symbols")  # a worker would have choked on it
+    assert (tmp_path / "read").read_bytes() == b""
+
+
+def test_a_path_in_another_case_where_the_file_system_takes_it(make, monkeypatch):
+    project = make({"Shop/Café.py": "def a(): ...\n"})
+    monkeypatch.setattr("context_aware.repo.root.sys", SimpleNamespace(platform="darwin"))
+    for name in ("exists", "lexists"):
+        real = getattr(os.path, name)
+        monkeypatch.setattr(os.path, name, lambda p, real=real: "/shop" in str(p) or real(p))
+    assert project.index("shop").parts == ("Shop",)
+    assert ids(project.retrieve("shop/cafe\u0301.py:a")) == ["function:Shop/Café.py:a"]
 
 
 def refusing(function, times):
