@@ -5,11 +5,17 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
 from functools import cache, cached_property
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from context_aware.languages.language import T, Tree
+from context_aware.model.facts import Role, stem_of
+from context_aware.repo.clones import OWN, clone_of, prefix_of
 from context_aware.repo.reading import read_indexed
+from context_aware.repo.roles import role_of
 from context_aware.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from context_aware.graph.clones import Clones
 
 
 class IndexedTree:
@@ -17,10 +23,28 @@ class IndexedTree:
         """`gone` are paths that count as if they were still there, with no text."""
         self.root_name = os.path.basename(root)
         self._paths: Collection[str] = {*snapshot.roles, *gone} if gone else snapshot.roles
+        self._gone = gone
+        self.files_with_stem = cache(self._files_with_stem)
         self._root = root
         self._snapshot = snapshot
         self._has_package = cache(snapshot.has_package)
         self._remembered: dict[Hashable, Any] = {}
+        self.clones: Collection[str] = snapshot.history.heads
+        self.has_clones = any(self.clones)  # below the root
+        self._files_by_clone = cache(self._group_files)
+
+    def clone_of(self, path: str) -> str:
+        return clone_of(path, self.clones) if self.has_clones else OWN
+
+    def role_inside(self, path: str) -> Role:
+        """By the path in its clone, since the clone's own name and place say nothing."""
+        return role_of(path.removeprefix(prefix_of(self.clone_of(path))), "")
+
+    @cached_property
+    def across_clones(self) -> "Clones":
+        from context_aware.graph.clones import Clones
+
+        return Clones(self)
 
     def has_file(self, path: str) -> bool:
         return path in self._paths
@@ -30,6 +54,12 @@ class IndexedTree:
         return not path or any(
             each.startswith(path + "/") for each in self._sorted_paths[at : at + 1]
         )
+
+    def files_under(self, folder: str) -> list[str]:
+        paths = self._sorted_paths
+        if not folder:
+            return paths
+        return paths[bisect_left(paths, folder + "/") : bisect_left(paths, folder + "0")]
 
     def has_package(self, name: str) -> bool:
         return self._has_package(name)
@@ -48,12 +78,22 @@ class IndexedTree:
 
     def files_named(self, name: str) -> list[str]:
         ending = "/" + name
-        same_stem = self._files.get(name.partition(".")[0], ())
-        return sorted(path for path in same_stem if path.endswith(ending) or path == name)
+        same_stem = self.files_with_stem(name.partition(".")[0])
+        return [path for path in same_stem if path.endswith(ending) or path == name]
 
-    def files_with_stem(self, stem: str) -> list[str]:
+    def files_named_in(self, clone: str, name: str) -> list[str]:
+        return self._files_by_clone(name).get(clone, [])
+
+    def _group_files(self, name: str) -> dict[str, list[str]]:
+        by_clone = defaultdict(list)
+        for path in self.files_named(name):
+            by_clone[self.clone_of(path)].append(path)
+        return by_clone
+
+    def _files_with_stem(self, stem: str) -> list[str]:
         """The files whose name is this, up to its first dot."""
-        return sorted(self._files.get(stem, ()))
+        gone = (path for path in self._gone if stem_of(path) == stem)
+        return sorted({*self._snapshot.files_with_stem(stem), *gone})
 
     def folders_named(self, name: str) -> list[str]:
         return self._folders.get(name, [])
@@ -73,10 +113,3 @@ class IndexedTree:
         for folder in sorted(folders):
             by_name[folder.rpartition("/")[2]].append(folder)
         return by_name
-
-    @cached_property
-    def _files(self) -> dict[str, list[str]]:
-        by_stem = defaultdict(list)
-        for path in self._paths:
-            by_stem[path.rpartition("/")[2].partition(".")[0]].append(path)
-        return by_stem

@@ -6,8 +6,6 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from context_aware.languages.c_declarators import declared_name, function_declarator, parameters
-from context_aware.languages.c_directives import without_conditionals
-from context_aware.languages.c_macros import without_macros
 from context_aware.languages.language import (
     Language,
     Module,
@@ -19,16 +17,27 @@ from context_aware.languages.language import (
     text_of,
     words,
 )
-from context_aware.model.facts import INSTANCE, LITERAL, Import
+from context_aware.model.facts import INSTANCE, LITERAL, Import, Span, Symbol
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
     from context_aware.languages.language import Link
 
+_is_path = re.compile(rb"[A-Za-z_]\w*+(?:(?:->|\.)\w++)++").fullmatch
+_field = member_link("field", "argument")
+
+
+def _member(node: Node) -> tuple[str, Node | None]:
+    """Most are a plain `a->b.c`, which needs no walk."""
+    if _is_path(text := node.text or b""):
+        return text.decode().replace("->", "."), None
+    return _field(node)
+
+
 LINKS: dict[str, Link] = {
     "call_expression": step_link("()", "function"),
-    "field_expression": member_link("field", "argument"),
+    "field_expression": _member,
     "parenthesized_expression": step_link(""),
     "type_descriptor": step_link("", "type"),
     # A pointer, an array and what they hold have the same members.
@@ -48,7 +57,11 @@ _STANDARD = """
     FILE assert calloc errno exit fprintf free malloc memcmp memcpy memmove memset printf realloc
     snprintf stderr stdin stdout strcmp strlen va_arg va_end va_list va_start
 """
-_DOC_HEADING = re.compile(r"[@\\]brief\b *|\w+\(\) *(?:[:-] *|$)")
+_UNITS = (".c", ".cc", ".cpp", ".cxx")  # compiled, where a header is included
+_DOC_HEADING = re.compile(
+    r"[@\\]brief\b *|\w+\(\) *(?:[:-] *|$)|(?:(?:struct|enum|union) \w+|[^\W_]*_\w*) +- +"
+)
+_LISTS = ("initializer_list", "argument_list", "parameter_list")
 _BLOCKS = ("compound_statement", "case_statement", "for_statement", "friend_declaration")
 
 
@@ -56,6 +69,7 @@ class C(Language):
     name = "c"
     dotted_types = words("identifier type_identifier")
     links: Mapping[str, Link] = LINKS
+    links_look_around = False
     doc_marks = ("//", "/*")
     builtins = words(_STANDARD)
     self_names: tuple[str, ...] = ()
@@ -70,17 +84,24 @@ class C(Language):
         return "c"
 
     def prepare(self, source: bytes) -> bytes:
+        # Only workers pay for compiling their patterns.
+        from context_aware.languages.c_directives import without_conditionals
+        from context_aware.languages.c_macros import without_macros
+
         # A macro on the last line needs its line's end.
         return without_macros(without_conditionals(source + b"\n"), is_cpp=self.name == "cpp")
 
     def is_damaged(self, root: Node) -> bool:
-        """An error that stays inside a function's braces is most likely a macro's arguments."""
+        """An error that stays inside a body, a value or parameters hides no definition.
+
+        It is most likely a macro's doing.
+        """
         pending = [root] if root.has_error else []
         while pending:
             node = pending.pop()
             if node.is_error or node.is_missing:
                 return True
-            if node.type != "compound_statement" or _swallows_what_follows(node):
+            if not _keeps_its_errors(node):
                 pending += (child for child in node.children if child.has_error)
         return False
 
@@ -114,11 +135,17 @@ class C(Language):
             written = "#" + written[1:].lstrip()
         elif "{" in written and definition.type.endswith("declaration"):
             written = re.sub(r"\{.*[;,].*(\}|…$)", "{...}", written)  # `struct {int a;} b`
-        return re.sub(r" (?=[,)>])|(?<=\() ", "", " ".join(written.split())).removesuffix(" \\")
+        spaced = " ".join(written.split()).removesuffix(" \\")
+        return spaced.replace("( ", "(").replace(" )", ")").replace(" ,", ",").replace(" >", ">")
 
     def imports(self, statement: Node) -> Iterator[Import]:
         """It binds no name: a header mostly declares what some other file defines."""
         yield Import("", text_of(statement.child_by_field_name("path")).strip('"'))
+
+    def symbols_in(self, node: Node, scope: Span) -> list[Symbol]:
+        from context_aware.languages.c_constants import constants_in
+
+        return constants_in(node.text or b"", node.start_byte, node.start_point[0] + 1, scope)
 
     def parameter_types(self, definition: Node) -> list[str]:
         types = []
@@ -161,9 +188,14 @@ class C(Language):
 
         return Module(max(found, key=nearness)) if found else None
 
+    def is_private(self, path: str, symbol: Symbol) -> bool:
+        return path.endswith(_UNITS) and symbol.signature.startswith(("static ", "#"))
+
     def constructor_name(self, class_name: str) -> str:
         return ""
 
 
-def _swallows_what_follows(block: Node) -> bool:
-    return block.children[-1].is_missing
+def _keeps_its_errors(node: Node) -> bool:
+    """Not if its closing bracket is missing, or is one of a later statement."""
+    is_list = node.type in _LISTS and b";" not in (node.text or b"")
+    return (is_list or node.type == "compound_statement") and not node.children[-1].is_missing

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
-from context_aware.model.facts import INSTANCE, UNKNOWN, Import
+from context_aware.model.facts import INSTANCE, UNKNOWN, Import, Span, Symbol
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _LINKS_FOLLOWED = range(256)
+_ALPHANUMERIC = re.compile(r"[^\W_]")
 _is_dotted_name = re.compile(rb"[\w.$\x80-\xff]+").fullmatch
 
 
@@ -51,7 +52,10 @@ def words(text: str) -> frozenset[str]:
 
 
 def first_line(doc: str) -> str:
-    return next((line.strip() for line in doc.split("\n") if any(map(str.isalnum, line))), "")
+    """The first that has a letter or a digit."""
+    if not (found := _ALPHANUMERIC.search(doc)):
+        return ""
+    return doc[doc.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0].strip()
 
 
 def member_link(member_field: str, receiver_field: str) -> Link:
@@ -83,6 +87,7 @@ class Language:
     # Syntax
     dotted_types: frozenset[str]  # node types that may be a plain `a` or `a.b`
     links: Mapping[str, Link]  # by node type
+    links_look_around = True  # False if they read only inside a node, so that its text decides
     wrappers: frozenset[str] = frozenset()  # node types that belong to the definition inside them
     function_values: frozenset[str] = frozenset()  # node types of values that hold a body
     body_signs: tuple[str, ...] = ("=>",)  # a value with one of these in its text holds a body
@@ -199,6 +204,10 @@ class Language:
     def imports(self, statement: Node) -> Iterable[Import]:
         return ()
 
+    def symbols_in(self, node: Node, scope: Span) -> list[Symbol]:
+        """For `@definitions`, which are read from the node's text."""
+        return []
+
     def bases(self, definition: Node) -> list[str]:
         return []
 
@@ -241,8 +250,10 @@ class Language:
                 break  # it trails the code before it
             texts.append(text)
             top, comment = comment, None if text.startswith("/*") else before
-        lines = "\n".join(reversed(texts)).rstrip().removesuffix("*/").split("\n")
-        return first_line("\n".join(line.lstrip("/*#! \t") for line in lines)), top
+        if top is None:
+            return "", None
+        whole = "\n".join(reversed(texts)).rstrip().removesuffix("*/")
+        return first_line(whole).lstrip("/*#! \t").strip(), top
 
     def file_doc(self, root: Node) -> str:
         return ""
@@ -257,6 +268,10 @@ class Language:
         if parent.package is None:
             return None
         return self.find_module(f"{parent.package}.{name}", "", tree)
+
+    def is_private(self, path: str, symbol: Symbol) -> bool:
+        """True if other files are not meant to use it, in a language with global names."""
+        return False
 
     def constructor_name(self, class_name: str) -> str:
         return class_name

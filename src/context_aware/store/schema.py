@@ -24,8 +24,10 @@ CREATE TABLE files (
     lines INTEGER NOT NULL,
     problem TEXT NOT NULL,
     package TEXT NOT NULL,
-    stamp INTEGER NOT NULL
+    stamp INTEGER NOT NULL,
+    stem TEXT NOT NULL
 );
+CREATE INDEX files_by_stem ON files (stem);
 CREATE INDEX files_by_package ON files (package) WHERE package != '';
 CREATE TABLE facts (
     file INTEGER PRIMARY KEY,
@@ -39,9 +41,9 @@ CREATE TABLE symbols (
     kind TEXT NOT NULL,
     name TEXT NOT NULL,
     key TEXT NOT NULL,
-    terms TEXT NOT NULL
+    reach INTEGER NOT NULL
 );
-CREATE INDEX symbols_by_key ON symbols (key);
+CREATE INDEX symbols_by_key ON symbols (key, reach);
 CREATE VIRTUAL TABLE body_text {_FULL_TEXT});
 CREATE VIRTUAL TABLE path_text {_FULL_TEXT});
 CREATE VIRTUAL TABLE names_text {_FULL_TEXT});
@@ -49,7 +51,13 @@ CREATE VIRTUAL TABLE symbol_text {_FULL_TEXT}, detail=none, columnsize=0);
 INSERT INTO body_text (body_text, rank) VALUES ('hashsize', 8000000);
 
 CREATE TABLE head (state TEXT NOT NULL);
-CREATE TABLE commits (id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, time INTEGER NOT NULL);
+CREATE TABLE commits (
+    id INTEGER PRIMARY KEY,
+    clone TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    UNIQUE (clone, hash)
+);
 CREATE TABLE changes (commit_id INTEGER, path TEXT, PRIMARY KEY (commit_id, path)) WITHOUT ROWID;
 CREATE INDEX changes_by_path ON changes (path);
 CREATE VIRTUAL TABLE commit_text USING fts5(terms, tokenize='ascii');
