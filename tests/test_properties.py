@@ -16,7 +16,7 @@ from support import git, run, write
 from trees import WORDS, change, random_files
 
 from context_aware import ContextAwareError, IdError, Project, UsageError
-from context_aware.repo import listing
+from context_aware.repo import stamps
 
 
 def answers(project):
@@ -45,7 +45,7 @@ def test_an_updated_index_answers_as_a_fresh_one(tmp_path, monkeypatch, seed, in
     if in_git:
         git(root, "init", "-q")
     # Files are distrusted for this long. Shortened, they can settle between any two steps.
-    monkeypatch.setattr(listing, "_CLOCK_TICK_NS", 100_000_000)
+    monkeypatch.setattr(stamps, "_CLOCK_TICK_NS", 100_000_000)
     with Project(root) as project:
         for step in range(1, 25):
             for _ in range(chance.randint(1, 3)):
