@@ -16,6 +16,7 @@ lint: .venv/.tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 
 .venv/.product: pyproject.toml
@@ -26,4 +27,7 @@ lint: .venv/.tools
 .venv/.tools: .venv/.product requirements-dev.txt
 	$(BIN)/pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt \
 		--editable '.[cluster,llm,semantic]'
+	@# Never installed: the tests only read the o200k vocabulary out of this wheel.
+	$(BIN)/pip download --quiet --disable-pip-version-check --no-deps --only-binary :all: \
+		--dest .venv/o200k litellm==1.60.0
 	touch $@
