@@ -2,13 +2,17 @@
 
 import shutil
 import sqlite3
+import subprocess
+import sys
+import time
 from contextlib import closing
 
 import pytest
-from support import git, ids, write
+from support import git, ids, run, write
 
 from context_aware import Project
 from context_aware.indexing import refresh
+from context_aware.repo import stamps
 
 MANY = {f"m{n}.py": f"def work{n}():\n    return {n}\n" for n in range(60)}
 
@@ -160,3 +164,41 @@ def test_a_search_for_callers_stops_early_only_if_it_has_more_than_fit(make):
         ["function:zz.py:last"],
         False,
     )
+
+
+def test_an_ignore_file_that_leaves_nothing_is_named_as_the_cause(make):
+    project = make({".gitignore": "/*\n!/debian/\n", "main.c": "int main(void) {}\n"})
+    for reply in (project.discover("main"), project.query("main"), project.map()):
+        assert "a `.gitignore` leaves out all" in reply.render()
+    assert "a `.gitignore` leaves out all" in run("index", cwd=project.root).stdout
+
+
+@pytest.fixture(scope="module")
+def settled(tmp_path_factory):
+    """Trees whose files are old enough for their stamps to be trusted."""
+    roots = [write(tmp_path_factory.mktemp("settled"), MANY) for _ in range(3)]
+    for root in roots:
+        Project(root).init()
+    time.sleep(2.1)
+    return roots
+
+
+@pytest.mark.parametrize("helper", ["works", "fails", "does not start"])
+def test_stat_calls_that_are_shared_among_processes_miss_no_edit(settled, monkeypatch, helper):
+    counting = Counting(root := settled.pop())
+    assert counting.parses() == 60
+    popen, started = subprocess.Popen, []
+
+    def start(command, **options):
+        if command[-1] == stamps.__file__:
+            started.append(command)
+            others = {"fails": [sys.executable, "-c", "exit(1)"], "does not start": ["absent"]}
+            command = others.get(helper, command)
+        return popen(command, **options)
+
+    monkeypatch.setattr(subprocess, "Popen", start)
+    monkeypatch.setattr(stamps, "FILES_PER_PROCESS", 10)
+    monkeypatch.setattr(stamps, "cores", lambda: 3)
+    assert (counting.parses(), len(started)) == (0, 2)
+    write(root, {path: text + "edited = 1\n" for path, text in MANY.items()})
+    assert counting.parses() == 60

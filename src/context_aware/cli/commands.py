@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, TypeVar, get_args
 
 import click
 
-from context_aware.arguments import MAX_TEXT_LENGTH
+from context_aware.arguments import MAX_TEXT_LENGTH, repeating_root
 from context_aware.cli.agents.clients import CLIENTS
 from context_aware.cli.progress import ProgressBar
 from context_aware.cli.status import describe, summary
@@ -56,7 +56,11 @@ def budget_option(default: int | None) -> Callable[[F], F]:
 @contextmanager
 def _project(default_root: str | None = None, bar: ProgressBar | None = None) -> Iterator[Project]:
     root = click.get_current_context().meta.get(_ROOT, default_root)
-    with closing(bar or ProgressBar()) as shown, Project(root, progress=shown.update) as project:
+    with (
+        repeating_root(root),
+        closing(bar or ProgressBar()) as shown,
+        Project(root, progress=shown.update) as project,
+    ):
         yield project
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from msgspec import json
 from msgspec.structs import replace
 
-from context_aware.model.results import FileProblem, Status
+from context_aware.model.results import NOTHING_INDEXED, FileProblem, Status
 
 _LISTED_WHOLE, _EXAMPLES = 25, 5
 
@@ -13,6 +13,8 @@ _LISTED_WHOLE, _EXAMPLES = 25, 5
 def summary(status: Status) -> str:
     parts = "" if status.parts == (".",) else f" in {', '.join(status.parts)}"
     text = f"{status.files:,} files and {status.symbols:,} symbols are indexed{parts}."
+    if not (status.files or status.skipped or parts):
+        text += f"\n{NOTHING_INDEXED}"
     if status.embedding_model:
         lacking = f"; {status.files_to_embed:,} files lack vectors" * bool(status.files_to_embed)
         text += f"\nSemantic search is on, with {status.embedding_model}{lacking}."

@@ -10,7 +10,7 @@ from context_aware.context.render import item_tokens
 from context_aware.context.replies import Reply, within_budget
 from context_aware.errors import UsageError
 from context_aware.model.ids import Ref
-from context_aware.model.results import Item, Kind, Mode
+from context_aware.model.results import NOTHING_INDEXED, Item, Kind, Mode
 from context_aware.repo.listing import WHOLE_ROOT
 from context_aware.search.hits import Hit, Scope
 from context_aware.search.lookup import LibraryIdError, Lookup, Target
@@ -41,7 +41,7 @@ class _Wanted(NamedTuple):
 
 def scope_notices(snapshot: Snapshot) -> list[str]:
     if WHOLE_ROOT in snapshot.parts:
-        return []
+        return [] if snapshot.stamps else [NOTHING_INDEXED]
     parts = brief(", ".join(snapshot.parts), 100)
     return [f"Only {parts} is indexed; {command('index', '.')} in the root widens that."]
 

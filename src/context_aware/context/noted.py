@@ -1,5 +1,6 @@
 """Puts notes into a reply: with the items that they are about, and at the end of a pack."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from context_aware.text.quoting import command
 from context_aware.text.tokens import count_tokens
 
 _SHARE = 0.2  # of the budget: the most that notes take away from code
-_NOTICE_TOKENS = 35
+_AROUND_A_NOTICE = 12  # tokens
 _MOST_FOR_A_TASK = 5
 
 
@@ -43,7 +44,7 @@ def with_notes(
     whole = _attached(reply, placed, problems)
     if budget is None or whole.tokens <= budget:
         return whole
-    wanted = min(whole.tokens - reply.tokens, int(budget * _SHARE)) + _NOTICE_TOKENS
+    wanted = min(whole.tokens - reply.tokens, int(budget * _SHARE)) + _notice_tokens()
     with suppress(UsageError):  # too small for anything: the code comes first
         reply = rebuild(max(budget - wanted, 1))
     return _fitted(reply, placer.place(reply), problems, budget)
@@ -52,7 +53,7 @@ def with_notes(
 def _fitted(reply: R, placed: Sequence[_Placed], problems: list[str], budget: int) -> R:
     if (whole := _attached(reply, placed, problems)).tokens <= budget:
         return whole
-    room = budget - reply.tokens - _NOTICE_TOKENS - sum(map(count_tokens, problems))
+    room = budget - reply.tokens - _notice_tokens() - sum(map(count_tokens, problems))
     kept = []
     for each in placed:
         if (tokens := note_tokens(each.note)) <= room:
@@ -60,20 +61,29 @@ def _fitted(reply: R, placed: Sequence[_Placed], problems: list[str], budget: in
             room -= tokens
     for count in reversed(range(len(kept) + 1)):
         left_out = len(placed) - count
-        notice = f"Notes left out for the budget: {left_out}. See {command('notes', 'list')}."
-        fewer = _attached(reply, kept[:count], problems + [notice] * bool(left_out))
+        fewer = _attached(reply, kept[:count], problems + [_notice(left_out)] * bool(left_out))
         if fewer.tokens <= budget:
             return fewer
     return reply
 
 
+def _notice(left_out: int) -> str:
+    return f"Notes left out for the budget: {left_out}. See {command('notes', 'list')}."
+
+
+def _notice_tokens() -> int:
+    return count_tokens(_notice(1000)) + _AROUND_A_NOTICE
+
+
 def _attached(reply: R, placed: Sequence[_Placed], notices: Sequence[str]) -> R:
     if not placed and not notices:
         return reply
-    items = list(reply.items)
+    items, by_position = list(reply.items), defaultdict(list)
     for note, position in placed:
+        by_position[position].append(note)
+    for position, notes in by_position.items():
         if position is not None:
-            item = replace(items[position], notes=(*items[position].notes, note))
+            item = replace(items[position], notes=(*items[position].notes, *notes))
             items[position] = replace(item, tokens=item_tokens(item))
     reply = replace(reply, items=tuple(items), notices=(*reply.notices, *notices))
     if last := tuple(note for note, position in placed if position is None):

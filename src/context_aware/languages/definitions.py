@@ -48,7 +48,8 @@ def build_symbols(
     language: Language, source: bytes, definitions: list[Definition], runs: list[tuple[Node, Scope]]
 ) -> tuple[list[Symbol], bool]:
     """The symbols in source order, and whether none was left out for its depth."""
-    built = [(_symbol(language, source, each), each.node) for each in definitions]
+    shallow = _shallow(definitions)
+    built = [(_symbol(language, source, each), each.node) for each in shallow]
     for node, scope in runs:
         built += [(symbol, node) for symbol in _run_of_symbols(language, node, scope)]
     built.sort(key=lambda pair: (pair[0].span[0], -pair[0].span[1]))
@@ -69,7 +70,22 @@ def build_symbols(
         symbols.append(symbol)
         nodes.append(node)
     _add_suffixes(language, symbols, nodes)
-    return symbols, len(symbols) == len(built)
+    return symbols, len(symbols) == len(built) and len(shallow) == len(definitions)
+
+
+def _shallow(definitions: list[Definition]) -> list[Definition]:
+    """Less those far too deep to be kept, since building a symbol costs by its depth."""
+    if len(definitions) <= 5 * MAX_NESTING:
+        return definitions
+    ends: list[int] = []
+    deep = set()
+    for each in sorted(definitions, key=lambda each: (each.node.start_byte, -each.node.end_byte)):
+        while ends and ends[-1] <= each.node.start_byte:
+            ends.pop()
+        if len(ends) > 5 * MAX_NESTING:
+            deep.add(id(each))
+        ends.append(each.node.end_byte)
+    return [each for each in definitions if id(each) not in deep]
 
 
 def values_of(language: Language, captures: Captures) -> tuple[tuple[Written, ...], bool]:

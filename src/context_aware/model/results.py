@@ -23,6 +23,7 @@ PackRole = Literal[
     "key",
 ]
 
+NOTHING_INDEXED = "The root has no files, or a `.gitignore` leaves out all of them."
 DEFAULT_BUDGET = 8000
 DEFAULT_LIMIT = 10
 

@@ -5,9 +5,12 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from context_aware.repo.reading import decode
+from context_aware.errors import ContextAwareError
+from context_aware.repo.globs import compiled_glob
+from context_aware.repo.reading import MAX_FILE_BYTES, decode
 
 IGNORE_FILE = ".gitignore"
+_MOST_LINES = 10_000
 
 
 class _Rule(NamedTuple):
@@ -36,21 +39,28 @@ class IgnoreFile:
 
     @cached_property
     def _rules(self) -> list[_Rule]:
-        from pathspec import GitIgnoreSpec
+        rules = []
+        for line in reversed(self._lines()):
+            is_for_folders = line.rstrip().endswith("/")
+            try:
+                glob = compiled_glob(line.rstrip()[:-1] if is_for_folders else line)
+            except ValueError:
+                continue  # git, too, passes over a pattern that it cannot read
+            if glob:
+                rules.append(_Rule(glob[0], is_for_folders, glob[1]))
+        return rules
 
-        entry = self._entry
+    def _lines(self) -> list[str]:
+        """Fails for a file that it cannot take: passing over it would serve what is ruled out."""
+        entry, name = self._entry, self._prefix + IGNORE_FILE
         if not entry.is_file(follow_symlinks=False) or not os.access(entry.path, os.R_OK):
             return []
         with open(entry.path, "rb") as file:
-            text, _ = decode(file.read())
-        rules = []
-        for line in reversed(text.split("\n")):
-            is_for_folders = line.rstrip().endswith("/")
-            try:
-                spec = GitIgnoreSpec.from_lines([line.rstrip()[:-1] if is_for_folders else line])
-            except (ValueError, re.error):
-                continue  # git, too, passes over a pattern that it cannot read
-            for pattern in spec.patterns:
-                if pattern.regex and pattern.include is not None:
-                    rules.append(_Rule(pattern.regex, is_for_folders, pattern.include))
-        return rules
+            data = file.read(MAX_FILE_BYTES + 1)
+        try:
+            lines = decode(data)[0].removesuffix("\n").split("\n")
+        except UnicodeError as error:
+            raise ContextAwareError(f"{name} is not text; save it as UTF-8") from error
+        if len(data) > MAX_FILE_BYTES or len(lines) > _MOST_LINES:
+            raise ContextAwareError(f"{name} is over 2 MiB or {_MOST_LINES:,} lines; shorten it")
+        return lines

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -69,6 +70,13 @@ def _in_background(work: Callable[[], bytes | None]) -> Callable[[], bytes | Non
 
 def is_within(path: str, part: str) -> bool:
     return part in (WHOLE_ROOT, path) or path.startswith(part + "/")
+
+
+def _is_junction(folder: os.DirEntry[str]) -> bool:
+    """A link of Windows that passes for a folder, and can lead in a circle."""
+    if sys.platform == "win32":
+        return folder.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return False
 
 
 class _Lister:
@@ -169,7 +177,7 @@ class _Lister:
                 path = prefix + name
                 if name in _LEFT_OUT or (self._parts and self._is_apart(path)):
                     continue
-                is_folder = entry.is_dir(follow_symlinks=False)
+                is_folder = entry.is_dir(follow_symlinks=False) and not _is_junction(entry)
                 was_listed = path + "/" in witnessed if is_folder else path in known
                 if rules and not (has_same_rules and was_listed) and rules.ignores(path, is_folder):
                     continue

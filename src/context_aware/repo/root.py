@@ -1,6 +1,7 @@
 """Where a project starts, and where its index lives."""
 
 import os
+import sys
 from collections.abc import Iterator
 
 from context_aware.errors import ContextAwareError
@@ -92,4 +93,22 @@ def relative_path(root: str, path: str) -> str | None:
     real = os.path.realpath(os.path.join(root, path))
     if root not in ancestors(real):
         return None
-    return os.path.relpath(real, root).replace(os.sep, "/")
+    relative = os.path.relpath(real, root).replace(os.sep, "/")
+    # There, `realpath` keeps the spelling that it is given.
+    is_loosely_spelled = sys.platform == "darwin" and os.path.lexists(real)
+    return _as_on_disk(root, relative) if is_loosely_spelled else relative
+
+
+def _as_on_disk(root: str, path: str) -> str:
+    """For a file system that minds neither case nor how an accent is encoded."""
+    from unicodedata import normalize
+
+    parts: list[str] = []
+    for part in path.split("/"):
+        try:
+            names = os.listdir(os.path.join(root, *parts))
+        except OSError:
+            return path
+        by_key = {normalize("NFC", name.casefold()): name for name in names}
+        parts.append(part if part in names else by_key.get(normalize("NFC", part.casefold()), part))
+    return "/".join(parts)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec import json
 
 from context_aware.errors import ContextAwareError
+from context_aware.text.quoting import command
 
 _PATIENCE_SECONDS = 10  # no transaction is open while a model runs
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -90,7 +91,7 @@ class VectorStore:
             way_out = "check the disk's free space and permissions"
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in _DAMAGED or isinstance(error, ValueError):
-                way_out = "`context_aware index --semantic` makes them again"
+                way_out = f"{command('index', '--semantic')} makes them again"
                 with suppress(OSError):
                     os.remove(self.path)
             raise VectorStoreError(

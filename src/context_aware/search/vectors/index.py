@@ -24,6 +24,7 @@ from context_aware.search.vectors.texts import (
 )
 from context_aware.store.snapshot import Snapshot
 from context_aware.store.vectors import Block, VectorStore, VectorStoreError
+from context_aware.text.quoting import command
 
 if TYPE_CHECKING:
     from context_aware.search.vectors.int8 import Floats
@@ -93,7 +94,7 @@ class VectorIndex:
             stored = self._store.blocks()
         except (ModelError, VectorStoreError) as error:
             return Similar({}, (f"Searched by words only: {error}.",))
-        way_out = "`context_aware index --semantic` embeds them, unless it is still running"
+        way_out = f"{command('index', '--semantic')} embeds them, unless it is still running"
         try:
             stored |= self._catch_up(self._outdated({p: b.version for p, b in stored.items()}))
         except (ModelError, VectorStoreError) as error:
@@ -172,7 +173,7 @@ class VectorIndex:
         if self._store.width() not in (None, vectors.shape[1]):
             raise ModelError(
                 f"the vectors of {name} have changed in length; delete {self._store.path} and run"
-                " `context_aware index --semantic`"
+                f" {command('index', '--semantic')}"
             )
         return int8.quantized(vectors)
 
