@@ -94,6 +94,27 @@ def test_submodules_and_nested_clones_are_indexed_unless_ignored(tmp_path):
     assert found == {"a.py", "module/lib.py", "deep/clone/lib.py"}
 
 
+@pytest.mark.parametrize("has_empty_store", [False, True])
+def test_a_submodule_that_is_no_repository_is_a_plain_folder(tmp_path, has_empty_store):
+    """As a copy leaves it that passes over `.git`, or over what is in it."""
+    module = repository(tmp_path / "module", {"lib.py": CODE, "deep/b.py": CODE})
+    repository(tmp_path, {"a.py": CODE})
+    shutil.rmtree(module / ".git")
+    if has_empty_store:
+        (module / ".git").mkdir()
+    assert listed(Project(tmp_path)) == {"a.py", "module/lib.py", "module/deep/b.py"}
+    assert listed(Project(module)) == {"lib.py", "deep/b.py"}
+    assert listed(Project(module / "deep")) == {"b.py"}
+
+
+def test_a_tracked_file_that_became_a_folder(tmp_path):
+    root = repository(tmp_path, {"tool": CODE, ".gitignore": "junk.py\n"})
+    assert "tool" in listed(Project(root))
+    (root / "tool").unlink()
+    write(root, {"tool/a.py": CODE, "tool/junk.py": CODE})
+    assert listed(Project(root)) == {".gitignore", "tool/a.py"}
+
+
 def test_a_plain_folder_of_clones(tmp_path):
     repository(tmp_path / "one", {"a.py": CODE})
     write(tmp_path, {"b.py": CODE})
@@ -173,6 +194,8 @@ def test_names_that_are_not_text_are_reported(either):
         status = project.status()
         assert status.files == 1
         assert [each.reason for each in status.skipped] == ["its name is not printable text"] * 2
+    with pytest.raises(ContextAwareError, match="not printable text; rename it"):
+        project.index(os.fsdecode(b"caf\xe9"))
 
 
 def test_a_root_whose_name_is_not_text(tmp_path):

@@ -66,7 +66,7 @@ CHANGES = {
 def settled(tmp_path_factory):
     """A project for each use, whose files are old enough for their stamps to be trusted."""
     projects = {}
-    for name in [*CHANGES, "idle", "widen", "git"]:
+    for name in [*CHANGES, "idle", "widen", "git", "link", "ignored_link"]:
         root = write(tmp_path_factory.mktemp(name), TREE)
         (root / "empty").mkdir()
         for _ in range(100):  # twins, as an unpacked archive has them: all times are equal
@@ -75,8 +75,10 @@ def settled(tmp_path_factory):
                 os.utime(twin, (1e9, 1e9))
             if len({twin.stat().st_ctime_ns for twin in twins}) == 1:
                 break
-        if name == "git":
+        if name in ("git", "link", "ignored_link"):
+            write(root, {f"a/more{n}.txt": "alpha" for n in range(10)})
             git(root, "init", "-q")
+            git(root, "add", ".")
         projects[name] = Project(root)
         projects[name].init()
     time.sleep(2.1)
@@ -107,6 +109,22 @@ def test_a_settled_tree_is_neither_walked_nor_read(settled, monkeypatch, name):
     assert {path for path in opened if str(project.root) in path} == {
         str(project.root / ".context_aware")
     }
+
+
+@pytest.mark.parametrize("name", ["link", "ignored_link"])
+def test_a_tracked_folder_becomes_a_link_and_a_folder_again(settled, name):
+    """Its files keep their stamps all along."""
+    project, root = settled[name], settled[name].root
+    before = names(project)
+    write(root, {".git/info/exclude": "/a\n" if name == "ignored_link" else ""})
+    (root / "a").rename(root / "c")
+    (root / "a").symlink_to("c")
+    if name == "link":  # git does not tell of an ignored one, which shows when source is read
+        assert project.status().symbols == 3
+    assert {item.path[0] for item in project.query("alpha").items} == {"c"}
+    (root / "a").unlink()
+    (root / "c").rename(root / "a")
+    assert names(project) == before
 
 
 def test_a_new_part_of_a_settled_tree_is_walked(settled):

@@ -4,14 +4,10 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from context_aware.errors import ContextAwareError
 from context_aware.model.facts import FileEntry
 from context_aware.repo.history import history_state
-from context_aware.repo.listing import (
-    WHOLE_ROOT,
-    Listing,
-    is_within,
-    list_files,
-)
+from context_aware.repo.listing import WHOLE_ROOT, Listing, is_within, list_files
 from context_aware.repo.reading import UnreadableError, digest, read_bytes
 from context_aware.repo.stamps import NEVER_READ, UNTRUSTED
 from context_aware.store.snapshot import Snapshot
@@ -34,27 +30,19 @@ def find_changes(
     root: str, snapshot: Snapshot, new_part: str | None, suspects: Collection[str]
 ) -> Changes | None:
     """None if the index is equal to the tree. `suspects` count as changed."""
-    parts, stored, witnesses = (
-        _widened(snapshot.parts, new_part),
-        snapshot.stamps,
-        snapshot.witnesses,
-    )
+    parts, stored = _widened(snapshot.parts, new_part), snapshot.stamps
     is_reusable = parts == snapshot.parts and not suspects
-    earlier = Listing(stored, witnesses or {}) if is_reusable else None
-    listed, seen, repositories = list_files(root, parts, earlier)
-    if seen is not witnesses and not "".join(seen).isprintable():
-        seen = {}  # a name that is not text cannot be stored
-    changes = Changes(parts, seen, history_state(root, repositories), [], {}, {}, set())
+    earlier = Listing(stored, snapshot.witnesses or {}) if is_reusable else None
+    listed, witnesses, repositories = list_files(root, parts, earlier)
+    if witnesses is not snapshot.witnesses and not "".join(witnesses).isprintable():
+        witnesses = {}  # a name that is not text cannot be stored
+    changes = Changes(parts, witnesses, history_state(root, repositories), [], {}, {}, set())
     if (listed is not stored and listed != stored) or suspects or UNTRUSTED in stored.values():
         _compare_files(root, snapshot, listed, suspects, changes)
-    is_as_stored = (parts, seen, changes.history) == (
-        snapshot.parts,
-        witnesses,
-        snapshot.history.state,
-    )
-    return (
-        None if is_as_stored and not (changes.remove or changes.add or changes.restamp) else changes
-    )
+    if changes.remove or changes.add or changes.restamp:
+        return changes
+    as_stored = snapshot.parts, snapshot.witnesses, snapshot.history.state
+    return None if (parts, witnesses, changes.history) == as_stored else changes
 
 
 def _compare_files(
@@ -80,6 +68,8 @@ def _compare_files(
 
 
 def _widened(parts: Sequence[str], new_part: str | None) -> list[str]:
+    if new_part and re.search(_UNPRINTABLE, new_part):
+        raise ContextAwareError(f"the name {new_part!a} is not printable text; rename it")
     named = {*parts, new_part} if new_part else {*parts}
     outermost = (p for p in named if not any(is_within(p, other) for other in named - {p}))
     return sorted(outermost) or [WHOLE_ROOT]
@@ -87,6 +77,6 @@ def _widened(parts: Sequence[str], new_part: str | None) -> list[str]:
 
 def _has_changed(root: str, entry: FileEntry) -> bool:
     try:
-        return digest(read_bytes(root, entry.path)) != entry.digest
+        return digest(read_bytes(root, entry.path, is_just_listed=True)) != entry.digest
     except UnreadableError as error:
         return str(error) != entry.problem

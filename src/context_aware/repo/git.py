@@ -29,6 +29,15 @@ def has_git_entry(folder: str) -> bool:
     return os.path.lexists(os.path.join(folder, ".git"))
 
 
+def is_hollow_submodule(folder: str) -> bool:
+    """True for a submodule that has files but no repository. In it, git lists only itself."""
+    try:
+        has_files = bool(os.listdir(folder))
+    except OSError:
+        return False
+    return has_files and (run_git(folder, "ls-files", "-z") or b"").startswith(b"./")
+
+
 def is_linked_worktree(folder: str) -> bool:
     """True for a second checkout of a repository; false for a clone or a submodule."""
     if not os.path.isfile(os.path.join(folder, ".git")):

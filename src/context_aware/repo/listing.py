@@ -5,11 +5,12 @@ import stat
 import sys
 from collections import deque
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from context_aware.repo.git import has_git_entry, is_linked_worktree, run_git
+from context_aware.repo.git import has_git_entry, is_hollow_submodule, is_linked_worktree, run_git
 from context_aware.repo.ignoring import IGNORE_FILE, IgnoreFile
+from context_aware.repo.reading import leads_elsewhere
 from context_aware.repo.root import STATE_FOLDER, ancestors
 from context_aware.repo.stamps import NEVER_READ, UNTRUSTED, Stamper, outdated
 
@@ -42,6 +43,7 @@ def list_files(root: str, parts: Sequence[str], earlier: Listing | None = None) 
             return Listing(earlier.files | edited if edited else earlier.files, earlier.witnesses)
         lister.add_plain_folder("")
     repositories = lister.add_nested_repositories()
+    lister.drop_files_behind_new_links()
     return Listing(lister.stamps, {} if lister.has_met_git else lister.witnesses, repositories)
 
 
@@ -91,6 +93,8 @@ class _Lister:
         self._parts = () if WHOLE_ROOT in parts else tuple(part + "/" for part in parts)
         self._earlier = earlier
         self._nested: deque[str] = deque()
+        self._new_links: list[str] = []
+        self._leads_elsewhere = cache(leads_elsewhere)
 
     @cached_property
     def outdated(self) -> list[str]:
@@ -121,6 +125,8 @@ class _Lister:
         if not output:
             return output is not None and has_git_entry(self._base + prefix)
         tagged = os.fsdecode(output).split("\0")[:-1]
+        if tagged[0][2:].startswith(("./", "../")):  # see `is_hollow_submodule`
+            return False
         if _ENVIRONMENT_MARK.encode() in output:
             environments = tuple(
                 line.removesuffix(_ENVIRONMENT_MARK)
@@ -136,6 +142,10 @@ class _Lister:
         return True
 
     def _add_named_by_git(self, path: str) -> None:
+        """Git goes on naming the files of a folder that has become a link."""
+        is_never_read = self._earlier.files.get(path) == NEVER_READ  # then every call gets here
+        if not is_never_read and self._leads_elsewhere(self._base + path.rpartition("/")[0]):
+            return
         try:
             status = os.lstat(self._base + path)
         except (FileNotFoundError, NotADirectoryError):
@@ -143,10 +153,11 @@ class _Lister:
         except OSError:
             self.stamps[path] = UNTRUSTED
             return
+        if stat.S_ISLNK(status.st_mode) and path not in self._earlier.files:
+            self._new_links.append(path + "/")
         if not stat.S_ISDIR(status.st_mode):
-            is_never_read = self._earlier.files.get(path) == NEVER_READ
             self.stamps[path] = NEVER_READ if is_never_read else self.stamper.of_status(status)
-        elif has_git_entry(self._base + path):
+        elif has_git_entry(self._base + path) or is_hollow_submodule(self._base + path):
             self._nested.append(path + "/")
 
     def add_plain_folder(self, top: str) -> None:
@@ -206,6 +217,12 @@ class _Lister:
             else:
                 self.add_plain_folder(prefix)
         return tuple(sorted(set(found)))
+
+    def drop_files_behind_new_links(self) -> None:
+        """A folder that has moved and left a link in its place keeps its files' stamps."""
+        if self._earlier.files and (links := tuple(self._new_links)):
+            for path in [path for path in self.stamps if path.startswith(links)]:
+                del self.stamps[path]
 
     def _is_apart(self, path: str) -> bool:
         """True if the path is neither in one of the parts nor on the way to one."""

@@ -17,13 +17,18 @@ class UnreadableError(Exception):
     """The message is the reason, as `status` gives it."""
 
 
-def read_bytes(root: str, path: str) -> bytes:
+def leads_elsewhere(full_path: str) -> bool:
+    """True if it is a link, or a folder on the way to it is."""
+    full_path = os.path.normpath(full_path)
+    return os.path.normcase(os.path.realpath(full_path)) != os.path.normcase(full_path)
+
+
+def read_bytes(root: str, path: str, *, is_just_listed: bool = False) -> bytes:
+    """Looking for links on the way costs more than reading, and the listing has done so."""
     full_path = os.path.normpath(os.path.join(root, path))
     try:
         status = os.lstat(full_path)
-        if os.path.normcase(os.path.realpath(full_path)) != os.path.normcase(full_path):
-            raise UnreadableError("symbolic link")
-        if stat.S_ISLNK(status.st_mode):
+        if stat.S_ISLNK(status.st_mode) or (not is_just_listed and leads_elsewhere(full_path)):
             raise UnreadableError("symbolic link")
         if stat.S_ISDIR(status.st_mode):
             raise UnreadableError("folder that cannot be read")
@@ -31,7 +36,7 @@ def read_bytes(root: str, path: str) -> bytes:
             raise UnreadableError("not a regular file")
         if status.st_size > MAX_FILE_BYTES:
             raise UnreadableError(f"larger than {MAX_FILE_BYTES // 2**20} MiB")
-        with open(full_path, "rb") as file:
+        with open(full_path, "rb", buffering=0) as file:
             return file.read()
     except OSError as error:
         raise UnreadableError(f"cannot be read: {error.strerror}") from error
