@@ -3,7 +3,8 @@
 import re
 from collections.abc import Container, Iterator
 
-from context_aware.languages.c_heads import Edit, nested
+from context_aware.languages.c_edits import Edit
+from context_aware.languages.c_heads import nested
 from context_aware.languages.c_words import SPECIFIERS
 
 _ARGUMENTS = nested(rb"\(", b"[^();]", rb"\)", 3)

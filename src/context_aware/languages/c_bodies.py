@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from context_aware.languages.c_heads import Edit, Scanner, nested
+from context_aware.languages.c_edits import Edit
+from context_aware.languages.c_heads import Scanner, nested
 from context_aware.languages.c_words import looks_like_macro
 
 # `for_each(a, b) {`, `TRY {`, and a macro with no semicolon on its own line.

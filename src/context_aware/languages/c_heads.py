@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-Edit = tuple[int, int, bytes]  # where it starts and ends, and the new text
-
 
 def nested(opener: bytes, other: bytes, closer: bytes, depth: int) -> bytes:
     """A pattern for brackets around `other` text and more such brackets."""

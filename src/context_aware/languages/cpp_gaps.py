@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from context_aware.languages.c_heads import Edit, Scanner
+from context_aware.languages.c_edits import Edit
+from context_aware.languages.c_heads import Scanner
 
 _FILLER = b"$_"  # a name that no program has, and that signatures leave out
 _DECLTYPE = re.compile(rb"decltype\s*+(\()")
