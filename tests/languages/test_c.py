@@ -171,6 +171,15 @@ def test_a_missing_brace_hides_no_later_function(make):
     assert [each.path for each in project.status().skipped] == ["a.c"]
 
 
+def test_thousands_of_unclosed_braces_end_the_parsing(make):
+    """Read to its end, this file takes the parser longer than a worker is given."""
+    project = make({"a.c": "void first(void) {}\nvoid f(void) {\n" + "a = {\n" * 12_000})
+    assert "function:first" in outline(project, "a.c")
+    assert [each.reason for each in project.status().skipped] == [
+        "parsed in part: over 500 unclosed braces, so no definitions after line 502"
+    ]
+
+
 def test_conflict_markers_hide_nothing(make):
     project = make(
         {

@@ -15,6 +15,7 @@ from context_aware.languages.language import Language
 
 _CONFLICT_MARKER = re.compile(rb"(?m)^(?:[<|>]{7}(?: .*)?|={7})$")
 _CLOSERS = {"(": b")", "[": b"]", "{": b"}"}
+_MOST_UNCLOSED = 500  # braces; mended or not, their tree takes quadratic time to read
 
 
 class Parsed(NamedTuple):
@@ -53,12 +54,30 @@ def parse(language: Language, path: str, source: bytes) -> Parsed:
         root = parser.parse(source).root_node
     else:
         problem = f"syntax error near line {_first_error(root).start_point[0] + 1}"
+    if end := _end_of_the_readable(source, root):
+        source = source[:end]
+        root = parser.parse(source).root_node
+        line = len(source.split(b"\n"))
+        problem = f"over {_MOST_UNCLOSED} unclosed braces, so no definitions after line {line}"
     for mend in (lambda source, _: language.mend(source), _with_balanced_brackets):
         if root.has_error and (mended := mend(source, root)) != source:
             mended_root = parser.parse(mended).root_node
             if _error_bytes(mended_root) <= _error_bytes(root):
                 source, root = mended, mended_root
     return Parsed(source, root, f"parsed in part: {problem}")
+
+
+def _end_of_the_readable(source: bytes, root: Node) -> int | None:
+    """The offset of the first unclosed brace that is one too many."""
+    if source.count(b"{") - source.count(b"}") <= _MOST_UNCLOSED:
+        return None
+    unclosed = []
+    for token in _tokens(root):
+        if token.type.endswith("{"):  # also `${` and its like, which a plain `}` closes
+            unclosed.append(token.start_byte)
+        elif token.type == "}" and unclosed:
+            unclosed.pop()
+    return unclosed[_MOST_UNCLOSED] if len(unclosed) > _MOST_UNCLOSED else None
 
 
 def _first_error(node: Node) -> Node:
