@@ -10,6 +10,7 @@ import pytest
 from support import git, ids, run, write
 
 from context_aware import IdError, Project
+from context_aware.repo import stamps
 
 TREE = {
     "a/one.py": "def alpha(): ...\n",
@@ -205,18 +206,29 @@ def test_many_files_that_change_between_indexing_and_reading(tmp_path):
 
 
 def test_more_changed_files_than_sqlite_has_variables(make, monkeypatch):
+    """Stands for 40,000 files under the usual limit: no statement grows with their number."""
+    limited = []
+
     def connect(*arguments, real=sqlite3.connect, **options):
         connection = real(*arguments, **options)
         connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 100)
+        limited.append(connection)
         return connection
 
     monkeypatch.setattr(sqlite3, "connect", connect)
-    project = make({f"a/m{n}.py": f"def old{n}(): ..." for n in range(1200)})
-    assert project.status().symbols == 1200
+    old = {f"{folder}/m{n}.py": f"def old{n}(): ..." for folder in "abc" for n in range(300)}
+    project = make(old)
+    assert project.status().symbols == 900
     shutil.rmtree(project.root / "a")
-    write(project.root, {f"b/m{n}.py": f"def new{n}(): ..." for n in range(1200)})
-    assert ids(project.query("new1199"))[0] == "function:b/m1199.py:new1199"
-    assert len(project.retrieve("b", mode="list").items) == project.status().symbols == 1200
+    write(project.root, {f"{f}/m{n}.py": f"def new{n}(): old7()" for f in "bd" for n in range(300)})
+    for path in (project.root / "c").iterdir():
+        os.utime(path, (1e9, 1e9))
+    monkeypatch.setattr(stamps, "_CLOCK_TICK_NS", 0)  # so those of `c` only get new stamps
+    assert {"function:b/m299.py:new299", "function:d/m299.py:new299"} <= set(
+        ids(project.query("new299"))
+    )
+    assert len(project.retrieve(".", mode="list").items) == project.status().symbols == 900
+    assert project.discover("new old7").items and limited
 
 
 # Indexes that cannot be used

@@ -88,6 +88,20 @@ def test_a_new_worktree_has_its_own_parts(repository, tmp_path):
     assert Project(tmp_path / "second").status().files == 60
 
 
+def test_a_new_worktree_starts_from_a_half_built_and_busy_index(repository, tmp_path, monkeypatch):
+    monkeypatch.setattr(refresh, "SECONDS_PER_STEP", 0)
+    git(repository, "worktree", "add", "-q", "--detach", tmp_path / "second")
+    second, parsed = Counting(tmp_path / "second"), []
+
+    def meanwhile(done, total):
+        if done == 41:
+            parsed.append(second.parses())
+
+    Project(repository, progress=meanwhile).index()
+    assert parsed == [20]
+    assert everything(second.project) == everything(Project(repository))
+
+
 def with_other_version(index):
     with closing(sqlite3.connect(index)) as connection:
         connection.execute("PRAGMA user_version = 7")
