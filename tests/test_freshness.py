@@ -205,7 +205,7 @@ def test_many_files_that_change_between_indexing_and_reading(tmp_path):
     assert [item.text for item in project.retrieve(".").items] == ["x = 2"] * len(paths)
 
 
-def test_more_changed_files_than_sqlite_has_variables(make, monkeypatch):
+def test_more_changed_files_than_sqlite_has_variables(make, monkeypatch, caplog):
     """Stands for 40,000 files under the usual limit: no statement grows with their number."""
     limited = []
 
@@ -229,6 +229,7 @@ def test_more_changed_files_than_sqlite_has_variables(make, monkeypatch):
     )
     assert len(project.retrieve(".", mode="list").items) == project.status().symbols == 900
     assert project.discover("new old7").items and limited
+    assert not caplog.records  # "too many variables" would pass for damage, and a rebuild hide it
 
 
 # Indexes that cannot be used
