@@ -254,3 +254,21 @@ def test_the_candidates_for_an_ambiguous_range_keep_its_lines(make):
     with pytest.raises(IdError) as caught:
         make({"a/x.py": "A = 1\n", "b/x.py": "B = 1\n"}).retrieve("x.py:1-1")
     assert caught.value.candidates == ("file:a/x.py:1-1", "file:b/x.py:1-1")
+
+
+def test_a_name_may_end_like_an_overloads_suffix(make):
+    project = make({"a.kt": "class T {\n  fun `adds (twice)`() { add() }\n}\n"})
+    id_ = "function:a.kt:T.adds_(twice)"
+    assert ids(project.retrieve(id_)) == ids(project.retrieve("T.adds_(twice)")) == [id_]
+    assert ids(project.query("adds twice", type="function", callers=True)) == [id_]
+
+
+def test_a_folder_has_none_of_its_neighbours_in_sorted_order(make):
+    project = make(dict.fromkeys(["a-b/x", "a.b", "a/x", "a/y/x", "a0", "ab/x"], "text\n"))
+    assert ids(project.retrieve("a/", mode="list")) == ["file:a/x", "file:a/y/x"]
+
+
+def test_a_wrong_suffix_names_only_a_few_candidates(make):
+    project = make({f"m{n}.py": "def run(): ...\n" for n in range(11)})
+    with pytest.raises(IdError, match=r"m6\.py:run and 3 more$"):
+        project.retrieve("run(int)")

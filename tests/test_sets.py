@@ -226,3 +226,12 @@ def test_the_commands(shop):
     assert (missing.returncode, missing.stderr.count("\n")) == (1, 1)
     with pytest.raises(IdError):
         shop.sets.delete("job")
+
+
+def test_a_call_operator_outlives_a_second_overload(make):
+    first = "struct F {\n  int operator()(int a) { return a; }\n"
+    project = make({"f.cpp": first + "};\n"})
+    project.sets.add("work", "F.operator()")
+    write(project.root, {"f.cpp": first + "  int operator()(char a) { return 1; }\n};\n"})
+    shown = project.sets.show("work")
+    assert (ids(shown), shown.gone) == (["function:f.cpp:F.operator()"], ())

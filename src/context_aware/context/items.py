@@ -22,6 +22,7 @@ from context_aware.model.ids import Ref, file_id, group_id, symbol_id
 from context_aware.model.results import Item, Mode
 from context_aware.repo.reading import read_indexed, split_lines
 from context_aware.repo.root import NOTES_FILE
+from context_aware.search.suffixes import positions_by_id
 from context_aware.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -53,6 +54,9 @@ class Items:
         self.facts: Outlines = snapshot
         self.graph = Graph(root, snapshot)
         self.lines = cache(lambda path: split_lines(self.text(path)))
+        self.positions_by_id = cache(
+            lambda path: positions_by_id(path, self.facts.outline(path).symbols)
+        )
 
     @cached_property
     def libraries(self) -> Libraries:

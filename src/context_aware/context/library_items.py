@@ -13,7 +13,8 @@ from context_aware.libraries.catalog import Catalog
 from context_aware.model.facts import Symbol
 from context_aware.model.ids import KINDS, Ref, file_id, group_id, symbol_id
 from context_aware.model.results import Item
-from context_aware.search.lookup import Target, line_range
+from context_aware.search.lookup import Target, ambiguous, line_range
+from context_aware.search.suffixes import name_and_suffix
 from context_aware.text.quoting import brief, command
 
 
@@ -95,14 +96,14 @@ def _folder(path: str, names: list[str], library: str) -> Item:
 def _symbols(catalog: Catalog, typed: str, kind: str, path: str, written: str) -> list[Ref]:
     if not (entry := catalog.entry(path)).has_text:
         raise IdError(f"{brief(path)} is listed by path only ({entry.problem})")
-    name = re.sub(r"(\([^()]*\))?(#\d+)?$", "", written, count=1)
-    suffix = written[len(name) :].replace(" ", "")
     symbols = catalog.outline(path).symbols
     fitting = {at: each for at, each in enumerate(symbols) if kind in ("", each.kind)}
+    splits, known = name_and_suffix(written), {each.name for each in fitting.values()}
+    name, suffix = next((each for each in splits if each[0] in known), splits[-1])
     named = {at: each for at, each in fitting.items() if each.name == name}
     named = named or {at: each for at, each in fitting.items() if each.name.endswith("." + name)}
     if len(ids := list(dict.fromkeys(group_id(path, each) for each in named.values()))) > 1:
-        raise IdError(f"{brief(typed)} is ambiguous; choose one of: {', '.join(ids[:8])}", ids)
+        raise ambiguous(typed, ids)
     chosen = [at for at, each in named.items() if suffix and each.suffix == suffix]
     if chosen := chosen or (list(named) if suffix in ("", "()") else []):
         return [Ref(path, at) for at in chosen]

@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from context_aware.context.items import Items
 from context_aware.errors import IdError, UsageError
-from context_aware.model.ids import Ref, group_id, symbol_id
+from context_aware.model.ids import Ref, symbol_id
 from context_aware.model.results import Item, Mode, RecordKind
 from context_aware.repo.root import relative_path
 from context_aware.search.lookup import LibraryIdError, Lookup
+from context_aware.search.suffixes import name_and_suffix
 from context_aware.text.quoting import brief
 
 
@@ -67,18 +68,20 @@ def find_saved(items: Items, id_: str) -> list[Place]:
         (rest[: m.start()] for m in re.finditer(":", rest) if rest[: m.start()] in roles), ""
     )
     if kind != "file" and path:
-        symbols = list(enumerate(items.snapshot.outline(path).symbols))
-        exact = [at for at, each in symbols if symbol_id(path, each) == id_]
-        # A suffix comes and goes with a second overload.
-        bare = re.sub(r"(\([^()]*\))?(#\d+)?$", "", id_, count=1)
-        group = [
-            at for at, s in symbols if group_id(path, s) == bare and (bare == id_ or not s.suffix)
-        ]
-        return [Place(items, Ref(path, at)) for at in exact or group]
+        return [Place(items, Ref(path, at)) for at in _saved_positions(items, path, id_)]
     try:
         return find(items, id_) if path or rest.startswith("@") else []
     except (IdError, UsageError):
         return []
+
+
+def _saved_positions(items: Items, path: str, id_: str) -> list[int]:
+    """A suffix comes and goes with a second overload."""
+    symbols, by_id = items.snapshot.outline(path).symbols, items.positions_by_id(path)
+    if found := by_id.get(id_):
+        return [at for at in found if symbol_id(path, symbols[at]) == id_] or found
+    bare_ids = (bare for bare, _ in name_and_suffix(id_))
+    return [at for bare in bare_ids for at in by_id.get(bare, ()) if not symbols[at].suffix]
 
 
 def ids_to_drop(items: Items, typed: str) -> list[str]:

@@ -1,7 +1,6 @@
 """Ties notes to code, and tells later whether that code is still the same."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from hashlib import blake2b
@@ -13,6 +12,7 @@ from context_aware.notes.bullets import Bullet, Tie
 from context_aware.repo.listing import is_within
 from context_aware.repo.root import relative_path
 from context_aware.search.lookup import LONGEST_ID, Lookup
+from context_aware.search.suffixes import positions_by_id
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import brief
 
@@ -26,7 +26,7 @@ class Ties:
         self._lines = lines
         self._lookup = Lookup(root, snapshot, suggests=False)
         self.refs = cache(self._refs)
-        self._by_id = cache(self._refs_by_id)
+        self._by_id = cache(lambda path: positions_by_id(path, snapshot.outline(path).symbols))
 
     def to(self, typed: str) -> Tie:
         targets = Lookup(self._root, self._snapshot).find(typed)
@@ -63,23 +63,15 @@ class Ties:
             by_id = self._by_id(path)
             # A suffix comes and goes with the other overloads.
             bare_ids = (tie.id[:at] for at, each in enumerate(tie.id) if each in "(#")
-            refs = by_id.get(tie.id) or [
+            refs = [Ref(path, at) for at in by_id.get(tie.id, ())] or [
                 ref
                 for bare in bare_ids
-                for ref in by_id.get(bare, ())
+                for ref in (Ref(path, at) for at in by_id.get(bare, ()))
                 if not self._snapshot.symbol(ref).suffix and self._digest([ref]) == tie.digest
             ]
             if refs:
                 return refs
         return []
-
-    def _refs_by_id(self, path: str) -> dict[str, list[Ref]]:
-        """An id without its suffix has all the namesakes."""
-        refs = defaultdict(list)
-        for position, symbol in enumerate(self._snapshot.outline(path).symbols):
-            for id_ in {symbol_id(path, symbol), group_id(path, symbol)}:
-                refs[id_].append(Ref(path, position))
-        return refs
 
     def _has_changed(self, tie: Tie) -> bool:
         if not tie.digest or not (refs := self.refs(tie)):

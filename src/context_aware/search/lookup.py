@@ -3,17 +3,19 @@
 import os
 import posixpath
 import re
+from bisect import bisect_left
 from typing import NamedTuple, NoReturn
 
 from context_aware.errors import IdError, UsageError
 from context_aware.languages import language_named
 from context_aware.languages.language import Language
-from context_aware.model.facts import FileEntry, Role
+from context_aware.model.facts import FileEntry, Role, stem_of
 from context_aware.model.ids import KINDS, Ref, file_id, group_id, symbol_id
 from context_aware.repo.listing import WHOLE_ROOT, is_within
 from context_aware.repo.root import relative_path
 from context_aware.search.hits import Scope
 from context_aware.search.query import search
+from context_aware.search.suffixes import name_and_suffix
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import brief, command
 from context_aware.text.terms import name_key
@@ -75,7 +77,8 @@ class Lookup:
             return [Target(Ref(path)) for path in paths]
         path, _, name = rest.rpartition(":")
         if path and kind in ("", "file") and re.match(r"[\d-]|$", name):
-            return [self._range(typed, self._one_file(typed, path, f":{name}"), name)]
+            entry = self._snapshot.entry(self._one_file(typed, path, f":{name}"))
+            return [line_range(typed, entry, name)]
         if kind != "file" and (refs := self._symbols(typed, kind, path, name)):
             return [Target(ref) for ref in refs]
         if kind in ("", "file") and (not path or self._files_ending(rest)):
@@ -100,28 +103,31 @@ class Lookup:
             return []
         if path in self._snapshot.roles:
             return [path]
-        return sorted(each for each in self._snapshot.roles if is_within(each, path))
+        paths = self._snapshot.derived("sorted paths", lambda: sorted(self._snapshot.roles))
+        if path == WHOLE_ROOT:
+            return paths
+        return paths[bisect_left(paths, f"{path}/") : bisect_left(paths, f"{path}0")]  # "/" + 1
 
     def _files_ending(self, typed_path: str) -> list[str]:
         path = self._normal(typed_path)
         if path in self._snapshot.stamps or path is None:
             return [path] if path in self._snapshot.roles else []
-        return sorted(each for each in self._snapshot.roles if each.endswith(f"/{path}"))
+        same_stem = self._snapshot.files_with_stem(stem_of(path))
+        return [each for each in same_stem if each.endswith(f"/{path}")]
 
     def _one_file(self, typed: str, path: str, lines: str = "") -> str:
         paths = self._files_ending(path)
         if len(paths) > 1:
-            raise _ambiguous(typed, [file_id(each) + lines for each in paths])
+            raise ambiguous(typed, [file_id(each) + lines for each in paths])
         return paths[0] if paths else self._fail_on_path(typed, path)
-
-    def _range(self, typed: str, path: str, written: str) -> Target:
-        return line_range(typed, self._snapshot.entry(path), written)
 
     # Symbols
 
     def _symbols(self, typed: str, kind: str, path: str, written: str) -> list[Ref]:
-        name = re.sub(r"((?<!operator)\([^()]*\)|\([^()]+\))?(#\d+)?$", "", written, count=1)
-        suffix = written[len(name) :].replace(" ", "")
+        found = (self._named(typed, kind, path, *each) for each in name_and_suffix(written))
+        return next(filter(None, found), [])
+
+    def _named(self, typed: str, kind: str, path: str, name: str, suffix: str) -> list[Ref]:
         paths = set(self._files_ending(path)) if path else None
         groups: dict[str, list[Ref]] = {}
         for each in self._snapshot.named(name_key(name.rpartition(".")[2])):
@@ -154,7 +160,7 @@ class Lookup:
         if len(groups) > 1:
             roles = self._snapshot.roles
             ids = sorted(groups, key=lambda key: roles[groups[key][0].path] is not Role.SOURCE)
-            raise _ambiguous(typed, ids)
+            raise ambiguous(typed, ids)
         return next(iter(groups.values()), [])
 
     def _language(self, ref: Ref) -> Language:
@@ -242,12 +248,15 @@ def _is_called(path: str, qualified: str, typed: str) -> bool:
     return any(f".{form}".endswith(f".{typed}") for form in forms)
 
 
-def _ambiguous(typed: str, ids: list[str]) -> IdError:
-    more = f" and {len(ids) - _CANDIDATES_SHOWN} more" if len(ids) > _CANDIDATES_SHOWN else ""
-    listed = ", ".join(ids[:_CANDIDATES_SHOWN])
-    return IdError(f"{brief(typed)} is ambiguous; choose one of: {listed}{more}", ids)
+def _listed(ids: list[str]) -> str:
+    more = len(ids) - _CANDIDATES_SHOWN
+    return ", ".join(ids[:_CANDIDATES_SHOWN]) + f" and {more} more" * (more > 0)
+
+
+def ambiguous(typed: str, ids: list[str]) -> IdError:
+    return IdError(f"{brief(typed)} is ambiguous; choose one of: {_listed(ids)}", ids)
 
 
 def _unknown(typed: str, ids: list[str]) -> IdError:
-    way_out = f"nearest: {', '.join(ids)}" if ids else "search for it with `context_aware query`"
+    way_out = f"nearest: {_listed(ids)}" if ids else "search for it with `context_aware query`"
     return IdError(f"unknown id {brief(typed)}; {way_out}", ids)

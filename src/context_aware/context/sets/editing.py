@@ -28,7 +28,11 @@ def add(
     with file.editing(revision, may_be_new=True) as saved:
         entries, known = Entries(items, saved.request), {entry.id: entry for entry in saved.items}
         new: dict[str, Entry] = {}
-        named = [id_ for typed in ids for id_ in _full_ids(items, saved, typed)]
+        named = [
+            id_
+            for each in ids
+            for id_ in ([each] if each in known else _full_ids(items, saved, each))
+        ]
         if mode is None and pinned is None:
             mode, pinned = "full", True
         for id_ in named:
@@ -106,7 +110,7 @@ def undropped(dropped: Iterable[str], added: Iterable[str]) -> tuple[str, ...]:
 
 
 def _full_ids(items: Items, saved: Saved, typed: str) -> list[str]:
-    if is_record(typed) or any(entry.id == typed for entry in saved.items):
+    if is_record(typed):
         return [typed]
     places = find(items, typed)
     if len(places) > 1:  # what was dropped from a folder stays dropped

@@ -49,7 +49,9 @@ class View:
         self._entries = Entries(items, saved.request)
         digests = {entry: self._entries.digest(entry.id) for entry in saved.items}
         self._gone = [entry.id for entry, now in digests.items() if not now]
-        self._changed = [e.id for e, now in digests.items() if now and e.digest not in ("", now)]
+        self._changed = dict.fromkeys(
+            e.id for e, now in digests.items() if now and e.digest not in ("", now)
+        )
         self.notices: list[str] = []
         if self._gone:
             named = ", ".join(map(brief, self._gone[:_GONE_NAMED]))

@@ -83,7 +83,7 @@ def _without_code(text: str, read: Sequence[str]) -> str:
 
 def _citation(items: Items, written: str) -> Citation | None:
     try:
-        targets = Lookup(items.root, items.snapshot).find(written.strip(" `"))
+        targets = Lookup(items.root, items.snapshot, suggests=False).find(written.strip(" `"))
     except (IdError, UsageError):
         return None
     if len({each.ref.path for each in targets}) != 1:
