@@ -212,6 +212,19 @@ def test_a_regex_that_never_ends_is_stopped(make, monkeypatch):
         make({"a.txt": "a" * 200 + "!"}).query("(a|aa)+$", regex=True)
 
 
+def test_a_regex_sees_each_file_as_text_with_plain_line_ends(make):
+    text = "café\nend\n"
+    files = {
+        "bom.txt": text.encode("utf-8-sig"),
+        "cr.txt": text.replace("\n", "\r"),
+        "crlf.txt": text.replace("\n", "\r\n"),
+        "latin.txt": text.encode("cp1252"),
+        "wide.txt": text.encode("utf-16"),
+    }
+    project = make(files | {".env": text, "empty.txt": "", "other.txt": "café\n"})
+    assert ids(project.query(r"\Acafé\nend$", regex=True)) == [f"file:{each}" for each in files]
+
+
 def test_a_hit_in_a_long_file_shows_the_matching_line(make):
     filler = "".join(f"Line {n} says little.\n" for n in range(500))
     wide = "padding " * 200 + "the walrus sleeps " + "padding " * 200

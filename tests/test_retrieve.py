@@ -272,3 +272,19 @@ def test_a_wrong_suffix_names_only_a_few_candidates(make):
     project = make({f"m{n}.py": "def run(): ...\n" for n in range(11)})
     with pytest.raises(IdError, match=r"m6\.py:run and 3 more$"):
         project.retrieve("run(int)")
+
+
+def test_a_folder_too_large_for_memory_needs_a_budget(make, monkeypatch):
+    monkeypatch.setattr("context_aware.context.items._MOST_LINES_AT_ONCE", 3)
+    project = make({"big/a.txt": "a\nb\n", "big/b.txt": "c\nd\n"})
+    for call in (
+        lambda: project.retrieve("big"),
+        lambda: project.discover(add="big"),
+        lambda: project.sets.add("work", "big"),
+    ):
+        with pytest.raises(UsageError, match="over 3 lines; name a part"):
+            call()
+    both = ["file:big/a.txt", "file:big/b.txt"]
+    assert ids(project.retrieve("big", budget=900)) == both
+    assert ids(project.retrieve("big", mode="list")) == both
+    assert ids(project.discover(add="big/a.txt", drop="big")) == both[:1]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from context_aware.context.items import Items, is_shown, remarked
+from context_aware.context.items import Items, check_size, is_shown, remarked
 from context_aware.context.render import item_tokens
 from context_aware.context.replies import Reply, within_budget
 from context_aware.errors import UsageError
@@ -47,7 +47,7 @@ def scope_notices(snapshot: Snapshot) -> list[str]:
 
 
 def retrieve(items: Items, ids: Sequence[str], mode: Mode, budget: int | None) -> Reply:
-    from context_aware.context.references import with_callers  # `query` starts faster without
+    from context_aware.context.call_sites import with_callers  # `query` starts faster without
 
     lookup = Lookup(items.root, items.snapshot)
     targets: list[Target] = []
@@ -63,6 +63,8 @@ def retrieve(items: Items, ids: Sequence[str], mode: Mode, budget: int | None) -
                 _listing(each) if isinstance(each, Item) else wanted(*each)
                 for each in find_in_libraries(items, typed)
             ]
+        if budget is None and mode != "list":
+            check_size(items, typed, [each.ref for each in found], "give a --budget")
         is_folder = len(found) > _FILES_WITH_DEPENDENCIES and found[0].ref.is_file
         if is_folder and mode != "list":
             notices.append(_NO_DEPENDENCIES)
@@ -72,7 +74,7 @@ def retrieve(items: Items, ids: Sequence[str], mode: Mode, budget: int | None) -
         ref, lines = target
         if lines:
             item = items.line_range(ref.path, *lines)
-            return _Wanted(item.id, lambda room: _fitted(items, item, ref, room, {}))
+            return _Wanted(item.id, lambda room: _fitted(items, item, ref, room))
 
         def build(room: int | None) -> Item | None:
             item = items.with_enclosing(items.build(ref, mode), ref)
@@ -122,7 +124,7 @@ def query(
         from context_aware.search.pattern import search_pattern
 
         pattern = text if is_regex else text.strip()
-        hits = search_pattern(snapshot, items.text, pattern, scope, limit, is_literal=not is_regex)
+        hits = search_pattern(items.root, snapshot, pattern, scope, limit, is_literal=not is_regex)
     else:
         similar = nearest(text, scope.has_path)
         notices += similar.notices
@@ -196,12 +198,8 @@ def _hit_item(
     return _reduced(items, item, ref, room, weights, hit.lines)
 
 
-def _fitted(
-    items: Items, item: Item, ref: Ref, room: int | None, weights: Mapping[str, float]
-) -> Item | None:
-    return (
-        item if room is None or item_tokens(item) <= room else items.cut(item, ref, room, weights)
-    )
+def _fitted(items: Items, item: Item, ref: Ref, room: int | None) -> Item | None:
+    return item if room is None or item_tokens(item) <= room else items.cut(item, ref, room, {})
 
 
 def _reduced(

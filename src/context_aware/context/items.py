@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from context_aware.context.excerpt import excerpt, only_lines, relevance
 from context_aware.context.render import item_tokens
 from context_aware.context.replies import R, built
 from context_aware.context.skeleton import added_members, file_skeleton, one_line, symbol_skeleton
+from context_aware.errors import UsageError
 from context_aware.graph.dependencies import Graph
 from context_aware.graph.edges import Namesakes
 from context_aware.languages import language_named
@@ -24,6 +26,7 @@ from context_aware.repo.reading import read_indexed, split_lines
 from context_aware.repo.root import NOTES_FILE
 from context_aware.search.suffixes import positions_by_id
 from context_aware.store.snapshot import Snapshot
+from context_aware.text.quoting import brief
 
 if TYPE_CHECKING:
     from context_aware.libraries.answers import Absence, Answer
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
 B = TypeVar("B", bound=int | None)
 
 _SMALLEST_EXCERPT = 30
+_MOST_LINES_AT_ONCE = 2_000_000
 _CUT = "cut: retrieve this id for all of it"
 
 
@@ -229,6 +233,14 @@ def noted(items: Items, budget: B, build: Callable[[B | int], R], task: str = ""
     from context_aware.context.noted import with_notes
 
     return with_notes(items, reply, budget, build, task)
+
+
+def check_size(items: Items, typed: str, refs: Sequence[Ref], way_out: str) -> None:
+    """Refuses a folder that would fill the memory if all of it were read."""
+    lines = (items.snapshot.entry(ref.path).lines for ref in refs if ref.is_file)
+    if len(refs) > 1 and any(total > _MOST_LINES_AT_ONCE for total in accumulate(lines)):
+        size = f"over {_MOST_LINES_AT_ONCE:,} lines"
+        raise UsageError(f"{brief(typed)} has {size}; name a part of it, or {way_out}")
 
 
 def is_shown(item: Item, others: Iterable[Item]) -> bool:

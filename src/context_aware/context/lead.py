@@ -20,7 +20,7 @@ def less_callers(budget: int) -> int:
 
 def with_lead_callers(read: Callable[[Items], R], budget: int) -> Callable[[Items], R]:
     def read_more(items: Items) -> R:
-        from context_aware.context.references import with_callers
+        from context_aware.context.call_sites import with_callers
 
         reply = read(items)
         if (lead := _lead(reply)) is None:

@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 
 from msgspec.structs import replace
 
-from context_aware.context.items import Items
+from context_aware.context.items import Items, check_size
 from context_aware.errors import IdError, UsageError
 from context_aware.model.ids import Ref, symbol_id
 from context_aware.model.results import Item, Mode, RecordKind
@@ -45,7 +45,7 @@ def is_record(id_: str) -> bool:
     return ":" in id_ and id_.partition(":")[0] in get_args(RecordKind)
 
 
-def find(items: Items, typed: str) -> list[Place]:
+def _find(items: Items, typed: str) -> list[Place]:
     """For what a person types: all that `retrieve` takes."""
     try:
         return [Place(items, *each) for each in Lookup(items.root, items.snapshot).find(typed)]
@@ -56,6 +56,12 @@ def find(items: Items, typed: str) -> list[Place]:
         if any(isinstance(each, Item) for each in found):
             raise UsageError(f"{brief(typed)} is a library's folder; name a file in it") from None
         return [Place(each[0], *each[1]) for each in found if not isinstance(each, Item)]
+
+
+def find_to_add(items: Items, typed: str) -> list[Place]:
+    places = _find(items, typed)
+    check_size(items, typed, [each.ref for each in places], "see `context_aware map`")
+    return places
 
 
 def find_saved(items: Items, id_: str) -> list[Place]:
@@ -70,7 +76,7 @@ def find_saved(items: Items, id_: str) -> list[Place]:
     if kind != "file" and path:
         return [Place(items, Ref(path, at)) for at in _saved_positions(items, path, id_)]
     try:
-        return find(items, id_) if path or rest.startswith("@") else []
+        return _find(items, id_) if path or rest.startswith("@") else []
     except (IdError, UsageError):
         return []
 
@@ -90,7 +96,7 @@ def ids_to_drop(items: Items, typed: str) -> list[str]:
         return [typed]
     written = typed.removeprefix("file:").replace("\\", "/")
     try:
-        places = find(items, typed)
+        places = _find(items, typed)
     except IdError:
         from context_aware.repo.revisions import was_committed
 

@@ -1,40 +1,25 @@
-"""The reply of `refs`, and the callers that `retrieve` names."""
+"""The reply of `refs`."""
 
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from msgspec.structs import replace
-
+from context_aware.context.call_sites import as_callers, line_of, reference_to
 from context_aware.context.items import Items, unresolved_names
 from context_aware.context.reference_reply import References, fitted
 from context_aware.errors import UsageError
 from context_aware.graph import hierarchy
 from context_aware.graph.callers import Users, importers_of_file, users_of
 from context_aware.graph.values import Outside
-from context_aware.model.facts import CALL, NO_PARENT, Role, Use
+from context_aware.model.facts import CALL, NO_PARENT, Use
 from context_aware.model.ids import Ref, file_id
-from context_aware.model.results import Item, Reference
+from context_aware.model.results import Reference
 from context_aware.search.covering_tests import is_test
 from context_aware.search.lookup import Lookup
 from context_aware.text.quoting import brief, command
 
-_MAIN_CALLERS = 5
-_FILES_FOR_MAIN_CALLERS = 12
 # With a budget, a search ends once it has read this many files and found more than can be shown.
 _LEAST_FILES, _LEAST_TOKENS_PER_SITE = 500, 8
-_LONGEST_CHAIN = 200  # lines
-_TOKEN = re.compile(
-    r""" "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' | [\w$#]+ | [()\[\]{}] """, re.VERBOSE
-)
-
-
-def with_callers(items: Items, item: Item, ref: Ref) -> Item:
-    """A function's main callers: certain before likely, source before tests."""
-    users = users_of(items.graph, [ref], _FILES_FOR_MAIN_CALLERS)
-    callers = list({each.id: each for each in reversed(_callers(items, users, 1))}.values())[::-1]
-    has_more = len(callers) > _MAIN_CALLERS or not users.is_complete or users.undecided > 0
-    return replace(item, callers=tuple(callers[:_MAIN_CALLERS]), has_more_callers=has_more)
 
 
 def references(
@@ -117,15 +102,17 @@ class _Walk:
                     for site in users.sites
                     if not (first.is_file and site.user.path == first.path)
                 ]
-                callers += _callers(self._items, users._replace(sites=sites), depth)
+                callers += as_callers(self._items, users._replace(sites=sites), depth)
                 in_tests = [site for site in sites if is_test(self._snapshot, site.user)]
-                tests += _callers(self._items, users._replace(sites=in_tests), depth)
+                tests += as_callers(self._items, users._replace(sites=in_tests), depth)
                 for site in sorted(sites, key=lambda site: not site.is_exact):
                     if not site.user.is_file and site.user not in certainty:
                         certainty[site.user] = site.is_exact
                         reached.append(site.user)
             groups = [[ref] for ref in reached]
-        importers = [_reference(file_id(path), path, line, exact) for path, line, exact in imports]
+        importers = [
+            reference_to(file_id(path), path, line, exact) for path, line, exact in imports
+        ]
         return callers, tests, importers, undecided
 
     def _users(self, group: list[Ref]) -> Users:
@@ -160,9 +147,9 @@ class _Walk:
                         target, is_exact = edge.targets[0], edge.is_exact and certainty[user]
                         kind = "file" if target.is_file else self._snapshot.symbol(target).kind
                         if edge.is_call or kind in ("function", "class"):
-                            line = _line_of(items, user.path, use, edge.name)
+                            line = line_of(items, user.path, use, edge.name)
                             id_ = items.id_of_all(edge.targets)
-                            callees.append(_reference(id_, user.path, line, is_exact, depth))
+                            callees.append(reference_to(id_, user.path, line, is_exact, depth))
                         for ref in edge.targets if kind == "function" else ():
                             if ref not in certainty:
                                 certainty[ref] = is_exact
@@ -185,11 +172,11 @@ class _Walk:
         for use, name in outside:
             found = answers[name].definitions
             last = str(name).rpartition(".")[2]
-            line, is_call = _line_of(items, path, use, last), f"{last}.{CALL}" in use.expression
+            line, is_call = line_of(items, path, use, last), f"{last}.{CALL}" in use.expression
             for each in found:
                 is_one = len(found) == 1 and (each.overloads <= 1 or each.id.startswith("class:"))
                 if is_call or each.id.startswith(("function:", "class:")):
-                    callees.append(_reference(each.id, path, line, is_one))
+                    callees.append(reference_to(each.id, path, line, is_one))
         return callees, unresolved_names((str(name), each) for name, each in answers.items())
 
     def supertypes(self) -> Iterator[Reference]:
@@ -217,26 +204,7 @@ class _Walk:
         is_exact = language.is_resolved or ref.path == declarer.path == self._targets[0].path
         is_exact = is_exact and hierarchy.is_declared(self._graph, declarer, above)
         line = self._snapshot.symbol(declarer).name_line
-        return _reference(self._items.id_of(ref), declarer.path, line, is_exact, depth)
-
-
-def _reference(id_: str, path: str, line: int, is_exact: bool, depth: int = 1) -> Reference:
-    return Reference(
-        id=id_, path=path, line=line, confidence="exact" if is_exact else "likely", depth=depth
-    )
-
-
-def _callers(items: Items, users: Users, depth: int) -> list[Reference]:
-    roles = items.snapshot.roles
-    sites = sorted(
-        users.sites, key=lambda s: (roles[s.user.path] is not Role.SOURCE, not s.is_exact)
-    )
-    return [
-        _reference(
-            items.id_of(user), user.path, _line_of(items, user.path, use, name), is_exact, depth
-        )
-        for user, use, name, is_exact in sites
-    ]
+        return reference_to(self._items.id_of(ref), declarer.path, line, is_exact, depth)
 
 
 def _unique(found: Iterable[Reference]) -> tuple[Reference, ...]:
@@ -247,19 +215,3 @@ def _unique(found: Iterable[Reference]) -> tuple[Reference, ...]:
         if each.confidence == "exact" and each.depth == known.depth:
             best[each.id, each.path, each.line] = each
     return tuple(best.values())
-
-
-def _line_of(items: Items, path: str, use: Use, name: str) -> int:
-    """The line of one name in a chain, which may run over many lines."""
-    starts = (f"{name}.", f"super.{name}.")  # Ruby's `super` does not spell the name
-    if not name or use.expression.startswith(starts) or "." not in use.expression:
-        return use.line
-    first, *rest = items.lines(path)[use.line - 1 : use.line + _LONGEST_CHAIN]
-    first = first[max(first.find(use.expression.partition(".")[0]), 0) :]
-    depth = 0
-    for number, line in enumerate([first, *rest], use.line):
-        for token in _TOKEN.findall(line):
-            if token in (name.rstrip("?!"), "$" + name) and (depth <= 0 or number == use.line):
-                return number
-            depth += (token in "([{") - (token in ")]}")
-    return use.line

@@ -1,12 +1,14 @@
 """Searches the text on disk for a regular expression, and groups the hits under their symbols."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import regex
 
 from context_aware.errors import UsageError
 from context_aware.model.facts import Role, Symbol
 from context_aware.model.ids import FILE, Ref
+from context_aware.repo.glancing import glance
+from context_aware.repo.reading import read_indexed
 from context_aware.search.hits import Hit, Scope, lines_by_symbol
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import around, brief, code
@@ -17,8 +19,8 @@ _LARGEST_PATTERN = 100_000  # characters, with its repeats written out
 
 
 def search_pattern(
+    root: str,
     snapshot: Snapshot,
-    read: Callable[[str], str],
     pattern: str,
     scope: Scope,
     limit: int,
@@ -36,8 +38,12 @@ def search_pattern(
     paths = [p for p, role in roles.items() if role is not Role.LISTED and scope.has_path(p)]
     hits: list[Hit] = []
     for path in sorted(paths, key=lambda path: (roles[path] is not Role.SOURCE, path)):
-        text = read(path)
         try:
+            # Checking a file against the index costs more than searching it, and few files match.
+            text = glance(root, path)
+            if text is not None and not compiled.search(text, timeout=_SECONDS_PER_FILE):
+                continue
+            text = read_indexed(root, snapshot.entry(path))
             lines = dict(_matching_lines(compiled, text))
         except (TimeoutError, MemoryError) as error:
             message = f"{brief(pattern)} takes too long on {path}; make the pattern simpler"

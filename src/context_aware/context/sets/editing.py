@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from context_aware.context.items import Items
-from context_aware.context.places import Dropped, find, ids_to_drop, is_record
+from context_aware.context.places import Dropped, find_to_add, ids_to_drop, is_record
 from context_aware.context.replies import ContextSet
 from context_aware.context.sets.entries import Entries
 from context_aware.context.sets.format import Entry, FormatError, Saved, parsed
@@ -112,7 +112,7 @@ def undropped(dropped: Iterable[str], added: Iterable[str]) -> tuple[str, ...]:
 def _full_ids(items: Items, saved: Saved, typed: str) -> list[str]:
     if is_record(typed):
         return [typed]
-    places = find(items, typed)
+    places = find_to_add(items, typed)
     if len(places) > 1:  # what was dropped from a folder stays dropped
         dropped = Dropped(items, undropped(saved.dropped, [typed]))
         places = [each for each in places if not dropped.has(each.build("list"))] or places

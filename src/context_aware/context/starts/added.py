@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from context_aware.context.basket import Basket
 from context_aware.context.items import Items, remarked
-from context_aware.context.places import Dropped, Place, as_line, find
+from context_aware.context.places import Dropped, Place, as_line, find_to_add
 from context_aware.context.render import item_tokens
 from context_aware.errors import UsageError
 from context_aware.model.ids import Ref
@@ -29,7 +29,7 @@ def find_added(items: Items, ids: Sequence[str], dropped: Dropped) -> list[Added
     """The narrower choice wins: a file may be dropped from a folder, or added from one."""
     found: dict[str, Added] = {}
     for typed in ids:
-        places = find(items, typed)
+        places = find_to_add(items, typed)
         if len(places) > 1:
             places = [each for each in places if not dropped.has(each.build("list"))]
         if not places or places[0].id in dropped.ids:
