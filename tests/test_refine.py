@@ -6,7 +6,7 @@ import pytest
 from scripted import SHOP, prompt_of
 from support import ids, run
 
-from context_aware import UsageError
+from context_aware import ConflictError, Project, UsageError
 
 TASK = "a refund gives excess money back"
 REFUNDS, LEDGER, COUPONS = "shop/refunds.py", "shop/ledger.py", "shop/promo/coupons.py"
@@ -180,3 +180,23 @@ def test_the_command_line(make, chat):
     reply = json.loads(done.stdout)
     assert (reply["files"][0]["path"], reply["usage"]["calls"], done.stderr) == (LEDGER, 4, "")
     assert {each["model"] for each in chat.requests} == {"other"}
+
+
+@pytest.mark.parametrize("has_revision", [False, True])
+def test_a_set_can_be_edited_while_the_model_works(make, chat, monkeypatch, has_revision):
+    monkeypatch.setattr("context_aware.context.sets.storage._SECONDS_TO_WAIT", 0.1)
+    project, send = make(SHOP), "function:shop/mail.py:send"
+    before = project.sets.add("work", APPLY)
+
+    def edit_meanwhile(_):
+        Project(project.root).sets.add("work", send)
+        return NO_GUESS
+
+    chat.script(edit_meanwhile, files(LEDGER) | symbols("post"))
+    if has_revision:
+        with pytest.raises(ConflictError):
+            project.discover(TASK, save="work", refine=True, revision=before.revision)
+        assert set(ids(project.sets.show("work"))) == {APPLY, send}
+    else:
+        project.discover(TASK, save="work", refine=True)
+        assert set(ids(project.sets.show("work"))) >= {APPLY, send, f"function:{LEDGER}:post"}

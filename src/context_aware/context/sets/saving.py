@@ -9,12 +9,15 @@ from context_aware.context.items import Items
 from context_aware.context.places import Dropped, ids_to_drop
 from context_aware.context.replies import Pack
 from context_aware.context.request import Request
+from context_aware.context.sets import ConflictError
 from context_aware.context.sets.editing import undropped, without
 from context_aware.context.sets.entries import Entries
 from context_aware.context.sets.format import Saved
 from context_aware.context.sets.storage import SetFile
 from context_aware.context.starts.added import Added, find_added
 from context_aware.errors import UsageError
+
+_ATTEMPTS = 3
 
 
 def discover_into(
@@ -27,41 +30,62 @@ def discover_into(
     search: Search,
 ) -> Pack:
     file = SetFile(items.root, name)
-    with file.editing(revision, may_be_new=True) as saved:
-        request = saved.request if request == Request() else _settled(items, request)
-        saved = without(items, replace(saved, request=request), drop)
-        just_dropped = [id_ for typed in drop for id_ in _ids(items, saved, typed)]
-        added = {
-            each.item.id: each for each in find_added(items, add, Dropped(items, just_dropped))
-        }
-        dropped = undropped(saved.dropped, [*add, *added])
+    if search.refine is None:
+        with file.editing(revision, may_be_new=True) as saved:
+            pack, filled = _filled(items, saved, request, add, drop, search)
+            file.write(filled)
+            return pack
+    # A model can take minutes, and the lock is that of all sets. So it is free meanwhile.
+    for _ in range(_ATTEMPTS):
+        with file.editing(revision, may_be_new=True) as before:
+            pass
+        pack, filled = _filled(items, before, request, add, drop, search)
+        with file.editing(revision, may_be_new=True) as saved:
+            if saved == before:
+                file.write(filled)
+                return pack
+    raise ConflictError(f"the set {file.name} kept changing while the model worked; try again")
 
-        entries = Entries(items, request)
-        kept = {e.id: e for e in saved.items if (e.chosen or e.pinned) and e.id not in added}
-        kept = {id_: entries.entry(each.item) for id_, each in added.items()} | kept
-        for entry in kept.values():
-            if entry.id not in added and (item := entries.item(entry)):
-                added[entry.id] = Added(item, entries.place(entry.id))
-            elif entry.id in added:
-                kept[entry.id] = replace(entry, chosen=True)
-        if request == Request() and not added:
-            raise UsageError("nothing to start from; give a task, a diff, a commit, a trace or ids")
 
-        pack, basket = packed(items, request, list(added.values()), Dropped(items, dropped), search)
-        present, found = {item.id for item in pack.items}, {}
-        for item in basket.chosen:
-            if item.id in present:
-                found[item.id] = entries.entry(item, basket.members.get(item.id))
-        # A choice stands, even if this budget shortened the item or its code is gone.
-        for id_, entry in kept.items():
-            if now := found.get(id_):
-                marks = now.marks if now.mode == entry.mode else ()
-                kept[id_] = replace(
-                    entry, digest=now.digest, marks=marks, dependencies=now.dependencies
-                )
-        listed = (*kept.values(), *(entry for entry in found.values() if entry.id not in kept))
-        file.write(Saved(request=request, budget=search.budget, items=listed, dropped=dropped))
-        return pack
+def _filled(
+    items: Items,
+    saved: Saved,
+    request: Request,
+    add: Sequence[str],
+    drop: Sequence[str],
+    search: Search,
+) -> tuple[Pack, Saved]:
+    request = saved.request if request == Request() else _settled(items, request)
+    saved = without(items, replace(saved, request=request), drop)
+    just_dropped = [id_ for typed in drop for id_ in _ids(items, saved, typed)]
+    added = {each.item.id: each for each in find_added(items, add, Dropped(items, just_dropped))}
+    dropped = undropped(saved.dropped, [*add, *added])
+
+    entries = Entries(items, request)
+    kept = {e.id: e for e in saved.items if (e.chosen or e.pinned) and e.id not in added}
+    kept = {id_: entries.entry(each.item) for id_, each in added.items()} | kept
+    for entry in kept.values():
+        if entry.id not in added and (item := entries.item(entry)):
+            added[entry.id] = Added(item, entries.place(entry.id))
+        elif entry.id in added:
+            kept[entry.id] = replace(entry, chosen=True)
+    if request == Request() and not added:
+        raise UsageError("nothing to start from; give a task, a diff, a commit, a trace or ids")
+
+    pack, basket = packed(items, request, list(added.values()), Dropped(items, dropped), search)
+    present, found = {item.id for item in pack.items}, {}
+    for item in basket.chosen:
+        if item.id in present:
+            found[item.id] = entries.entry(item, basket.members.get(item.id))
+    # A choice stands, even if this budget shortened the item or its code is gone.
+    for id_, entry in kept.items():
+        if now := found.get(id_):
+            marks = now.marks if now.mode == entry.mode else ()
+            kept[id_] = replace(
+                entry, digest=now.digest, marks=marks, dependencies=now.dependencies
+            )
+    listed = (*kept.values(), *(entry for entry in found.values() if entry.id not in kept))
+    return pack, Saved(request=request, budget=search.budget, items=listed, dropped=dropped)
 
 
 def _ids(items: Items, saved: Saved, typed: str) -> list[str]:
