@@ -245,6 +245,22 @@ def test_a_large_diff_keeps_to_the_budget_and_says_so(root, budget):
     assert "Files changed: 12" in text_of(pack, "diff:.")
 
 
+def test_a_diff_says_how_many_files_it_does_not_read(root):
+    write(root, {f"new/m{n:03}.txt": f"text {n}\n" for n in range(303)})
+    git(root, "add", "new")
+    pack = Project(root).discover(diff=True, budget=1000)
+    assert "The change is large, so 3 of its files are not read." in pack.notices
+    assert "file:new/m299.txt" in pack.omitted and "file:new/m300.txt" not in pack.omitted
+
+
+def test_a_search_for_importers_that_is_cut_short_says_so(root, monkeypatch):
+    git(root, "mv", "prices.py", "costs.py")
+    assert not any("Not all uses" in each for each in Project(root).discover(diff=True).notices)
+    monkeypatch.setattr("context_aware.context.starts.leftovers._MOST_IMPORT_CHECKS", 1)
+    notices = Project(root).discover(diff=True).notices
+    assert any("Not all uses" in each and "--regex prices" in each for each in notices)
+
+
 def callers_of(root):
     pack = Project(root).discover(diff=True)
     return {item.id: item.reasons[0] for item in pack.items if item.role == "caller"}

@@ -1,6 +1,7 @@
 """Shares some room between a change's summary, its patches and the definitions that it touches."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from context_aware.context.basket import Basket, fair_shares
 from context_aware.context.items import Items
 from context_aware.context.render import item_tokens
-from context_aware.context.starts.records import cut_record, patch_item
+from context_aware.context.starts.records import cut_record, is_unread, patch_item
 from context_aware.model.facts import Role
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item
@@ -90,6 +91,8 @@ def _take_change(basket: Basket, change: Change, sources: Sequence[Source], room
     floor = basket.room - room
     if change.withheld:
         basket.notice(f"Changed files that may hold secrets are left out: {change.withheld}.")
+    if unread := sum(map(is_unread, change.patches)):
+        basket.notice(f"The change is large, so {unread:,} of its files are not read.")
     if not basket.dropped.has(change.summary):
         limit = max(int(room * _SUMMARY_SHARE), _LEAST_SUMMARY)
         basket.deserving.append(change.summary.id)
@@ -109,8 +112,7 @@ def _take_change(basket: Basket, change: Change, sources: Sequence[Source], room
                 _take_source(
                     basket, sources[position], basket.room - floor - sum(shares[position + 1 :])
                 )
-    subjects = [ref for ref in leads(basket.items, sources) if basket.shows(ref)]
-    for ref in subjects[:_MOST_SUBJECTS]:
+    for ref in islice(filter(basket.shows, leads(basket.items, sources)), _MOST_SUBJECTS):
         is_test = basket.items.snapshot.entry(ref.path).is_test
         basket.subjects.setdefault(ref, _CHANCE / _SOURCE_WEIGHT if is_test else _CHANCE)
     others = change._replace(patches=change.asides)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from context_aware.context.basket import Basket
@@ -23,6 +23,7 @@ from context_aware.text.terms import name_key
 _MOST_NAMES, _MOST_FILES = 40, 20
 _MOST_IMPORTERS = 100  # files of other clones that are checked for one name
 _MOST_PARSED_BYTES = 150_000
+_MOST_IMPORT_CHECKS = 10_000  # changed files, and the files that may import each
 
 
 class Leftover(NamedTuple):
@@ -57,7 +58,10 @@ def find_leftovers(items: Items, diff: Diff) -> Leftovers:
         found += (each for path in paths[:_MOST_FILES] for each in _uses(items, path, name))
         unsearched += [name] * (len(paths) > _MOST_FILES or len(others) > _MOST_IMPORTERS)
     told = {each.user.path for each in found}
-    found += (each for each in _broken_imports(items, lost) if each.user.path not in told)
+    importers, unchecked = _possible_importers(items, lost)
+    broken = _broken_imports(items, lost, importers)
+    found += (each for each in broken if each.user.path not in told)
+    unsearched += unchecked
     if not unsearched and not versions.skipped:
         return Leftovers(found, "")
     way_out = command("query", "--regex", next(iter(unsearched), "NAME"))
@@ -115,16 +119,34 @@ def _is_a_namesake(view: FileView, use: Use, name: str) -> bool:
     return any(start <= use.offset < end for start, end in scopes)
 
 
-def _broken_imports(items: Items, lost: dict[Patch, set[str]]) -> Iterator[Leftover]:
+def _gone(items: Items, patches: Iterable[Patch]) -> set[str]:
+    moved = {each.old_path for each in patches if each.status in ("deleted", "renamed")}
+    return moved - items.snapshot.stamps.keys()
+
+
+def _possible_importers(
+    items: Items, lost: dict[Patch, set[str]]
+) -> tuple[dict[Patch, list[str]], list[str]]:
+    """Of each file that is gone or lost a word; and the module at which the search stopped."""
+    gone, importers, checks = _gone(items, lost), dict[Patch, list[str]](), 0
+    for patch in (each for each, words in lost.items() if words or each.old_path in gone):
+        paths = items.graph.files_with_name(module := module_name(patch.old_path))
+        importers[patch] = paths[: _MOST_IMPORT_CHECKS - checks]
+        if (checks := checks + 1 + len(paths)) > _MOST_IMPORT_CHECKS:
+            return importers, [module]
+    return importers, []
+
+
+def _broken_imports(
+    items: Items, lost: dict[Patch, set[str]], importers: dict[Patch, list[str]]
+) -> Iterator[Leftover]:
     """Imports that lead nowhere now, and did lead to a changed file."""
     snapshot, resolver = items.snapshot, items.graph.resolver
-    gone = {p.old_path for p in lost if p.status in ("deleted", "renamed")} - snapshot.stamps.keys()
+    gone = _gone(items, lost)
     tree = IndexedTree(items.root, snapshot, gone)
-    for patch, words in lost.items():
-        old, is_gone = patch.old_path, patch.old_path in gone
-        if not (is_gone or words):
-            continue
-        for path in items.graph.files_with_name(module_name(old)):
+    for patch, paths in importers.items():
+        old, is_gone, words = patch.old_path, patch.old_path in gone, lost[patch]
+        for path in paths:
             told = set()
             for statement in snapshot.outline(path).imports:
                 member = statement.member.partition(".")[0]

@@ -49,6 +49,11 @@ def cut_record(item: Item, limit: int) -> Item | None:
     return cut(fitting - 1) if fitting else None
 
 
+def is_unread(patch: Patch) -> bool:
+    """True past the first files of a large change."""
+    return patch.problem.startswith("not read")
+
+
 def listing(patches: Sequence[Patch]) -> list[str]:
     more = len(patches) - _MOST_LISTED
     return [*map(listed, patches[:_MOST_LISTED]), *[f"and {more} more files"] * (more > 0)]

@@ -7,6 +7,7 @@ from context_aware.context.items import Items
 from context_aware.languages import language_of
 from context_aware.model.facts import Symbol
 from context_aware.model.ids import Ref
+from context_aware.repo.diffs import Diff
 from context_aware.repo.patches import Patch, text_of
 from context_aware.repo.reading import digest
 from context_aware.text.terms import name_key
@@ -50,6 +51,13 @@ class Versions:
         if len({ref.path for ref in refs}) != 1:
             return None
         return next((r for r in refs if self._snapshot.symbol(r).suffix == symbol.suffix), refs[0])
+
+
+def without_secrets(items: Items, diff: Diff) -> Diff:
+    """The index has read each file in its own encoding, so it may know of more secrets."""
+    secret = items.snapshot.stamps.keys() - items.snapshot.roles.keys()
+    kept = [each for each in diff.patches if each.path not in secret]
+    return diff._replace(patches=kept, withheld=diff.withheld + len(diff.patches) - len(kept))
 
 
 def touched(patch: Patch, symbols: Sequence[Symbol], source: Sequence[str]) -> dict[int, list[int]]:

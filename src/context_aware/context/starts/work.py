@@ -8,8 +8,8 @@ from context_aware.context.items import Items
 from context_aware.context.starts.around import take_callers, take_companions
 from context_aware.context.starts.changes import Change, Source, leads, take_change
 from context_aware.context.starts.leftovers import find_leftovers, take_leftovers
-from context_aware.context.starts.records import listing, record
-from context_aware.context.starts.touched import touched
+from context_aware.context.starts.records import is_unread, listing, record
+from context_aware.context.starts.touched import touched, without_secrets
 from context_aware.model.ids import Ref
 from context_aware.repo.bases import find_bases
 from context_aware.repo.clones import OWN, folder_of, named
@@ -29,14 +29,12 @@ def work_so_far(items: Items, revision: str) -> tuple[Change, Diff, list[str]]:
     for cause in dict.fromkeys(diff.failures.values()):
         failed = [clone for clone, each in diff.failures.items() if each == cause]
         notices.append(f"The changes in {named(failed)} are left out: {cause}.")
-    # The index has read each file in its own encoding, so it may know of more secrets.
-    secret = items.snapshot.stamps.keys() - items.snapshot.roles.keys()
-    withheld = diff.withheld + sum(each.path in secret for each in diff.patches)
-    patches = [each for each in diff.patches if each.path not in secret]
+    diff = without_secrets(items, diff)
+    patches = diff.patches
     summary = record("diff", ".", [*_heading(items.root, bases, patches), *listing(patches)])
     commands = {clone: ("diff", hash_[:SHORT_HASH]) for clone, hash_ in hashes.items()}
-    change = Change(summary, patches, withheld, "diff:", commands)
-    return change, diff._replace(patches=patches), notices
+    change = Change(summary, patches, diff.withheld, "diff:", commands)
+    return change, diff, notices
 
 
 def _heading(root: str, bases: Mapping[str, Base], patches: Sequence[Patch]) -> list[str]:
@@ -66,7 +64,11 @@ def from_work(items: Items, revision: str) -> Start:
     change, diff, notices = work_so_far(items, revision)
     sources, patches = [], []
     for patch in change.patches:
-        is_indexed = patch.path in snapshot.roles and snapshot.entry(patch.path).has_text
+        is_indexed = (
+            not is_unread(patch)
+            and patch.path in snapshot.roles
+            and snapshot.entry(patch.path).has_text
+        )
         if is_indexed and patch.status == "added" and patch.body:
             # Its patch would only repeat it.
             sources.append(Source(Ref(patch.path), (), "new file"))

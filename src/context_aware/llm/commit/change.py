@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from context_aware.context.items import Items
-from context_aware.context.starts.touched import Versions, touched
+from context_aware.context.starts.touched import Versions, touched, without_secrets
 from context_aware.errors import ContextAwareError
 from context_aware.model.facts import NO_PARENT, Symbol
 from context_aware.repo.clones import OWN, folder_of, in_each, named, prefix_of
@@ -33,7 +33,7 @@ class Change(NamedTuple):
 
 
 def current_change(items: Items) -> Change:
-    root, snapshot = items.root, items.snapshot
+    root = items.root
     diffs = _changed(items, is_staged := True) or _changed(items, is_staged := False)
     if not diffs:
         raise ContextAwareError("nothing has changed since the last commit; edit or stage a file")
@@ -47,11 +47,9 @@ def current_change(items: Items) -> Change:
     if isinstance(diff := diffs[clone], ContextAwareError):
         raise ContextAwareError(f"in {named([clone])}, {diff}") if clone else diff
 
-    # The index has read each file in its own encoding, so it may know of more secrets.
-    secret = snapshot.stamps.keys() - snapshot.roles.keys()
-    patches = [each for each in diff.patches if each.path not in secret]
+    diff = without_secrets(items, diff)
     versions, files = Versions(items), []
-    for position, patch in enumerate(patches):
+    for position, patch in enumerate(diff.patches):
         symbols = {}
         if patch.lines and position < _MOST_PARSED_FILES:
             new = diff.blobs.get(patch.new_blob, b"")
@@ -62,8 +60,7 @@ def current_change(items: Items) -> Change:
         patch.path, patch.old_path = patch.own_path, patch.old_path.removeprefix(prefix_of(clone))
         patch.clone = OWN
         files.append(FileChange(patch, symbols))
-    withheld = diff.withheld + len(diff.patches) - len(patches)
-    return Change(files, withheld, is_staged, clone, others)
+    return Change(files, diff.withheld, is_staged, clone, others)
 
 
 def _changed(items: Items, is_staged: bool) -> dict[str, Diff | ContextAwareError]:
