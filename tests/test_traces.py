@@ -13,7 +13,7 @@ from context_aware import Project
 from context_aware.graph.dependencies import Graph
 from context_aware.search.traces import find_traces
 from context_aware.search.traces.folding import Library, Recursion, fold
-from context_aware.search.traces.locating import Located, Origin, locate
+from context_aware.search.traces.locating import Located, Origin, locate_all
 
 SAMPLES = Path(__file__).with_name("traces")
 
@@ -25,7 +25,7 @@ def sample(name):
 def answer(project, text, describe):
     def read(snapshot):
         graph = Graph(str(project.root), snapshot)
-        return [describe(graph, locate(graph, trace)) for trace in find_traces(dedent(text))]
+        return [describe(graph, each) for each in locate_all(graph, find_traces(dedent(text)))]
 
     return project._session.answer(read)
 

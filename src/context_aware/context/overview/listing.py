@@ -3,7 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from context_aware.context.overview.about import (
     file_summary,
@@ -44,11 +44,8 @@ class Listing:
 
     def text(self, shown: Collection[Node], entry_points: Sequence[str]) -> str:
         top = self._folders.top
-        languages = Counter(entry.language for entry in top.files if entry.language)
-        written_in = some([name for name, _ in languages.most_common()], self._most_names)
         facts = {"uses": self._uses, "used by": self._used_by}
-        clones = _counted(len(self._folders.clones), "clone") if self._folders.clones else ""
-        lines = ["; ".join(filter(None, (clones, _size(top), written_in)))]
+        lines = [self._heading]
         lines += (f"{label}: {some(v, self._most_names)}" for label, v in facts.items() if v)
         if entry_points:
             lines.append(f"entry points, by `main`: {some(entry_points, self._most_names - 1)}")
@@ -58,6 +55,14 @@ class Listing:
         if any(" -> " in line for line in tree):
             lines.append("a -> b: a uses b beside it, most used first; ./ is the files beside it")
         return "\n".join(lines + tree)
+
+    @cached_property
+    def _heading(self) -> str:
+        top = self._folders.top
+        languages = Counter(entry.language for entry in top.files if entry.language)
+        written_in = some([name for name, _ in languages.most_common()], self._most_names)
+        clones = _counted(len(self._folders.clones), "clone") if self._folders.clones else ""
+        return "; ".join(filter(None, (clones, _size(top), written_in)))
 
     def left_out(self, shown: Collection[Node]) -> list[Node]:
         """Those with no line, right under one that has a line."""

@@ -54,11 +54,11 @@ class Candidates:
         """All the overloads of `path:Class.method`, or of a shorter form that means one thing."""
         written = re.sub(r"^(?:function|class|variable):|\(.*", "", written.strip(" `"))
         path, _, name = written.replace("::", ":").rpartition(":")
-        symbol = self._items.snapshot.symbol
+        symbol, file = self._items.snapshot.symbol, path and self.file_named(path)
         refs = [
             ref
             for each in paths
-            if not path or each == self.file_named(path)
+            if not path or each == file
             for ref in self.symbols(each)
             if f".{symbol(ref).name}".endswith(f".{name}")
         ]
@@ -95,7 +95,7 @@ class Candidates:
         snapshot, chances = self._items.snapshot, self._ranking.symbols
         weights = self._ranking.evidence.term_weights["all"]
         scores = {
-            ref: sum(bm25.term_scores(passage, weights).values())
+            ref: bm25.score(passage, weights)
             for ref, passage in bm25.passages(snapshot, path, set(weights)).items()
         }
         refs = [Ref(path, at) for at in range(len(snapshot.outline(path).symbols))]

@@ -1,7 +1,7 @@
 """Reads stack traces out of any text, and matches their frames to the project.
 
 Every task passes through `find_traces`, so the rest is imported only by those who have a trace:
-`locating.locate` and `folding.fold`.
+`locating.locate_all` and `folding.fold`.
 """
 
 from context_aware.search.traces.finding import find_traces

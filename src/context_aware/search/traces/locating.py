@@ -43,13 +43,8 @@ class _Match(NamedTuple):
     spot: Spot
 
 
-def locate(graph: Graph, trace: Trace) -> list[Located]:
-    """One result for each frame, in the same order."""
-    return locate_all(graph, [trace])[0]
-
-
 def locate_all(graph: Graph, traces: list[Trace]) -> list[list[Located]]:
-    """Like `locate`, but reads each file once."""
+    """One result for each frame of each trace, in the same order."""
     locator = _Locator(graph)
     return [locator.locate(trace) for trace in traces]
 
