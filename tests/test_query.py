@@ -247,3 +247,13 @@ def test_colour_codes_in_pasted_output_are_not_part_of_a_word(users):
     coloured = "\x1b[1;31mthaw\x1b[0m"
     assert ids(users.query(coloured)) == ["function:app/users.py:Ledger.thaw"]
     assert users.discover(coloured).task == "thaw"
+
+
+def test_of_very_many_names_with_a_word_the_shortest_in_source_lead(make):
+    def names(suffix):
+        return "".join(f"def init_{n:03}{suffix}(): ...\n" for n in range(310))
+
+    project = make(
+        {"a.py": names("_long"), "tests/a.py": names(""), "z.py": "def init_last(): ..."}
+    )
+    assert ids(project.query("init", mode="list"))[0] == "function:z.py:init_last"
