@@ -212,6 +212,19 @@ def test_a_regex_that_never_ends_is_stopped(make, monkeypatch):
         make({"a.txt": "a" * 200 + "!"}).query("(a|aa)+$", regex=True)
 
 
+def test_a_regex_sees_each_file_as_text_with_plain_line_ends(make):
+    text = "café\nend\n"
+    files = {
+        "bom.txt": text.encode("utf-8-sig"),
+        "cr.txt": text.replace("\n", "\r"),
+        "crlf.txt": text.replace("\n", "\r\n"),
+        "latin.txt": text.encode("cp1252"),
+        "wide.txt": text.encode("utf-16"),
+    }
+    project = make(files | {".env": text, "empty.txt": "", "other.txt": "café\n"})
+    assert ids(project.query(r"\Acafé\nend$", regex=True)) == [f"file:{each}" for each in files]
+
+
 def test_a_hit_in_a_long_file_shows_the_matching_line(make):
     filler = "".join(f"Line {n} says little.\n" for n in range(500))
     wide = "padding " * 200 + "the walrus sleeps " + "padding " * 200
@@ -234,3 +247,13 @@ def test_colour_codes_in_pasted_output_are_not_part_of_a_word(users):
     coloured = "\x1b[1;31mthaw\x1b[0m"
     assert ids(users.query(coloured)) == ["function:app/users.py:Ledger.thaw"]
     assert users.discover(coloured).task == "thaw"
+
+
+def test_of_very_many_names_with_a_word_the_shortest_in_source_lead(make):
+    def names(suffix):
+        return "".join(f"def init_{n:03}{suffix}(): ...\n" for n in range(310))
+
+    project = make(
+        {"a.py": names("_long"), "tests/a.py": names(""), "z.py": "def init_last(): ..."}
+    )
+    assert ids(project.query("init", mode="list"))[0] == "function:z.py:init_last"
