@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from itertools import chain, groupby
 
 from context_aware.model.facts import NO_PARENT, Role
 from context_aware.model.ids import Ref
@@ -173,21 +174,35 @@ class _Search:
         for each in exact:
             is_as_typed = each.name.rpartition(".")[2] == name
             self._add_name(each, 1, _EXACT if is_as_typed else _SAME_WORDS)
-        partial = self._snapshot.named_with(self._words) if self._words else []
-        if not exact and not partial and len(key) >= _SHORTEST_TYPO:
-            partial = self._snapshot.named_with([key], as_prefixes=True)
+        found = self._snapshot.named_with(self._words) if self._words else iter(())
+        if first := next(found, None):
+            found = chain([first], found)
+        elif not exact and len(key) >= _SHORTEST_TYPO:
+            found = self._snapshot.named_with([key], as_prefixes=True)
+        partial = self._best_names(found)
         if not exact and len(key) >= _SHORTEST_TYPO:
             is_a_word = len(terms(name)) == 1 and self._snapshot.frequency(terms(name)[0]) > 0
             for each in () if is_a_word else self._snapshot.named_any(one_letter_off(key)):
-                if _is_owned(each, owners) and each not in partial[:_MOST_NAME_MATCHES]:
+                if _is_owned(each, owners) and each not in partial:
                     self._misspelt.add(each.ref)
                     self._add_name(each, 1, _TYPO)
-        partial = [each for each in partial if self._scope.has_path(each.ref.path)]
-        partial.sort(key=lambda each: (-self._role_weight(each.ref.path), len(each.key)))
-        wanted = [each for each in partial if self._scope.kind in (None, each.kind)]
-        for each in wanted[: max(_MOST_NAME_MATCHES, self._limit + 1)]:
+        for each in partial:
             if each.ref not in self._by_name:
                 self._add_name(each, 0.5 + min(len(key) / len(each.key), 1) / 2, 0)
+
+    def _best_names(self, shortest_first: Iterator[Named]) -> list[Named]:
+        """Source first, then the shortest. A common word has far too many to read them all."""
+        (kind, has_path), most = self._scope, max(_MOST_NAME_MATCHES, self._limit + 1)
+        best: list[Named] = []
+        for _, group in groupby(shortest_first, key=lambda each: len(each.key)):
+            best += (
+                each for each in group if kind in (None, each.kind) and has_path(each.ref.path)
+            )
+            best.sort(key=lambda each: (-self._role_weight(each.ref.path), len(each.key), each.ref))
+            del best[most:]
+            if len(best) == most and self._role_weight(best[-1].ref.path) == 1:
+                break
+        return best
 
     def _match_declarations(self) -> None:
         """`def run` and `class Order` ask for the definition that is written so."""

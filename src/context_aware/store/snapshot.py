@@ -1,7 +1,7 @@
 """Reads one state of the index, and remembers what it has read."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import compress, repeat
 from operator import is_
@@ -146,10 +146,10 @@ class Snapshot:
         in_package = f"(SELECT package FROM files WHERE id = symbols.id >> {POSITION_BITS}) = ?"
         return self._symbols(f"key = ? AND instr(name, '.') = 0 AND {in_package}", key, package)
 
-    def named_with(self, terms: Sequence[str], *, as_prefixes: bool = False) -> list[Named]:
-        """The symbols whose name has all of these terms."""
+    def named_with(self, terms: Sequence[str], *, as_prefixes: bool = False) -> Iterator[Named]:
+        """The symbols whose name has all of these terms, the shortest keys first."""
         match = " ".join(quoted(term) + "*" * as_prefixes for term in terms)
-        return self._symbols("id IN (SELECT rowid FROM symbol_text(?))", match)
+        return self._rows("id IN (SELECT rowid FROM symbol_text(?)) ORDER BY length(key)", match)
 
     def defines(self, key: str, name: str) -> bool:
         """True if some class or function has this short name."""
@@ -208,10 +208,13 @@ class Snapshot:
         return bytes(self._execute(query, (path,)).fetchone()[0])
 
     def _symbols(self, condition: str, *values: str | int) -> list[Named]:
+        # Sorted, since row ids depend on the order in which files were indexed.
+        return sorted(self._rows(condition, *values))
+
+    def _rows(self, condition: str, *values: str | int) -> Iterator[Named]:
         rows = self._execute(f"SELECT id, kind, name, key FROM symbols WHERE {condition}", values)
         paths = self._paths
-        # Sorted, since row ids depend on the order in which files were indexed.
-        return sorted(
+        return (
             Named(Ref(paths[id_ >> POSITION_BITS], id_ & _POSITION_MASK), kind, name, key)
             for id_, kind, name, key in rows
         )
