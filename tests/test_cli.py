@@ -8,9 +8,12 @@ import sys
 from contextlib import suppress
 
 import pytest
+from click.testing import CliRunner
 from support import run, write
 
 from context_aware import Project
+from context_aware.cli import progress
+from context_aware.cli.main import cli
 
 COMMAND = [sys.executable, "-P", "-m", "context_aware"]
 FILES = {
@@ -81,6 +84,8 @@ def test_status(root):
         (["query", "refund", "--mode", "all"], 2, "skeleton"),
         (["query", "->"], 2, "`--` before"),
         (["discover", "--verbose is ignored"], 2, "`--` before"),
+        (["query", "two", "words"], 2, "(words). Put quotes"),
+        (["init", "shop", "--root", "."], 2, "not both"),
         (["discover"], 2, "task"),
         (["discover", "-"], 2, "empty"),
         (["retrieve", "orders.py:9-2"], 2, "malformed range"),
@@ -109,6 +114,12 @@ def test_help_and_version_touch_nothing(tmp_path):
     done = run(cwd=tmp_path)
     assert (done.returncode, "Commands:" in done.stderr) == (2, True)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("group", [[], ["context"], ["notes"]])
+def test_the_help_cuts_no_summary_short(group):
+    listed = CliRunner().invoke(cli, [*group, "--help"], terminal_width=78).output
+    assert "..." not in listed.split("Commands:")[1]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -178,6 +189,15 @@ def test_the_progress_bar_is_for_terminals_only(tmp_path):
     assert b"Indexing" in screen
     assert b"120/120" in screen
     assert screen.rfind(b"\x1b[?25h") > screen.rfind(b"\x1b[?25l")  # the cursor is back
+
+
+def test_a_long_index_tells_a_log_how_far_it_is(tmp_path, monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_OF_SILENCE", 0)
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 3600)
+    root = write(tmp_path, {f"m{n}.txt": "x\n" for n in range(120)})
+    done = CliRunner().invoke(cli, ["--root", str(root), "index"])
+    assert done.stderr == "Indexing: 1 of 120 files; if stopped, the next call resumes\n"
+    assert done.stdout == "120 files and 0 symbols are indexed.\n"
 
 
 def test_a_script_needs_no_main_guard(tmp_path):

@@ -80,7 +80,9 @@ def cli() -> None:
 @click.option("--add", multiple=True, metavar="ID", help="Always include this. Repeatable.")
 @click.option("--drop", multiple=True, metavar="ID", help="Never include this. Repeatable.")
 @click.option("--diff", is_flag=True, help="Start from the branch's work, committed or not.")
-@click.option("--base", metavar="REV", help="In place of the default branch. Implies --diff.")
+@click.option(
+    "--base", metavar="REV", help="Compare with this, not the default branch. Implies --diff."
+)
 @click.option("--commit", metavar="REV", help="Start from a commit's message and diff.")
 @click.option("--last-change", metavar="ID", help="Start from the last commit to touch this.")
 @click.option(
@@ -97,6 +99,7 @@ def discover(task: tuple[str, ...], trace: BinaryIO | None, format: Format, **op
     """Pack the code to change for TASK. `-` reads the task from stdin.
 
     A diff, a commit, a trace and added ids work with a task or without, in any mix.
+    In a folder of clones, REV can be FOLDER:REV.
     """
     if task == ("-",) and trace is sys.stdin.buffer:
         raise click.UsageError("Only one of the task and the trace can come from stdin.")
@@ -124,7 +127,7 @@ def query(text: str, format: Format, **options: Any) -> None:
     _print(reply.render(format))
 
 
-@cli.command()
+@cli.command(short_help="Print current source for ids, paths or ranges.")
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @mode_option
 @budget_option(None)
@@ -137,7 +140,7 @@ def retrieve(ids: tuple[str, ...], mode: Mode, budget: int | None, format: Forma
     _print(reply.render(format))
 
 
-@cli.command()
+@cli.command(short_help="Show the callers, callees and tests of ID.")
 @click.argument("id")
 @click.option("--depth", default=1, show_default=True, help="How many edges away to go.")
 @budget_option(None)
@@ -155,7 +158,7 @@ def refs(id: str, depth: int, budget: int | None, format: Format) -> None:
     _print(reply.render(format))
 
 
-@cli.command("map")
+@cli.command("map", short_help="Show an overview of the project, or of a folder.")
 @click.argument("path", required=False)
 @click.option(
     "--focus",
@@ -173,7 +176,7 @@ def map_(path: str | None, focus: tuple[str, ...], budget: int, format: Format) 
     _print(reply.render(format))
 
 
-@cli.command()
+@cli.command(short_help="Mark a folder as a root, or set up a coding agent.")
 @click.argument("path", required=False)
 @click.option(
     "--agent",
@@ -184,7 +187,12 @@ def map_(path: str | None, focus: tuple[str, ...], budget: int, format: Format) 
 @click.option("--remove", is_flag=True, help="Take them out again.")
 @root_option
 def init(path: str | None, agent: tuple[str, ...], remove: bool) -> None:
-    """Create the index's file, which every command also does; or set up a coding agent."""
+    """Create an empty index, as every command would; or set up a coding agent.
+
+    PATH is the root, like --root. Commands run in it or below it then use that root.
+    """
+    if path and _ROOT in click.get_current_context().meta:
+        raise click.UsageError("Give PATH or --root, not both.")
     if remove and not agent:
         raise click.UsageError("--remove needs --agent NAME.")
     with _project(path) as project:
@@ -217,7 +225,10 @@ def init(path: str | None, agent: tuple[str, ...], remove: bool) -> None:
 def index(
     path: str | None, semantic: bool | None, embedding_model: str | None, scheduler: str | None
 ) -> None:
-    """Bring the index up to date. With no index yet, PATH limits it to that part."""
+    """Bring the index up to date. With no index yet, PATH limits it to that part.
+
+    A later PATH widens it. After an interruption, the next command goes on from the last save.
+    """
     if semantic is False and embedding_model is not None:
         raise click.UsageError("Give --no-semantic or --embedding-model, not both.")
     wanted = semantic if embedding_model is None else embedding_model
@@ -232,7 +243,7 @@ def index(
     _print(summary(status))
 
 
-@cli.command()
+@cli.command(short_help="Show what is indexed, and what is not.")
 @click.option("--format", type=click.Choice(["text", "json"]), default="text", show_default=True)
 @root_option
 def status(format: str) -> None:

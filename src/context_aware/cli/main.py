@@ -41,11 +41,9 @@ def main() -> NoReturn:
         sys.exit(MISUSED)
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "context_aware"
-        may_be_text = isinstance(error, click.NoSuchOption) and not error.possibilities
-        hint = " Put `--` before text that starts with a dash." * may_be_text
         message = error.format_message()
-        message += "." * (not message.endswith((".", "?", ")")))
-        _fail(f"{message}{hint} See `{command} --help`.", MISUSED)
+        message += "." * (not message.endswith((".", "?", "?)")))
+        _fail(f"{message}{_hint(error)} See `{command} --help`.", MISUSED)
     except click.Abort:
         _fail("interrupted", INTERRUPTED)
     except ContextAwareError as error:
@@ -60,6 +58,15 @@ def main() -> NoReturn:
         _fail(f"internal error, {error!r}; CONTEXT_AWARE_DEBUG=1 shows where", FAILED)
     sys.stdout.flush()
     os._exit(code or 0)  # all is closed, and freeing each object would take a twentieth of the run
+
+
+def _hint(error: click.UsageError) -> str:
+    if isinstance(error, click.NoSuchOption) and not error.possibilities:
+        return " Put `--` before text that starts with a dash."
+    takes_text = error.ctx and any(each.name == "text" for each in error.ctx.command.params)
+    if takes_text and "extra argument" in error.message:
+        return " Put quotes around a text of several words."
+    return ""
 
 
 def _fail(message: str, code: int) -> NoReturn:

@@ -17,7 +17,7 @@ from context_aware.model.results import Format
 from context_aware.project import ANSWER_BUDGET
 
 
-@click.command()
+@click.command(short_help="Have a chat model answer a question about the code.")
 @click.argument("question", nargs=-1, required=True)
 @click.option("--note", is_flag=True, help="Save the answer as a note, tied to what it cites.")
 @model_option
@@ -33,7 +33,7 @@ def ask(
     _print(answer.render(format))
 
 
-@click.command("commit-message")
+@click.command("commit-message", short_help="Suggest a commit message.")
 @model_option
 @click.option("--format", type=click.Choice(["text", "json"]), default="text", show_default=True)
 @root_option

@@ -9,25 +9,36 @@ if TYPE_CHECKING:
 
 _FEWEST_FILES = 100
 _SECONDS_BETWEEN_LINES = 10
+_SECONDS_OF_SILENCE = 30  # by then, a part of the index is saved
 
 
 class ProgressBar:
     def __init__(self) -> None:
         self._bar: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
+        self._started = 0.0
         self._next_line = 0.0
 
     def update(self, done: int, total: int) -> None:
-        if total >= _FEWEST_FILES and sys.stderr.isatty():
+        if total < _FEWEST_FILES:
+            return
+        self._started = self._started or time.monotonic()
+        if sys.stderr.isatty():
             self._show("Indexing", done, total)
+        elif time.monotonic() >= self._started + _SECONDS_OF_SILENCE:
+            self._log(f"Indexing: {done:,} of {total:,} files; if stopped, the next call resumes")
 
     def update_embedding(self, done: int, total: int) -> None:
-        """This can take many minutes, so a log gets lines where a terminal gets a bar."""
         if sys.stderr.isatty():
             self._show("Embedding", done, total)
-        elif time.monotonic() >= self._next_line:
+        else:
+            self._log(f"Embedding: {done:,} of {total:,} symbols")
+
+    def _log(self, line: str) -> None:
+        """The work can take many minutes, so a log gets lines where a terminal gets a bar."""
+        if time.monotonic() >= self._next_line:
             self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
-            print(f"Embedding: {done:,} of {total:,} symbols", file=sys.stderr, flush=True)
+            print(line, file=sys.stderr, flush=True)
 
     def _show(self, label: str, done: int, total: int) -> None:
         if self._bar is None:

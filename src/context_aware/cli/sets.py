@@ -16,7 +16,7 @@ _text_or_json = click.option(
 )
 
 
-@click.group()
+@click.group(short_help="Show and edit saved context sets.")
 @root_option
 def context() -> None:
     """Show and edit the context sets that `discover --save NAME` keeps."""
@@ -35,7 +35,7 @@ def list_(format: str) -> None:
         _print("\n".join(map(_listed, found)) or "No sets; `discover --save NAME` keeps one.")
 
 
-@context.command()
+@context.command(short_help="Print a set from the current code.")
 @_name_argument
 @click.option(
     "--budget",
@@ -54,11 +54,11 @@ def show(name: str, budget: int | None, format: Format) -> None:
     _print(shown.render(format))
 
 
-@context.command()
+@context.command(short_help="Add items to a set, or change their mode or pin.")
 @_name_argument
 @_ids_argument
 @click.option("--mode", type=click.Choice(get_args(Mode)), help="A new item is full by default.")
-@click.option("--pin/--no-pin", default=None, help="`compact` leaves pinned items; a new one is.")
+@click.option("--pin/--no-pin", default=None, help="Keep it from `compact`; a new item is pinned.")
 @_text_or_json
 @root_option
 def add(name: str, ids: tuple[str, ...], mode: Mode | None, pin: bool | None, format: str) -> None:
@@ -78,7 +78,7 @@ def drop(name: str, ids: tuple[str, ...], format: str) -> None:
         _report(project.sets.drop(name, ids), format)
 
 
-@context.command()
+@context.command(short_help="Shorten a set until it fits a budget.")
 @_name_argument
 @click.option("--budget", type=int, required=True, metavar="TOKENS", help="The size to reach.")
 @format_option
