@@ -122,3 +122,9 @@ def test_misuse(shop, options):
 def test_a_dotted_import_counts_for_the_module_that_it_names(make):
     project = make({"pkg/__init__.py": "", "pkg/url.py": "A = 1\n", "a.py": "import pkg.url\n"})
     assert [each.path for each in project.refs("pkg/url.py").importers] == ["a.py"]
+
+
+def test_code_that_only_tests_call_is_not_said_to_have_no_callers(make):
+    test = "from lib import work\ndef test_work(): work()\n"
+    reply = make({"lib.py": "def work(): ...\n", "test_lib.py": test}).refs("work")
+    assert "### Callers\nSee the tests below." in reply.render("markdown")

@@ -170,7 +170,9 @@ def test_a_search_for_callers_stops_early_only_if_it_has_more_than_fit(make):
     def has_stopped(reply):
         return any("search stopped" in notice for notice in reply.notices)
 
-    assert has_stopped(project.refs("lib.often", budget=1000))
+    stopped = project.refs("lib.often", budget=1000)
+    assert has_stopped(stopped)
+    assert "### Tests\nNone before the search stopped." in stopped.render("markdown")
     complete = project.refs("lib.often")
     assert (len(complete.callers), has_stopped(complete)) == (521, False)
     rare = project.refs("lib.seldom", budget=1000)

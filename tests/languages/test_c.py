@@ -341,3 +341,24 @@ def test_a_macro_may_end_a_do_loop(make):
         "function:a": (1, 6),
         "function:after": (7, 10),
     }
+
+
+def test_a_typedef_in_sight_wins_over_a_macro_out_of_sight(make):
+    project = make("""
+        --- common/mem.h
+        typedef unsigned U32;
+        struct level;
+        --- common/old.h
+        #define U32 old_u32
+        --- state/state.h
+        int level;
+        --- new/new.c
+        #include "../common/mem.h"
+        int fresh(void) { U32 x = level; return x; }
+        --- old/old.c
+        #include "../common/old.h"
+        int aged(void) { U32 x = 1; return x; }
+    """)
+    fresh, aged = project.retrieve(["fresh", "aged"]).items
+    assert fresh.dependencies == ("class:common/mem.h:U32", "variable:state/state.h:level")
+    assert aged.dependencies == ("variable:common/old.h:U32",)

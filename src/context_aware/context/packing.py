@@ -195,4 +195,5 @@ class Packer:
 def _omission(ids: Sequence[str]) -> str:
     sources = [each for each in ids if not is_record(each)]
     way_out = f"Next: {command('retrieve', *sources[:2])}" if sources else "Give a larger --budget."
-    return f"The budget left out the source of {len(ids)} less likely items. {way_out}"
+    items = "item" if len(ids) == 1 else "items"
+    return f"The budget left out the source of {len(ids)} less likely {items}. {way_out}"

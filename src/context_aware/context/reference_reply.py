@@ -14,6 +14,10 @@ from context_aware.text.tokens import SPARE_TOKENS, count_tokens
 
 _GROUPS = ("callers", "callees", "importers", "supertypes", "subtypes", "tests")
 _NAMES = ("external", "missing", "without_source", "unresolved")
+STOPPED_EARLY = (
+    "The search stopped once it had more callers than fit, so callers, importers and tests"
+    " are incomplete, and their counts too low; a larger budget searches further."
+)
 
 
 class References(Struct, frozen=True, kw_only=True):
@@ -106,8 +110,15 @@ def _markdown(reply: References) -> str:
             + f", depth {each.depth}" * (each.depth > 1)
             for each, path, numbers in _rows(reply, group)
         ]
-        blocks.append("\n".join([f"### {group.title()}", *(rows or ["None found."])]))
+        blocks.append("\n".join([f"### {group.title()}", *(rows or [_why_empty(reply, group)])]))
     for group in _NAMES:
         if names := getattr(reply, group):
             blocks.append(f"{group.capitalize().replace('_', ' ')}: {', '.join(map(code, names))}")
     return render.printable("\n\n".join(blocks))
+
+
+def _why_empty(reply: References, group: str) -> str:
+    if getattr(reply, group):
+        return "See the tests below."
+    is_unfinished = STOPPED_EARLY in reply.notices and group in ("importers", "tests")
+    return "None before the search stopped." if is_unfinished else "None found."

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from context_aware.context.call_sites import as_callers, line_of, reference_to
 from context_aware.context.items import Items, unresolved_names
-from context_aware.context.reference_reply import References, fitted
+from context_aware.context.reference_reply import STOPPED_EARLY, References, fitted
 from context_aware.errors import UsageError
 from context_aware.graph import hierarchy
 from context_aware.graph.callers import Users, importers_of_file, users_of
@@ -37,16 +37,13 @@ def references(
     callers, tests, importers, undecided = walk.upward()
     callees, outside, unresolved = walk.downward()
     if walk.has_stopped_early:
-        notices.append(
-            "The search stopped once it had more callers than fit, so callers, importers and tests"
-            " are incomplete, and their counts too low; `--format json` with no budget finds all."
-        )
+        notices.append(STOPPED_EARLY)
     if undecided:
         name = items.snapshot.symbol(targets[0]).short_name
         search = command("query", "--regex", rf"\b{re.escape(name)}\(")
         notices.append(
             f"{undecided} more calls of {brief(name)} have a receiver whose type is not known,"
-            f" and may be callers too; {search} shows all."
+            f" and may be callers too; {search} searches for them."
         )
     reply = References(
         id=items.id_of_all(tuple(targets)),

@@ -53,11 +53,21 @@ class GlobalNames:
     def _likeliest(self, view: FileView, name: str, kind: str = "") -> _ByFile:
         for reach in (Reach.DEFINITION, Reach.DECLARATION, Reach.PRIVATE):
             if found := self._nearest(view, name, reach, kind):
-                return found
+                return found if kind else self._with_aliases(view, name, found)
         return {}
 
+    def _with_aliases(self, view: FileView, name: str, found: _ByFile) -> _ByFile:
+        """An alias has no body, yet defines its name no less than a constant or a macro does."""
+        symbol = self._resolver.facts.symbol
+        aliases = self._offered(view.language, name, Reach.DECLARATION, "class")
+        if aliases and all(symbol(refs[0]).kind == "variable" for refs in found.values()):
+            return self._nearest_of(view, aliases | found)
+        return found
+
     def _nearest(self, view: FileView, name: str, reach: Reach, kind: str) -> _ByFile:
-        by_file = self._offered(view.language, name, reach, kind)
+        return self._nearest_of(view, self._offered(view.language, name, reach, kind))
+
+    def _nearest_of(self, view: FileView, by_file: _ByFile) -> _ByFile:
         if len(by_file) < 2:
             return by_file
         distances = {path: self._distance(view, path) for path in by_file}

@@ -56,7 +56,7 @@ def needing_the_extra() -> Iterator[None]:
     except ImportError as error:
         raise ModelError(
             f"cannot import {error.name or error}; install context-aware-engine with its extra"
-            " `semantic`"
+            " `semantic` (pip install '.[semantic]' in a checkout)"
         ) from error
 
 
