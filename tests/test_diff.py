@@ -338,3 +338,16 @@ def test_a_deleted_file_can_be_dropped(root):
     assert "diff:mail.py" not in ids(Project(root).discover(diff=True, drop="mail.py"))
     with pytest.raises(ContextAwareError, match="unknown id"):
         Project(root).discover(diff=True, drop="male.py")
+
+
+def test_what_a_change_has_broken_comes_before_skeletons(make):
+    helpers = "".join(f"def helper{n}(value): ...\n" for n in range(12))
+    body = "".join(f"    helper{n}(value)\n" for n in range(12))
+    user = "import lib\ndef use{}(value):\n    return lib.merge(value)\n"
+    files = {f"user{n}.py": user.format(n) for n in range(6)}
+    files |= {"helpers.py": helpers, "lib.py": f"from helpers import *\ndef merge(value):\n{body}"}
+    project = make(files)
+    for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
+        git(project.root, *arguments)
+    edit(project.root, "lib.py", "def merge", "def combine")
+    assert len(with_role(project.discover(diff=True, budget=1700), "caller")) == 6

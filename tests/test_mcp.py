@@ -19,8 +19,6 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, MCPError, StdioServerParameters
 from support import git, run, write
 
-from context_aware import Project
-from context_aware.mcp_server.notices import as_tool_calls
 from context_aware.text.tokens import count_tokens
 
 SHOP = '''
@@ -363,11 +361,3 @@ def test_with_a_model_there_are_ask_and_refine(shop, chat, own_home, agent):
         assert REFUND in helped("discover", task="refund", refine=True)
         assert chat.requests
     assert "refine" in agent("discover", task="refund", refine=True, fails=True)
-
-
-def test_a_search_that_stops_early_names_a_way_out_that_a_tool_has(tmp_path, monkeypatch):
-    monkeypatch.setattr("context_aware.context.references._LEAST_FILES", 1)
-    calls = "from a import work\n" + "work()\n" * 80
-    root = write(tmp_path, {"a.py": "def work(): ...\n", **{f"m{n}.py": calls for n in range(9)}})
-    notice = as_tool_calls(Project(root).refs("work", budget=600).notices[0])
-    assert notice.endswith("a larger `budget` finds more.")

@@ -175,6 +175,9 @@ def test_a_search_for_callers_stops_early_only_if_it_has_more_than_fit(make):
     assert "### Tests\nNone before the search stopped." in stopped.render("markdown")
     complete = project.refs("lib.often")
     assert (len(complete.callers), has_stopped(complete)) == (521, False)
+    of_file = project.refs("lib.py", budget=1000)
+    assert has_stopped(of_file) and of_file.importers and of_file.callers
+    assert len(project.refs("lib.py").importers) > 520
     rare = project.refs("lib.seldom", budget=1000)
     assert ([each.id for each in rare.callers], has_stopped(rare)) == (
         ["function:zz.py:last"],

@@ -15,8 +15,8 @@ from context_aware.text.tokens import SPARE_TOKENS, count_tokens
 _GROUPS = ("callers", "callees", "importers", "supertypes", "subtypes", "tests")
 _NAMES = ("external", "missing", "without_source", "unresolved")
 STOPPED_EARLY = (
-    "The search stopped once it had more callers than fit, so callers, importers and tests"
-    " are incomplete, and their counts too low; a larger budget searches further."
+    "The search stopped once it had more than fits, so any list may be incomplete, and its count"
+    " too low; a larger budget searches further."
 )
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 
 from context_aware.context.call_sites import as_callers, line_of, reference_to
 from context_aware.context.items import Items, unresolved_names
@@ -66,6 +66,7 @@ class _Walk:
     def __init__(self, items: Items, targets: list[Ref], depth: int, budget: int | None) -> None:
         self.has_stopped_early = False
         self._sites_wanted = math.inf if budget is None else budget / _LEAST_TOKENS_PER_SITE
+        self._longest_list = max(self._sites_wanted, _LEAST_FILES)
         self._files_searched = 0
         self._items = items
         self._graph = items.graph
@@ -76,13 +77,16 @@ class _Walk:
     def upward(self) -> tuple[list[Reference], list[Reference], list[Reference], int]:
         """Callers, the tests among them, importers, and the number of undecided calls."""
         first = self._targets[0]
-        groups, imports = [self._targets], []
+        groups, imports = [self._targets], list[tuple[str, int, bool]]()
         if first.is_file:
             symbols = self._snapshot.outline(first.path).symbols
             groups = [
                 [Ref(first.path, at)] for at, s in enumerate(symbols) if s.parent == NO_PARENT
             ]
-            imports = importers_of_file(self._graph, first.path)
+            for each in importers_of_file(self._graph, first.path):
+                if self._overflows(imports):
+                    break
+                imports.append(each)
         certainty = dict.fromkeys((group[0] for group in groups), True)
         callers, tests, undecided = [], [], 0
         for depth in range(1, self._depth + 1):
@@ -124,6 +128,11 @@ class _Walk:
         self._files_searched += users.files_searched
         return users
 
+    def _overflows(self, found: Sized) -> bool:
+        """Asked before adding to a list, so that a yes means that something is left out."""
+        self.has_stopped_early |= len(found) > self._longest_list
+        return len(found) > self._longest_list
+
     def _has_enough(self) -> bool:
         return self._sites_wanted < 0 and self._files_searched >= _LEAST_FILES
 
@@ -138,6 +147,8 @@ class _Walk:
         for depth in range(1, self._depth + 1):
             reached = []
             for user in level:
+                if depth > 1 and self._overflows(callees):
+                    break
                 for use in graph.resolver.view(user.path).uses_in(graph.span_of(user)):
                     resolution = graph.edges.of_use(user.path, use, guessed=True)
                     for edge in resolution.edges:

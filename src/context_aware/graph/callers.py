@@ -49,25 +49,21 @@ def users_of(graph: Graph, targets: Sequence[Ref], most_files: int | None = None
     return _Search(graph, targets).run(most_files)
 
 
-def importers_of_file(graph: Graph, path: str) -> list[tuple[str, int, bool]]:
+def importers_of_file(graph: Graph, path: str) -> Iterator[tuple[str, int, bool]]:
     """An import of its whole package counts in a file that has one of its names."""
-    outline = graph.snapshot.outline(path)
-    names = {module_name(path), *(each.name for each in outline.symbols if "." not in each.name)}
+    outline, names = graph.snapshot.outline(path), {module_name(path)}
+    if not graph.resolver.view(path).language.has_prototypes:  # an include names only its file
+        names.update(each.name for each in outline.symbols if "." not in each.name)
     package = Module(package=outline.package)
-    found = []
     for other in sorted({each for name in names for each in graph.files_with_name(name)} - {path}):
         view = graph.resolver.view(other)
         for statement in view.outline.imports:
-            edges = graph.edges.of_import(other, statement).edges
-            found += [
-                (other, statement.line, e.is_exact) for e in edges if e.targets[0].path == path
-            ]
-            found += [
-                (other, statement.line, value.is_certain and statement.alias != WILDCARD)
-                for value in graph.resolver.modules.imported(view, statement)
-                if isinstance(value, Imported) and value.module == package
-            ]
-    return found
+            for edge in graph.edges.of_import(other, statement).edges:
+                if edge.targets[0].path == path:
+                    yield other, statement.line, edge.is_exact
+            for value in graph.resolver.modules.imported(view, statement):
+                if isinstance(value, Imported) and value.module == package:
+                    yield other, statement.line, value.is_certain and statement.alias != WILDCARD
 
 
 def module_name(path: str) -> str:

@@ -35,7 +35,6 @@ def as_tool_calls(text: str, root: str = "") -> str:
         return f"{fence}{padding}{call}{padding}{fence}"
 
     # The shell gets all references as JSON, while a tool's reply always has a budget.
-    text = text.replace("`--format json` with no budget finds all", "a larger --budget finds more")
     return _SPAN_OR_OPTION.sub(rewrite, text).replace("` has all.", "` has more.")
 
 

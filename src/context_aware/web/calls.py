@@ -120,16 +120,20 @@ class Preview(Call, kw_only=True):
         return [shown(item) for item in project.retrieve(self.id, budget=_PREVIEW_BUDGET).items]
 
 
+_USERS_BUDGET = 20_000  # a complete search of a large tree would hold up every other call
+
+
 class Users(Call, kw_only=True):
     id: str
 
     def answer(self, project: Project) -> object:
-        found = project.refs(self.id)
+        found = project.refs(self.id, budget=_USERS_BUDGET)
         tests = set(found.tests)
         users = sorted((*found.callers, *found.subtypes, *found.importers), key=tests.__contains__)
         exact = {each.id for each in users if each.confidence == "exact"}
         ids = dict.fromkeys(each.id for each in users)
-        return [{"id": id_, "is_guess": id_ not in exact} for id_ in ids]
+        offers = [{"id": id_, "is_guess": id_ not in exact} for id_ in ids]
+        return {"offers": offers, "notices": found.notices}
 
 
 class Index(Call):

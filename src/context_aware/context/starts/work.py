@@ -89,6 +89,8 @@ def from_work(items: Items, revision: str) -> Start:
             basket.notice("Nothing has changed; `--base REV` compares with another commit.")
         basket.notice(leftovers.notice)
         take_change(basket, change._replace(patches=patches), sources, room)
+        # What the change has broken comes back for more room before any support is added.
+        basket.last.insert(0, lambda room: take_leftovers(basket, leftovers, room))
         basket.later += [
             lambda room: take_leftovers(basket, leftovers, room),
             lambda room: take_companions(basket, paths, all_paths, room),

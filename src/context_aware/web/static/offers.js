@@ -75,7 +75,7 @@ export async function findUsers() {
 
 function neighbours(item) {
   const [uses, users] = [state.dependencies.get(item.id), state.users.get(item.id)];
-  const isFound = Array.isArray(users);
+  const isFound = Boolean(users?.offers);
   const ask = h(
     "button",
     { class: "more", title: "Find callers (r)", onclick: findUsers },
@@ -93,10 +93,11 @@ function neighbours(item) {
     ),
     section(
       "Selected item is used by",
-      isFound ? users : [],
+      users?.offers ?? [],
       "full",
       users ? hint(isFound ? "None found." : "Searching…") : ask,
     ),
+    ...(users?.notices ?? []).map(hint),
   ];
 }
 
