@@ -115,7 +115,7 @@ def test_the_workers_parse_and_see_neither_the_root_nor_secrets(running, fleet, 
         if done % 100 == 1:
             held.append(cluster.count("tasks"))
             assert children(me, "worker") == []
-            (client,) = children(me, "cluster_client")
+            (client,) = children(me, "cluster.client")
             assert (listening(client), client.children()) == ([], [])
 
     with closing(Tap(cluster.address)) as tap:
@@ -131,7 +131,7 @@ def test_the_workers_parse_and_see_neither_the_root_nor_secrets(running, fleet, 
     assert reports == [(done, to_read) for done in range(1, to_read + 1)]
     assert 0 < max(held) <= 12  # six in flight, and as many whose release is on its way
     until(lambda: cluster.count("tasks") == 0)
-    assert children(me, "cluster_client") == []
+    assert children(me, "cluster.client") == []
     assert answers(Project(fleet)) == local_answers
 
 

@@ -38,7 +38,7 @@ def check_address(address: str) -> None:
 def read_on_cluster(
     address: str, root: str, paths: Sequence[str], check: Callable[[], None]
 ) -> Generator[FileRecord, None, None]:
-    process = processes.start("cluster_client")
+    process = processes.start("cluster.client")
     messages: Queue[bytes | None] = Queue(1)
     request = (address, os.fsencode(root), paths)
     thread = threading.Thread(target=_talk, args=(process, request, messages), daemon=True)

@@ -12,7 +12,7 @@ from msgspec import msgpack
 
 from context_aware.errors import ContextAwareError
 from context_aware.indexing import pool, processes
-from context_aware.indexing.cluster_versions import CODE, code_digest, versions_of
+from context_aware.indexing.cluster.versions import CODE, code_digest, versions_of
 
 _IDLE_SECONDS = 10
 _LOADED_CODE = code_digest()

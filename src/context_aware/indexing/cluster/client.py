@@ -1,4 +1,4 @@
-"""The process that `cluster` starts: a request on stdin, answers on stdout."""
+"""The process that `read_on_cluster` starts: a request on stdin, answers on stdout."""
 
 import asyncio
 import os
@@ -11,7 +11,7 @@ from msgspec import msgpack
 
 from context_aware.errors import ContextAwareError
 from context_aware.indexing.cluster import Request
-from context_aware.indexing.cluster_batches import batches
+from context_aware.indexing.cluster.batches import batches
 from context_aware.indexing.worker import receive, send
 
 
@@ -25,7 +25,7 @@ def serve() -> None:
     # Not `asyncio.run`, which on an error would first wait for Dask to wind down.
     loop = asyncio.new_event_loop()
     try:
-        from context_aware.indexing.cluster_run import run
+        from context_aware.indexing.cluster.run import run
 
         loop.run_until_complete(run(address, batches(os.fsdecode(root), paths), answer))
         return

@@ -16,12 +16,12 @@ from distributed import Client, KilledWorker
 from msgspec import DecodeError, msgpack
 
 from context_aware.errors import ContextAwareError
-from context_aware.indexing.cluster_batches import Batch
-from context_aware.indexing.cluster_versions import own_versions
+from context_aware.indexing.cluster.batches import Batch
+from context_aware.indexing.cluster.versions import own_versions
 from context_aware.model.facts import FileRecord
 
 # Named and not imported, so that the scheduler, which unpickles tasks, needs none of our code.
-_TASK = "context_aware.indexing.cluster_task"
+_TASK = "context_aware.indexing.cluster.task"
 
 _MOST_BYTES_IN_FLIGHT = 64 * 2**20
 _BATCHES_PER_THREAD = 3

@@ -32,7 +32,7 @@ def versions_of(names: Iterable[str]) -> dict[str, str]:
 
 
 def code_digest() -> str:
-    package, digest = Path(__file__).parent.parent, blake2b(digest_size=6)
+    package, digest = Path(__file__).parents[2], blake2b(digest_size=6)
     files = (path for folder in _FOLDERS for path in (package / folder).rglob("*"))
     for path in sorted(files, key=Path.as_posix):
         if path.suffix in (".py", ".scm"):
