@@ -24,11 +24,11 @@ from context_aware import Pack, Project
 from context_aware.context.discovery import Search, discover
 from context_aware.context.items import Items
 from context_aware.context.packing import pack
-from context_aware.context.request import Request
 from context_aware.llm.chat import Chat, open_chat
 from context_aware.llm.refine.loop import refine
 from context_aware.llm.settings import read_limits
 from context_aware.model.facts import Role
+from context_aware.model.request import Request
 from context_aware.search import ranking
 from context_aware.search.task import STOP_TERMS, Task
 from context_aware.search.vectors.nearest import nothing_near

@@ -147,7 +147,7 @@ class Project:
         With `callers`, the likeliest function names its main callers, as in `retrieve`.
         """
         from context_aware.context.discovery import Search, discover
-        from context_aware.context.request import Request
+        from context_aware.model.request import Request
 
         request = Request(
             task=optional_text("task", task),

@@ -10,9 +10,9 @@ from context_aware.context.items import Items, noted
 from context_aware.context.packing import Packer
 from context_aware.context.places import Dropped, ids_to_drop
 from context_aware.context.replies import Pack
-from context_aware.context.request import Request
 from context_aware.errors import UsageError
 from context_aware.model.ids import Ref
+from context_aware.model.request import Request
 from context_aware.model.results import ModelUsage
 from context_aware.search.ranking import Ranking, rank
 from context_aware.search.task import Task

@@ -117,12 +117,12 @@ class _Walk:
         return callers, tests, importers, undecided
 
     def _users(self, group: list[Ref]) -> Users:
-        most_files = None if self._sites_wanted == math.inf else _LEAST_FILES
-        while True:
-            users = users_of(self._graph, group, most_files)
-            if users.is_complete or len(users.sites) > self._sites_wanted or not most_files:
-                break
+        most_files = _LEAST_FILES
+        is_limited = self._sites_wanted < math.inf
+        users = users_of(self._graph, group, most_files if is_limited else None)
+        while not users.is_complete and len(users.sites) <= self._sites_wanted:
             most_files *= 4
+            users = users_of(self._graph, group, most_files)
         self.has_stopped_early |= not users.is_complete
         self._sites_wanted -= len(users.sites)
         self._files_searched += users.files_searched

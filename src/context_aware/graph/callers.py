@@ -19,6 +19,7 @@ from context_aware.model.facts import (
     Reach,
     Role,
     Use,
+    stem_of,
 )
 from context_aware.model.ids import FILE, Ref
 
@@ -40,7 +41,7 @@ class Users(NamedTuple):
     files_searched: int
 
 
-def _user_at(view: FileView, offset: int) -> Ref:
+def user_at(view: FileView, offset: int) -> Ref:
     return Ref(view.path, next((position for position, _ in view.around(offset)), FILE))
 
 
@@ -68,8 +69,7 @@ def importers_of_file(graph: Graph, path: str) -> Iterator[tuple[str, int, bool]
 
 def module_name(path: str) -> str:
     """What an import of this file has to spell."""
-    folder, name = posixpath.split(path)
-    stem = name.partition(".")[0]
+    folder, stem = posixpath.dirname(path), stem_of(path)
     return posixpath.basename(folder) if stem in ("__init__", "index", "mod") and folder else stem
 
 
@@ -152,10 +152,10 @@ class _Search:
                     # Which overload is meant does not matter if all of them were asked for.
                     is_exact = edge.is_derived and self._targets.issuperset(edge.targets)
                     is_exact |= edge.is_exact and not self._targets.isdisjoint(edge.targets)
-                    yield Site(_user_at(view, use.offset), use, edge.name, is_exact)
+                    yield Site(user_at(view, use.offset), use, edge.name, is_exact)
             if is_among_rivals and use.expression.partition(".")[0] == name:
                 is_hidden = view.visible(name, use.offset, with_locals=True)[1]
-                yield from () if is_hidden else [Site(_user_at(view, use.offset), use, name, False)]
+                yield from () if is_hidden else [Site(user_at(view, use.offset), use, name, False)]
             is_guessed = any(edge.is_guess and edge.name == name for edge in resolution.edges)
             self._undecided += name in resolution.unresolved and not is_guessed
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from context_aware.graph.file_view import FileView
 from context_aware.graph.values import Class, Found, Instance, Value
-from context_aware.model.facts import CALL, CONSTRUCT, Symbol, Written
+from context_aware.model.facts import CALL, CONSTRUCT, Symbol, Written, stem_of
 from context_aware.model.ids import Ref
 from context_aware.text.terms import name_key
 
@@ -101,7 +101,7 @@ class Classes:
         refs = [ref for ref in refs if clone_of(ref.path) == clone_of(user.path)] or refs
 
         def rank(path: str) -> tuple[bool, bool, int, str]:
-            stem = path.rpartition("/")[2].partition(".")[0]
+            stem = stem_of(path)
             return facts.entry(path).is_test, name_key(stem) != key, path.count("/"), path
 
         main = min((ref.path for ref in refs), key=rank, default="")

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
-from context_aware.languages.language import Language, Module, T, Tree
+from context_aware.graph.remembering import Remembering
+from context_aware.languages.language import Language, Module
 
 if TYPE_CHECKING:
     from context_aware.graph.tree import IndexedTree
 
 
-class CloneTree:
+class CloneTree(Remembering):
     """A search by name sees only the clone's files. A path leads where it does, also out of it."""
 
     def __init__(self, whole: IndexedTree, clone: str, top: str) -> None:
@@ -21,7 +21,6 @@ class CloneTree:
         self._whole = whole
         self._clone = clone
         self._top = top
-        self._remembered: dict[Hashable, Any] = {}
 
     def find(self, language: Language, name: str, importer: str) -> Module | None:
         """Takes and gives paths that are relative to the root."""
@@ -52,11 +51,6 @@ class CloneTree:
     def folders_named(self, name: str) -> list[str]:
         found = self._whole.folders_named(name)
         return [self._inner(each) for each in found if self._holds_folder(each)]
-
-    def remember(self, read: Callable[[Tree, str], T], argument: str = "") -> T:
-        if (read, argument) not in self._remembered:
-            self._remembered[read, argument] = read(self, argument)
-        return cast(T, self._remembered[read, argument])
 
     def _holds_folder(self, path: str) -> bool:
         return path != self._top and self._whole.clone_of(path + "/") == self._clone

@@ -3,13 +3,14 @@
 import os
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Collection, Iterable
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
-from context_aware.languages.language import T, Tree
+from context_aware.graph.remembering import Remembering
 from context_aware.model.facts import Role, stem_of
 from context_aware.repo.clones import OWN, clone_of, prefix_of
+from context_aware.repo.listing import paths_under
 from context_aware.repo.reading import read_indexed
 from context_aware.repo.roles import role_of
 from context_aware.store.snapshot import Snapshot
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from context_aware.graph.clones import Clones
 
 
-class IndexedTree:
+class IndexedTree(Remembering):
     def __init__(self, root: str, snapshot: Snapshot, gone: Collection[str] = ()) -> None:
         """`gone` are paths that count as if they were still there, with no text."""
         self.root_name = os.path.basename(root)
@@ -28,10 +29,9 @@ class IndexedTree:
         self._root = root
         self._snapshot = snapshot
         self._has_package = cache(snapshot.has_package)
-        self._remembered: dict[Hashable, Any] = {}
         self.clones: Collection[str] = snapshot.history.heads
         self.has_clones = any(self.clones)  # below the root
-        self._files_by_clone = cache(self._group_files)
+        self._files_by_clone = cache(lambda name: self.by_clone(self.files_named(name)))
 
     def clone_of(self, path: str) -> str:
         return clone_of(path, self.clones) if self.has_clones else OWN
@@ -56,10 +56,7 @@ class IndexedTree:
         )
 
     def files_under(self, folder: str) -> list[str]:
-        paths = self._sorted_paths
-        if not folder:
-            return paths
-        return paths[bisect_left(paths, folder + "/") : bisect_left(paths, folder + "0")]
+        return paths_under(self._sorted_paths, folder) if folder else self._sorted_paths
 
     def has_package(self, name: str) -> bool:
         return self._has_package(name)
@@ -70,12 +67,6 @@ class IndexedTree:
             return ""
         return read_indexed(self._root, entry)
 
-    def remember(self, read: Callable[[Tree, str], T], argument: str = "") -> T:
-        """What a language reads from the manifests, once for each snapshot."""
-        if (read, argument) not in self._remembered:
-            self._remembered[read, argument] = read(self, argument)
-        return cast(T, self._remembered[read, argument])
-
     def files_named(self, name: str) -> list[str]:
         ending = "/" + name
         same_stem = self.files_with_stem(name.partition(".")[0])
@@ -84,11 +75,11 @@ class IndexedTree:
     def files_named_in(self, clone: str, name: str) -> list[str]:
         return self._files_by_clone(name).get(clone, [])
 
-    def _group_files(self, name: str) -> dict[str, list[str]]:
-        by_clone = defaultdict(list)
-        for path in self.files_named(name):
-            by_clone[self.clone_of(path)].append(path)
-        return by_clone
+    def by_clone(self, paths: Iterable[str]) -> dict[str, list[str]]:
+        groups = defaultdict(list)
+        for path in paths:
+            groups[self.clone_of(path)].append(path)
+        return groups
 
     def _files_with_stem(self, stem: str) -> list[str]:
         """The files whose name is this, up to its first dot."""

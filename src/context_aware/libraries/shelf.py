@@ -3,16 +3,14 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable
 from functools import cache
-from typing import Any, cast
 
 from msgspec import Struct
 
 from context_aware.graph.classes import Classes
+from context_aware.graph.remembering import Remembering
 from context_aware.graph.resolver import Resolver
 from context_aware.languages import language_of
-from context_aware.languages.language import T, Tree
 from context_aware.libraries.cache import by_content
 from context_aware.libraries.disk import MAX_FILE_BYTES
 from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Library
@@ -31,7 +29,7 @@ class _Record(Struct, array_like=True):
     usage: bytes  # packed, since few questions need it
 
 
-class Shelf:
+class Shelf(Remembering):
     """Both `Facts` and `Tree`. Its paths start with the library's mount."""
 
     root_name = ""
@@ -43,7 +41,6 @@ class Shelf:
         self._content = cache(lambda path: self._files.read(self.unmounted(path)))
         self._record = cache(self._read)
         self._named: dict[str, list[Named]] = defaultdict(list)
-        self._remembered: dict[Hashable, Any] = {}
         self.usage = cache(lambda path: unpack(self._record(path).usage, Usage))
         self.member_files = cache(self._member_files)
         self.resolver = Resolver(self, self)
@@ -103,11 +100,6 @@ class Shelf:
     def text(self, path: str) -> str:
         content = self._content(path) if self._files.has_file(self.unmounted(path)) else None
         return _decoded(content) if content and self.entry(path).has_text else ""
-
-    def remember(self, read: Callable[[Tree, str], T], argument: str = "") -> T:
-        if (read, argument) not in self._remembered:
-            self._remembered[read, argument] = read(self, argument)
-        return cast(T, self._remembered[read, argument])
 
     def _member_files(self, owner: Ref) -> list[str]:
         name = self.symbol(owner).short_name

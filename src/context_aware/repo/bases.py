@@ -27,7 +27,7 @@ from context_aware.repo.revisions import (
     recorded_commit,
     submodules,
 )
-from context_aware.text.quoting import brief
+from context_aware.text.quoting import brief, first_few
 
 _MOST_CANDIDATES = 10
 
@@ -52,10 +52,7 @@ def locate_commit(root: str, heads: Mapping[str, Head], typed: str) -> Located:
         return Located(clone or OWN, commit_named(folder, revision))
     found = _commits_named(root, heads, revision)
     candidates = [qualified(each, revision) for each in found if each != OWN]
-    listed = ", ".join(map(brief, candidates[:_MOST_CANDIDATES]))
-    listed += f" and {len(candidates) - _MOST_CANDIDATES} more" * (
-        len(candidates) > _MOST_CANDIDATES
-    )
+    listed = first_few(candidates, _MOST_CANDIDATES, brief)
     if OWN in found and candidates:
         notice = f"This is the root's own {brief(revision)}; `--commit` also takes {listed}."
         return Located(OWN, found[OWN], notice)

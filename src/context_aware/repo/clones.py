@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from context_aware.text.quoting import brief
+from context_aware.text.quoting import brief, first_few
 
 T = TypeVar("T")
 
@@ -45,8 +45,7 @@ def unqualified(typed: str, clones: Collection[str]) -> tuple[str | None, str]:
 
 def named(clones: Sequence[str]) -> str:
     """For a message."""
-    names = ", ".join(brief(each or _OWN_NAME, 60) for each in clones[:_MOST_NAMED])
-    return names + f" and {len(clones) - _MOST_NAMED} more" * (len(clones) > _MOST_NAMED)
+    return first_few(clones, _MOST_NAMED, lambda each: brief(each or _OWN_NAME, 60))
 
 
 def in_each(clones: Iterable[str], ask_git: Callable[[str], T]) -> Iterator[tuple[str, T]]:

@@ -11,7 +11,7 @@ from context_aware.errors import ContextAwareError
 from context_aware.model.facts import Role
 from context_aware.repo.clones import folder_of, in_each, prefix_of
 from context_aware.repo.git import run_git
-from context_aware.repo.patches import Patch, read_patches, text_of
+from context_aware.repo.patches import NOT_READ, Patch, read_patches, text_of
 from context_aware.repo.reading import MAX_FILE_BYTES, UnreadableError, read_bytes, split_lines
 from context_aware.repo.roles import refusal_by_name, refusal_by_text, role_of
 from context_aware.repo.root import NOTES_FILE
@@ -195,7 +195,7 @@ def _screened(
         if refusals:
             patch.problem = patch.problem or refusals[0][1]
         elif position >= _MOST_FILES:
-            patch.problem = "not read: the change has too many files"
+            patch.problem = NOT_READ
         elif patch.old_blob and patch.old_blob not in blobs:
             patch.problem = patch.problem or "very large"
         kept.append(patch)

@@ -2,7 +2,7 @@
 
 import os
 
-from context_aware.repo.reading import MAX_FILE_BYTES
+from context_aware.repo.reading import MAX_FILE_BYTES, with_plain_lines
 
 # A link or a pipe may have taken the file's place since the index was updated.
 _FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
@@ -11,16 +11,14 @@ _FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 def glance(root: str, path: str) -> str | None:
     """Good only for ruling a file out. None unless it is readable UTF-8 within the size limit."""
     try:
-        with open(f"{root}/{path}", "rb", buffering=0, opener=_opened) as file:
+        with open(os.path.join(root, path), "rb", buffering=0, opener=_opened) as file:
             if not 0 < (size := os.fstat(file.fileno()).st_size) <= MAX_FILE_BYTES:
                 return None
             data = file.read(size)
-        text = data.decode().removeprefix("\ufeff")
+        text = data.decode()
     except (OSError, UnicodeError):
         return None
-    if len(data) < size:
-        return None
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return None if len(data) < size else with_plain_lines(text)
 
 
 def _opened(path: str, flags: int) -> int:

@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
@@ -72,6 +73,11 @@ def _in_background(work: Callable[[], bytes | None]) -> Callable[[], bytes | Non
 
 def is_within(path: str, part: str) -> bool:
     return part in (WHOLE_ROOT, path) or path.startswith(part + "/")
+
+
+def paths_under(ordered: list[str], folder: str) -> list[str]:
+    """Of sorted paths. "0" is the character after "/"."""
+    return ordered[bisect_left(ordered, folder + "/") : bisect_left(ordered, folder + "0")]
 
 
 def _is_junction(folder: os.DirEntry[str]) -> bool:

@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from context_aware.repo.clones import prefix_of
 from context_aware.repo.reading import decode
 
+NOT_READ = "not read: the change has too many files"  # as a patch's problem
+
 Status = Literal["added", "deleted", "modified", "renamed"]
 
 _HUNK = re.compile(r"@@ -(\d+)(,0)?\S* \+(\d+)(,0)?\S* @@ ?(.*)")

@@ -51,7 +51,7 @@ def decode(data: bytes) -> tuple[str, str]:
     from ftfy import guess_bytes
 
     text, encoding = guess_bytes(data)
-    return _with_plain_lines(text), encoding
+    return with_plain_lines(text), encoding
 
 
 def read_indexed(root: str, entry: FileEntry) -> str:
@@ -63,7 +63,7 @@ def read_indexed(root: str, entry: FileEntry) -> str:
     if digest(data) != entry.digest:
         raise StaleFileError(entry.path)
     # The index has the encoding, and importing ftfy would take a third of a whole query's time.
-    return _with_plain_lines(data.decode()) if entry.encoding == "utf-8" else decode(data)[0]
+    return with_plain_lines(data.decode()) if entry.encoding == "utf-8" else decode(data)[0]
 
 
 def split_lines(text: str) -> list[str]:
@@ -71,6 +71,6 @@ def split_lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _with_plain_lines(text: str) -> str:
+def with_plain_lines(text: str) -> str:
     text = text.removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from context_aware.graph.dependencies import Graph
-from context_aware.model.facts import NO_PARENT, Role, Symbol
+from context_aware.model.facts import NO_PARENT, Role, Symbol, stem_of
 from context_aware.model.ids import Ref
 from context_aware.search import bm25
 from context_aware.search.file_signals import tested_stem
@@ -56,7 +56,7 @@ def _tests_of(
 ) -> list[CoveringTest]:
     symbol = snapshot.symbol(subject)
     needle = terms(symbol.short_name)[-1:]
-    stem = subject.path.rpartition("/")[2].partition(".")[0]
+    stem = stem_of(subject.path)
     own_words = {stem, symbol.short_name, *name_pieces(stem)}
 
     def promise(path: str) -> float:

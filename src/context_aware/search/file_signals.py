@@ -6,7 +6,7 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 
-from context_aware.model.facts import Role
+from context_aware.model.facts import Role, stem_of
 from context_aware.model.ids import Ref
 from context_aware.search import bm25
 from context_aware.search.evidence import Evidence, Signals, per_file
@@ -112,7 +112,7 @@ def of_their_symbols(
 
 
 def tested_stem(test_path: str) -> str:
-    stem = posixpath.basename(test_path).partition(".")[0]
+    stem = stem_of(test_path)
     for suffix in ("_tests", "_test", "-test", "Tests", "Test"):
         stem = stem.removesuffix(suffix)
     return stem.removeprefix("test_").removeprefix("unittest_")

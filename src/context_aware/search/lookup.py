@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-from bisect import bisect_left
 from typing import NamedTuple, NoReturn
 
 from context_aware.errors import IdError, UsageError
@@ -11,13 +10,13 @@ from context_aware.languages import language_named
 from context_aware.languages.language import Language
 from context_aware.model.facts import FileEntry, Role, stem_of
 from context_aware.model.ids import KINDS, Ref, file_id, group_id, symbol_id
-from context_aware.repo.listing import WHOLE_ROOT, is_within
+from context_aware.repo.listing import WHOLE_ROOT, is_within, paths_under
 from context_aware.repo.root import relative_path
 from context_aware.search.hits import Scope
 from context_aware.search.query import search
 from context_aware.search.suffixes import name_and_suffix
 from context_aware.store.snapshot import Snapshot
-from context_aware.text.quoting import brief, command
+from context_aware.text.quoting import brief, command, first_few
 from context_aware.text.terms import name_key
 
 LONGEST_ID = 4096
@@ -104,9 +103,7 @@ class Lookup:
         if path in self._snapshot.roles:
             return [path]
         paths = self._snapshot.derived("sorted paths", lambda: sorted(self._snapshot.roles))
-        if path == WHOLE_ROOT:
-            return paths
-        return paths[bisect_left(paths, f"{path}/") : bisect_left(paths, f"{path}0")]  # "/" + 1
+        return paths if path == WHOLE_ROOT else paths_under(paths, path)
 
     def _files_ending(self, typed_path: str) -> list[str]:
         path = self._normal(typed_path)
@@ -248,15 +245,12 @@ def _is_called(path: str, qualified: str, typed: str) -> bool:
     return any(f".{form}".endswith(f".{typed}") for form in forms)
 
 
-def _listed(ids: list[str]) -> str:
-    more = len(ids) - _CANDIDATES_SHOWN
-    return ", ".join(ids[:_CANDIDATES_SHOWN]) + f" and {more} more" * (more > 0)
-
-
 def ambiguous(typed: str, ids: list[str]) -> IdError:
-    return IdError(f"{brief(typed)} is ambiguous; choose one of: {_listed(ids)}", ids)
+    listed = first_few(ids, _CANDIDATES_SHOWN)
+    return IdError(f"{brief(typed)} is ambiguous; choose one of: {listed}", ids)
 
 
 def _unknown(typed: str, ids: list[str]) -> IdError:
-    way_out = f"nearest: {_listed(ids)}" if ids else "search for it with `context_aware query`"
+    listed = first_few(ids, _CANDIDATES_SHOWN)
+    way_out = f"nearest: {listed}" if ids else "search for it with `context_aware query`"
     return IdError(f"unknown id {brief(typed)}; {way_out}", ids)

@@ -1,6 +1,7 @@
 """Puts users' text into a message so that it stays text."""
 
 import re
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 
 _LONGEST = 300
@@ -19,6 +20,12 @@ def code(text: str) -> str:
 
 def brief(text: str, limit: int = _LONGEST) -> str:
     return code(text if len(text) <= limit else text[: limit - 1] + "…")
+
+
+def first_few(names: Sequence[str], most: int, write: Callable[[str], str] = str) -> str:
+    """As in "a, b and 3 more"."""
+    more = len(names) - most
+    return ", ".join(map(write, names[:most])) + f" and {more} more" * (more > 0)
 
 
 def around(line: str, column: int, length: int) -> str:

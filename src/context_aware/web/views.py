@@ -6,19 +6,13 @@ from msgspec import Struct, json
 from msgspec.structs import asdict
 
 from context_aware import ContextSet, Item, Pack, Project, RankedSymbol
+from context_aware.model.request import Request
 from context_aware.model.results import DEFAULT_BUDGET
 from context_aware.web.highlight import highlighted
 
 
-class Start(Struct, frozen=True, kw_only=True):
-    """The `request` of a set's file."""
-
-    task: str = ""
-    diff: bool = False
-    base: str = ""
-    commit: str = ""
-    last_change: str = ""
-    trace: str = ""
+class Start(Request, frozen=True, kw_only=True, omit_defaults=False, forbid_unknown_fields=False):
+    """The page is sent every field."""
 
     def options(self) -> dict[str, Any]:
         """For `Project.discover`, which refuses empty text."""

@@ -2,14 +2,13 @@
 
 import posixpath
 import re
-from collections import defaultdict
 from itertools import zip_longest
 
 from context_aware.context.overview.folders import Node
 from context_aware.context.overview.links import Links
 from context_aware.context.overview.manifests import is_manifest, read_manifest
 from context_aware.graph.dependencies import Graph
-from context_aware.model.facts import Role
+from context_aware.model.facts import Role, stem_of
 from context_aware.text.terms import name_key
 
 # The files whose documentation is that of their folder.
@@ -52,7 +51,7 @@ def introduction(readme: str) -> str:
 def file_summary(graph: Graph, file: Node) -> str:
     """Its own documentation, or that of the type that it is named for."""
     outline = graph.snapshot.outline(file.path)
-    stem = posixpath.basename(file.path).partition(".")[0]
+    stem = stem_of(file.path)
     return outline.doc or next((each.doc for each in outline.symbols if each.name == stem), "")
 
 
@@ -90,13 +89,11 @@ def entry_points(graph: Graph, folder: Node, links: Links) -> list[str]:
     libraries = {ref.path for used in links.used.values() for ref in used}
 
     def order(path: str) -> tuple[bool, bool, float, int, str]:
-        is_named_so = posixpath.basename(path).partition(".")[0].lower() in _PROGRAM_FILES
+        is_named_so = stem_of(path).lower() in _PROGRAM_FILES
         is_named_so |= not _PROGRAM_FOLDERS.isdisjoint(path.split("/"))
         part = folder.inside[path[len(folder.path) :].lstrip("/").partition("/")[0]]
         return not is_named_so, path in libraries, -part.worth, path.count("/"), path
 
     # Each clone's likeliest, before any clone's second.
-    by_clone = defaultdict(list)
-    for path in sorted(found, key=order):
-        by_clone[graph.tree.clone_of(path)].append(path)
+    by_clone = graph.tree.by_clone(sorted(found, key=order))
     return [path for turn in zip_longest(*by_clone.values()) for path in turn if path]

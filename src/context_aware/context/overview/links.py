@@ -96,9 +96,7 @@ def _spread(paths: list[str], most: int) -> list[str]:
 
 def _spread_over_clones(graph: Graph, paths: list[str], most: int) -> list[str]:
     """A small clone is not lost beside a large one."""
-    by_clone = defaultdict(list)
-    for path in paths:
-        by_clone[graph.tree.clone_of(path)].append(path)
+    by_clone = graph.tree.by_clone(paths)
     sample: list[str] = []
     for done, group in enumerate(sorted(by_clone.values(), key=len)):
         sample += _spread(group, (most - len(sample)) // (len(by_clone) - done))

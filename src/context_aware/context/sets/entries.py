@@ -12,10 +12,10 @@ from context_aware.context.excerpt import gaps_in
 from context_aware.context.items import Items, remarked
 from context_aware.context.places import Place, as_line, find_saved, is_record
 from context_aware.context.render import item_tokens
-from context_aware.context.request import Request
 from context_aware.context.sets.format import Entry
 from context_aware.errors import ContextAwareError, StaleFileError
 from context_aware.languages import language_named
+from context_aware.model.request import Request
 from context_aware.model.results import Item
 from context_aware.search.query_text import query_weights
 

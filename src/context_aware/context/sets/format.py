@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import DecodeError, Meta, Struct, json
 
-from context_aware.context.request import Request
+from context_aware.model.request import Request
 from context_aware.model.results import DEFAULT_BUDGET, Mode, PackRole
 from context_aware.repo.reading import decode
 

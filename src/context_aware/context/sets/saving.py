@@ -8,7 +8,6 @@ from context_aware.context.discovery import Search, packed
 from context_aware.context.items import Items
 from context_aware.context.places import Dropped, ids_to_drop
 from context_aware.context.replies import Pack
-from context_aware.context.request import Request
 from context_aware.context.sets import ConflictError
 from context_aware.context.sets.editing import undropped, without
 from context_aware.context.sets.entries import Entries
@@ -16,6 +15,7 @@ from context_aware.context.sets.format import Saved
 from context_aware.context.sets.storage import SetFile
 from context_aware.context.starts.added import Added, find_added
 from context_aware.errors import UsageError
+from context_aware.model.request import Request
 
 _ATTEMPTS = 3
 

@@ -12,7 +12,7 @@ from context_aware.context.sets.entries import Entries
 from context_aware.context.sets.format import Entry, Saved
 from context_aware.errors import UsageError
 from context_aware.model.results import Item, Mode
-from context_aware.text.quoting import brief, command
+from context_aware.text.quoting import brief, command, first_few
 
 _SUPPORT = ("candidate", "companion", "dependency", "test", "caller")
 _GONE_NAMED = 3
@@ -54,9 +54,8 @@ class View:
         )
         self.notices: list[str] = []
         if self._gone:
-            named = ", ".join(map(brief, self._gone[:_GONE_NAMED]))
-            more = f" and {len(self._gone) - _GONE_NAMED} more" * (len(self._gone) > _GONE_NAMED)
-            self.notices.append(f"Gone since the set was saved: {named}{more}.")
+            named = first_few(self._gone, _GONE_NAMED, brief)
+            self.notices.append(f"Gone since the set was saved: {named}.")
 
     def whole(self, entries: Sequence[Entry]) -> Pack:
         return self.fitted(entries, None)

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from context_aware.context.basket import Basket
 from context_aware.context.items import Items
 from context_aware.context.render import item_tokens
-from context_aware.context.request import Request
 from context_aware.context.starts.records import cut_record, record
 from context_aware.model.ids import Ref
+from context_aware.model.request import Request
 from context_aware.model.results import Item
 from context_aware.search.traces import Trace, find_traces
 from context_aware.search.traces.folding import Library, Recursion, Step, fold

@@ -9,12 +9,12 @@ from context_aware.context.basket import Basket
 from context_aware.context.items import Items
 from context_aware.context.starts.around import CALLER_TOKENS
 from context_aware.context.starts.touched import Versions
-from context_aware.graph.callers import module_name
+from context_aware.graph.callers import module_name, user_at
 from context_aware.graph.file_view import FileView
 from context_aware.graph.tree import IndexedTree
 from context_aware.graph.values import Found, Outside
 from context_aware.model.facts import Import, Use
-from context_aware.model.ids import FILE, Ref
+from context_aware.model.ids import Ref
 from context_aware.repo.diffs import Diff
 from context_aware.repo.patches import Patch
 from context_aware.text.quoting import code, command
@@ -99,7 +99,7 @@ def _uses(items: Items, path: str, name: str) -> Iterator[Leftover]:
         if name in use.expression.split(".") and not _is_a_namesake(view, use, name):
             if items.graph.tree.has_clones and _is_found(items, path, use, name):
                 continue
-            user = Ref(path, next((at for at, _ in view.around(use.offset)), FILE))
+            user = user_at(view, use.offset)
             reason = f"line {use.line} still uses {code(name)}, which the change removes"
             yield Leftover(user, use.line, reason)
 

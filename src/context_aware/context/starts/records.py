@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from context_aware.context.render import item_tokens
 from context_aware.model.results import Item, RecordKind
-from context_aware.repo.patches import Line, Patch
+from context_aware.repo.patches import NOT_READ, Line, Patch
 from context_aware.text.quoting import around
 from context_aware.text.tokens import count_tokens
 
@@ -51,7 +51,7 @@ def cut_record(item: Item, limit: int) -> Item | None:
 
 def is_unread(patch: Patch) -> bool:
     """True past the first files of a large change."""
-    return patch.problem.startswith("not read")
+    return patch.problem == NOT_READ
 
 
 def listing(patches: Sequence[Patch]) -> list[str]:

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Sequence
 
 from context_aware.llm.commit.change import Change, FileChange
+from context_aware.text.quoting import first_few
 
 _LONGEST_SUBJECT = 72
 _MOST_FILES, _MOST_NAMES = 20, 6
@@ -56,8 +57,7 @@ def _actions(symbols: dict[str, list[str]]) -> str:
 
 
 def _names(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMES
-    return ", ".join(map(_plain, names[:_MOST_NAMES])) + f" and {more} more" * (more > 0)
+    return first_few(names, _MOST_NAMES, _plain)
 
 
 def _plain(name: str) -> str:
