@@ -154,6 +154,43 @@ def test_git_is_not_needed(tmp_path, monkeypatch):
     root = repository(tmp_path, {"a.py": CODE, ".gitignore": "b.py\n", "b.py": CODE})
     monkeypatch.setenv("PATH", "")
     assert listed(Project(root)) == {"a.py", ".gitignore"}
+    assert "git cannot list the files in `.`" in Project(root).query("work").notices[0]
+
+
+@pytest.mark.parametrize("clone", [".", "inner"])
+def test_a_repository_that_git_cannot_read_is_reported_until_it_is_mended(tmp_path, clone):
+    folder = repository(tmp_path / clone, {"a.py": CODE, "tracked.py": CODE})
+    write(folder, {".gitignore": "tracked.py\n"})
+    project, sound = Project(tmp_path), (folder / ".git/index").read_bytes()
+    whole, name = listed(project), "function:" + os.path.normpath(f"{clone}/a.py:work")
+
+    def replies():
+        searches = project.discover("work"), project.query("work"), project.refs(name)
+        return [*searches, project.map(), project.retrieve(".")]
+
+    write(folder, {".git/index": "damaged"})
+    assert len(listed(project)) == len(whole) - 1
+    for reply in replies():
+        assert f"git cannot list the files in `{clone}`" in reply.render()
+    assert "cannot read this repository" in run("status", cwd=tmp_path).stdout
+    write(folder, {".git/index": sound})
+    assert listed(project) == whole
+    assert not any("git cannot" in reply.render() for reply in replies())
+    assert not project.status().skipped
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("step", ["ls-files", "rev-parse", "rev-list", "diff-tree"])
+def test_a_killed_git_is_an_error_and_the_next_call_is_whole(tmp_path, step):
+    root = repository(tmp_path / "root", {"a.py": CODE})
+    script = f'case "$*" in *{step}*) kill -9 $$;; esac; exec "{shutil.which("git")}" "$@"'
+    (write(tmp_path / "bin", {"git": f"#!/bin/sh\n{script}\n"}) / "git").chmod(0o755)
+    done = run("query", "work", cwd=root, env={**os.environ, "PATH": str(tmp_path / "bin")})
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr == "context_aware: git was ended by signal 9; try again\n"
+    fresh = shutil.copytree(root, tmp_path / "fresh", ignore=shutil.ignore_patterns(".context*"))
+    packs = [Project(each).discover("start work", explain=True) for each in (root, fresh)]
+    assert packs[0].render("json") == packs[1].render("json")
 
 
 def test_a_git_hook_does_not_point_us_at_its_repository(tmp_path, monkeypatch):

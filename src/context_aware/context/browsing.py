@@ -11,6 +11,7 @@ from context_aware.context.replies import Reply, within_budget
 from context_aware.errors import UsageError
 from context_aware.model.ids import Ref
 from context_aware.model.results import NOTHING_INDEXED, Item, Kind, Mode
+from context_aware.repo.clones import named
 from context_aware.repo.listing import WHOLE_ROOT
 from context_aware.search.hits import Hit, Scope
 from context_aware.search.lookup import LibraryIdError, Lookup, Target
@@ -40,10 +41,18 @@ class _Wanted(NamedTuple):
 
 
 def scope_notices(snapshot: Snapshot) -> list[str]:
-    if WHOLE_ROOT in snapshot.parts:
-        return [] if snapshot.stamps else [NOTHING_INDEXED]
-    parts = brief(", ".join(snapshot.parts), 100)
-    return [f"Only {parts} is indexed; {command('index', '.')} in the root widens that."]
+    notices = []
+    if WHOLE_ROOT not in snapshot.parts:
+        parts = brief(", ".join(snapshot.parts), 100)
+        notices.append(f"Only {parts} is indexed; {command('index', '.')} in the root widens that.")
+    elif not snapshot.stamps:
+        notices.append(NOTHING_INDEXED)
+    if unreadable := snapshot.unreadable_repositories():
+        notices.append(
+            f"git cannot list the files in {named(unreadable)}, so `.gitignore` alone chooses them,"
+            " and history and diffs may be missing; `git status` there says why."
+        )
+    return notices
 
 
 def retrieve(items: Items, ids: Sequence[str], mode: Mode, budget: int | None) -> Reply:

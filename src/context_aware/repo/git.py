@@ -1,13 +1,20 @@
 """Runs git so that a repository's own settings cannot start a program."""
 
+import errno
 import os
+
+from context_aware.errors import ContextAwareError
 
 # Set inside git hooks; they would point git at another repository than the folder's own.
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
 def run_git(folder: str, *arguments: str, feed: bytes = b"") -> bytes | None:
-    """Git's output, or None if git is missing or refuses the folder."""
+    """Git's output, or None if git is missing or refuses the folder.
+
+    A git that is killed or lacks the resources to start has not refused, so that is an error.
+    """
     import subprocess  # slow to import, and not needed outside git
 
     environment = {
@@ -20,8 +27,12 @@ def run_git(folder: str, *arguments: str, feed: bytes = b"") -> bytes | None:
         done = subprocess.run(
             [*command, *arguments], input=feed, capture_output=True, env=environment
         )
-    except OSError:
+    except OSError as error:
+        if error.errno in _SHORTAGES:
+            raise ContextAwareError(f"git cannot start: {error.strerror}; try again") from error
         return None
+    if done.returncode < 0:
+        raise ContextAwareError(f"git was ended by signal {-done.returncode}; try again")
     return done.stdout if done.returncode == 0 else None
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from context_aware.model.facts import UNREADABLE_REPOSITORY
 from context_aware.repo.git import has_git_entry, is_hollow_submodule, is_linked_worktree, run_git
 from context_aware.repo.ignoring import IGNORE_FILE, IgnoreFile
 from context_aware.repo.reading import leads_elsewhere
@@ -29,7 +30,7 @@ _GITS_AT_ONCE = 8
 class Listing(NamedTuple):
     """Stamps by path. A stamp changes when its file or folder does."""
 
-    files: dict[str, int]  # a folder that cannot be read is here too, so that it gets reported
+    files: dict[str, int]  # a folder or repository that cannot be read is here too, to be reported
     witnesses: dict[str, int]  # the folders and ignore files that the list follows from
     repositories: tuple[str, ...] = ()  # the clones and submodules below the root, sorted
 
@@ -60,12 +61,21 @@ def _folders_show_changes(root: str) -> bool:
 def _in_background(work: Callable[[], bytes | None]) -> Callable[[], bytes | None]:
     import threading  # `concurrent.futures` is slow to import
 
-    results: list[bytes | None] = []
-    thread = threading.Thread(target=lambda: results.append(work()), daemon=True)
+    results: list[bytes | Exception | None] = []
+
+    def run() -> None:
+        try:
+            results.append(work())
+        except Exception as error:
+            results.append(error)
+
+    thread = threading.Thread(target=run, daemon=True)
     thread.start()
 
     def wait() -> bytes | None:
         thread.join()
+        if isinstance(results[0], Exception):
+            raise results[0]
         return results[0]
 
     return wait
@@ -117,6 +127,8 @@ class _Lister:
 
     def has_the_same_paths(self) -> bool:
         witnesses = self._earlier.witnesses
+        if (UNREADABLE_REPOSITORY in self.stamps) != (UNREADABLE_REPOSITORY in self._earlier.files):
+            return False
         return bool(witnesses) and not outdated(self._base, witnesses)
 
     def ask_git(self, prefix: str) -> Callable[[], bytes | None]:
@@ -128,6 +140,8 @@ class _Lister:
         """False if git has nothing to say, as in a folder that the repository ignores."""
         unchanged = self._unchanged  # while git runs
         output = wait_for_git()
+        if output is None:
+            self.stamps[prefix + UNREADABLE_REPOSITORY] = NEVER_READ
         if not output:
             return output is not None and has_git_entry(self._base + prefix)
         tagged = os.fsdecode(output).split("\0")[:-1]
