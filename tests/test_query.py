@@ -212,6 +212,14 @@ def test_a_regex_that_never_ends_is_stopped(make, monkeypatch):
         make({"a.txt": "a" * 200 + "!"}).query("(a|aa)+$", regex=True)
 
 
+def test_a_regex_that_is_slow_on_every_file_is_stopped(make, monkeypatch):
+    monkeypatch.setattr(pattern, "_SECONDS_PER_FILE", 1)
+    project = make({f"{n:04}.txt": "a" * 24 + "!" for n in range(1000)})
+    with pytest.raises(UsageError, match="takes too long"):
+        project.query("(a|aa)+$", regex=True)
+    assert not project.query("a+$", regex=True).items
+
+
 def test_a_regex_sees_each_file_as_text_with_plain_line_ends(make):
     text = "café\nend\n"
     files = {

@@ -1,5 +1,6 @@
 """Searches the text on disk for a regular expression, and groups the hits under their symbols."""
 
+import time
 from collections.abc import Iterator
 
 import regex
@@ -14,6 +15,8 @@ from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import around, brief, code
 
 _SECONDS_PER_FILE = 5
+# A pattern may also be slow on every file. The whole search gets one file's time, and this more.
+_SECONDS_PER_CHARACTER, _SECONDS_PER_READ = 10 / 1_000_000, 0.001
 _LINES_SHOWN = 3
 _LARGEST_PATTERN = 100_000  # characters, with its repeats written out
 
@@ -37,14 +40,13 @@ def search_pattern(
     roles = snapshot.roles
     paths = [p for p, role in roles.items() if role is not Role.LISTED and scope.has_path(p)]
     hits: list[Hit] = []
+    deadline = time.thread_time() + _SECONDS_PER_FILE
     for path in sorted(paths, key=lambda path: (roles[path] is not Role.SOURCE, path)):
         try:
-            # Checking a file against the index costs more than searching it, and few files match.
-            text = glance(root, path)
-            if text is not None and not compiled.search(text, timeout=_SECONDS_PER_FILE):
-                continue
-            text = read_indexed(root, snapshot.entry(path))
-            lines = dict(_matching_lines(compiled, text))
+            text, lines = _search_file(root, snapshot, path, compiled)
+            deadline += _SECONDS_PER_READ + len(text) * _SECONDS_PER_CHARACTER
+            if time.thread_time() > deadline:
+                raise TimeoutError
         except (TimeoutError, MemoryError) as error:
             message = f"{brief(pattern)} takes too long on {path}; make the pattern simpler"
             raise UsageError(message) from error
@@ -53,6 +55,17 @@ def search_pattern(
         if len(hits) > limit:
             break
     return hits
+
+
+def _search_file(
+    root: str, snapshot: Snapshot, path: str, compiled: "regex.Pattern[str]"
+) -> tuple[str, dict[int, int]]:
+    # Checking a file against the index costs more than searching it, and few files match.
+    text = glance(root, path)
+    if text is not None and not compiled.search(text, timeout=_SECONDS_PER_FILE):
+        return text, {}
+    text = read_indexed(root, snapshot.entry(path))
+    return text, dict(_matching_lines(compiled, text))
 
 
 def _size(pattern: str) -> int:
