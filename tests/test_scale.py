@@ -185,6 +185,15 @@ def test_a_search_for_callers_stops_early_only_if_it_has_more_than_fit(make):
     )
 
 
+def test_callers_that_a_stopped_search_did_not_reach_are_not_called_absent(make):
+    files = {f"other{n:03}.py": "first = 1\n" for n in range(520)}
+    files["lib.py"] = "def first(): ...\ndef second(): ...\n" + "first()\n" * 200
+    project = make(files | {"user.py": "import lib\ndef use(): lib.second()\n"})
+    assert [each.id for each in project.refs("lib.py").callers] == ["function:user.py:use"]
+    stopped = project.refs("lib.py", budget=1000).render("markdown")
+    assert "### Callers\nNone before the search stopped." in stopped
+
+
 def test_an_ignore_file_that_leaves_nothing_is_named_as_the_cause(make):
     project = make({".gitignore": "/*\n!/debian/\n", "main.c": "int main(void) {}\n"})
     for reply in (project.discover("main"), project.query("main"), project.map()):

@@ -120,5 +120,5 @@ def _markdown(reply: References) -> str:
 def _why_empty(reply: References, group: str) -> str:
     if getattr(reply, group):
         return "See the tests below."
-    is_unfinished = STOPPED_EARLY in reply.notices and group in ("importers", "tests")
+    is_unfinished = STOPPED_EARLY in reply.notices and group in ("callers", "importers", "tests")
     return "None before the search stopped." if is_unfinished else "None found."
