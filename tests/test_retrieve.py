@@ -180,6 +180,14 @@ def test_an_unknown_id_gets_the_nearest_names(shop, typed, nearest):
     assert nearest in caught.value.candidates
 
 
+def test_a_missing_file_is_not_taken_for_the_name_of_its_suffix(make):
+    project = make({"a.py": "def is_py(): ...\ndef run(): ...\n"})
+    for typed, nearest in (("nope.py", []), ("Nope.run", ["function:a.py:run"])):
+        with pytest.raises(IdError, match="unknown id") as caught:
+            project.retrieve(typed)
+        assert list(caught.value.candidates) == nearest
+
+
 @pytest.mark.parametrize(
     "typed",
     [":", "::", "class:", "file:", "(", "#", "*", "a\nb", "\0", "\udce9", "x" * 300, "_", "a:b:c"],

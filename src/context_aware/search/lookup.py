@@ -206,20 +206,24 @@ class Lookup:
 
         snapshot = self._snapshot
         last_part = posixpath.basename(name)
+        stem, dot, ending = last_part.rpartition(".")
         nearby = {
             symbol.short_name: group_id(each, symbol)
             for each in (self._files_ending(path)[:20] if path else ())
             for symbol in snapshot.outline(each).symbols
         }
-        ids = [nearby[each] for each in get_close_matches(last_part.rpartition(".")[2], nearby)]
-        if "." in last_part:
+        ids = [nearby[each] for each in get_close_matches(ending, nearby)]
+        texts = [last_part, ending]
+        if dot:
             files = {
                 posixpath.basename(each): each for each in sorted(snapshot.roles, reverse=True)
             }
             ids += [
                 file_id(files[each]) for each in get_close_matches(last_part, files, cutoff=0.8)
             ]
-        for text in () if ids else dict.fromkeys([last_part, last_part.rpartition(".")[2]]):
+            if any(each.endswith(dot + ending) for each in files):
+                texts = [stem]  # `run` in `Nope.run` is worth a search, and `py` in `nope.py` not
+        for text in () if ids else dict.fromkeys(texts):
             hits = search(snapshot, lambda _: [], text, Scope(None, lambda _: True), _NEAREST_SHOWN)
             refs = [hit.ref for hit in hits[:_NEAREST_SHOWN] if not hit.ref.is_file]
             ids += [group_id(ref.path, snapshot.symbol(ref)) for ref in refs]
