@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from context_aware.context import render
 from context_aware.model.results import Citation, Format, ModelUsage
 from context_aware.text.quoting import backtick_fence, code
-from context_aware.text.tokens import count_tokens
+from context_aware.text.tokens import SPARE_TOKENS, count_tokens
 
 
 class Answer(Struct, frozen=True, kw_only=True):
@@ -23,7 +23,8 @@ class Answer(Struct, frozen=True, kw_only=True):
 
 
 def counted_answer(answer: Answer) -> Answer:
-    return replace(answer, tokens=max(count_tokens(w(answer) + "\n") for w in (_xml, _markdown)))
+    longest = max(count_tokens(write(answer) + "\n") for write in (_xml, _markdown))
+    return replace(answer, tokens=longest + SPARE_TOKENS)
 
 
 def _xml(answer: Answer) -> str:
