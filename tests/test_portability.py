@@ -1,6 +1,7 @@
 """What Windows and macOS lack or do otherwise, imitated where the tests run."""
 
 import os
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -37,6 +38,26 @@ def test_the_commands_need_neither_posix_nor_a_default_encoding(tmp_path):
         done = run(*arguments.split(), cwd=root, env=environment)
         assert (done.returncode, done.stderr) == (0, "")
         assert expected in done.stdout and "\r" not in done.stdout
+
+
+LOCKED = """
+import sys
+def refuse(event, arguments):
+    if event in ("open", "os.scandir") and str(arguments[0]).endswith(("held.py", "busy/")):
+        raise PermissionError(13, "Used by another process")
+sys.addaudithook(refuse)
+"""
+
+
+def test_what_another_program_holds_is_indexed_once_it_is_free(tmp_path):
+    site = write(tmp_path / "site", {"sitecustomize.py": LOCKED})
+    root = write(tmp_path / "root", {"held.py": "def a(): ...\n", "busy/b.py": "def b(): ...\n"})
+    run("init", cwd=root)
+    time.sleep(2.1)  # so that the times are trusted
+    for _ in range(2):
+        status = run("status", cwd=root, env={**os.environ, "PYTHONPATH": str(site)}).stdout
+        assert "held.py: Used by another process" in status and "busy" in status
+    assert run("index", cwd=root).stdout == "2 files and 2 symbols are indexed.\n"
 
 
 def test_no_child_inherits_stdin(tmp_path):

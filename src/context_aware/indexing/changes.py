@@ -8,7 +8,7 @@ from context_aware.errors import ContextAwareError
 from context_aware.model.facts import FileEntry
 from context_aware.repo.history import history_state
 from context_aware.repo.listing import WHOLE_ROOT, Listing, is_within, list_files
-from context_aware.repo.reading import UnreadableError, digest, read_bytes
+from context_aware.repo.reading import READ_FAILED, UnreadableError, digest, read_bytes
 from context_aware.repo.stamps import NEVER_READ, UNTRUSTED
 from context_aware.store.snapshot import Snapshot
 
@@ -60,11 +60,16 @@ def _compare_files(
             continue
         if known is None or path in suspects or _has_changed(root, snapshot.entry(path)):
             found.add[path] = stamp
-        elif stamp != known:
+        elif stamp_to_keep(snapshot.entry(path), stamp) != known:
             found.restamp[path] = stamp
     found.remove.extend(
         sorted((stored.keys() - listed.keys()) | (found.add.keys() & stored.keys()))
     )
+
+
+def stamp_to_keep(entry: FileEntry, stamp: int) -> int:
+    """A file that could not be read is tried again in each call."""
+    return UNTRUSTED if entry.problem.startswith(READ_FAILED) else stamp
 
 
 def _widened(parts: Sequence[str], new_part: str | None) -> list[str]:

@@ -187,6 +187,6 @@ class _Worker:
         elif not earlier_failure:
             self._retries.append((root, files, failure))
         else:
-            reason = f"cannot be read: reading {failure}"
+            reason = f"not read, since reading it {failure}"
             path = files[0] if isinstance(files[0], str) else files[0][0]
             self._results.put([path_record(path, Role.LISTED, reason)])

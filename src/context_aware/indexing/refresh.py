@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection, Generator
 from contextlib import closing
 
-from context_aware.indexing.changes import Changes, find_changes
+from context_aware.indexing.changes import Changes, find_changes, stamp_to_keep
 from context_aware.indexing.history import update_history
 from context_aware.indexing.oversight import Oversight
 from context_aware.model.facts import Role
@@ -84,7 +84,7 @@ def _store_files(
             to_read.append(path)
     with closing(read_records(root, to_read, oversight)) as records:
         for done, record in enumerate(records, 1):
-            writer.add(record, changes.add[record.entry.path])
+            writer.add(record, stamp_to_keep(record.entry, changes.add[record.entry.path]))
             if oversight.progress:
                 oversight.progress(done, len(to_read))
             yield

@@ -193,6 +193,7 @@ class _Lister:
                 continue
             except OSError:
                 self.stamps[prefix.rstrip("/") or WHOLE_ROOT] = UNTRUSTED
+                self.witnesses[prefix] = UNTRUSTED  # so that the next call tries again
                 continue
             if prefix != top and ".git" in entries:
                 self._nested.append(prefix)

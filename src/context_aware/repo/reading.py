@@ -8,6 +8,7 @@ from context_aware.errors import StaleFileError
 from context_aware.model.facts import FileEntry
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
+READ_FAILED = "cannot be read: "  # the cause that follows may pass while the file stays as it is
 
 # The encodings that `guess_bytes` falls back on, with their everyday names.
 GUESSED_ENCODINGS = {"sloppy-windows-1252": "Windows-1252", "macroman": "Mac OS Roman"}
@@ -39,7 +40,7 @@ def read_bytes(root: str, path: str, *, is_just_listed: bool = False) -> bytes:
         with open(full_path, "rb", buffering=0) as file:
             return file.read()
     except OSError as error:
-        raise UnreadableError(f"cannot be read: {error.strerror}") from error
+        raise UnreadableError(f"{READ_FAILED}{error.strerror}") from error
 
 
 def digest(data: bytes) -> bytes:
