@@ -20,6 +20,7 @@ from context_aware.context.items import Items, noted
 from context_aware.context.lead import less_callers, with_lead_callers
 from context_aware.context.reference_reply import References
 from context_aware.context.replies import Pack, Reply
+from context_aware.context.scope import scope_notices
 from context_aware.errors import ContextAwareError, UsageError
 from context_aware.model.results import (
     DEFAULT_BUDGET,
@@ -243,9 +244,7 @@ class Project:
         if depth > MAX_DEPTH:
             raise UsageError(f"a depth of {depth} is too large; the most is {MAX_DEPTH}")
         return self._session.with_items(
-            lambda items: references(
-                items, typed, depth, budget, browsing.scope_notices(items.snapshot)
-            )
+            lambda items: references(items, typed, depth, budget, scope_notices(items.snapshot))
         )
 
     def map(

@@ -14,6 +14,8 @@ from context_aware.indexing.donors import donors_for
 from context_aware.indexing.fingerprint import fingerprint
 from context_aware.indexing.oversight import Oversight
 from context_aware.indexing.refresh import refresh
+from context_aware.model.facts import FileEntry
+from context_aware.model.gaps import gap_at
 from context_aware.model.results import FileProblem, Status
 from context_aware.repo.root import find_root, prepare_index_path
 from context_aware.search.vectors.nearest import Nearest, nothing_near
@@ -147,7 +149,12 @@ class Session:
             files=languages.total(),
             symbols=snapshot.symbol_count(),
             languages=dict(languages.most_common()),
-            skipped=tuple(FileProblem(path=e.path, reason=e.problem) for e in entries if e.problem),
+            skipped=tuple(_problem(each) for each in entries if each.problem),
             embedding_model=vectors.model.name if vectors else None,
             files_to_embed=vectors.files_to_embed() if vectors else 0,
         )
+
+
+def _problem(entry: FileEntry) -> FileProblem:
+    gap = gap_at(entry.path)
+    return FileProblem(path=(gap[0] or ".") if gap else entry.path, reason=entry.problem)

@@ -8,17 +8,15 @@ from msgspec.structs import replace
 from context_aware.context.items import Items, check_size, is_shown, remarked
 from context_aware.context.render import item_tokens
 from context_aware.context.replies import Reply, within_budget
+from context_aware.context.scope import scope_notices
 from context_aware.errors import UsageError
 from context_aware.model.ids import Ref
-from context_aware.model.results import NOTHING_INDEXED, Item, Kind, Mode
-from context_aware.repo.clones import named
-from context_aware.repo.listing import WHOLE_ROOT
+from context_aware.model.results import Item, Kind, Mode
 from context_aware.search.hits import Hit, Scope
 from context_aware.search.lookup import LibraryIdError, Lookup, Target
 from context_aware.search.query import search
 from context_aware.search.query_text import query_weights
 from context_aware.search.vectors.nearest import Nearest, nothing_near
-from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import brief, command
 from context_aware.text.terms import terms
 from context_aware.text.tokens import SPARE_TOKENS, count_tokens
@@ -38,21 +36,6 @@ _LINE_TOKENS = 70  # about one item in list mode
 class _Wanted(NamedTuple):
     id: str
     build: Callable[[int | None], Item | None]  # takes the room that is left
-
-
-def scope_notices(snapshot: Snapshot) -> list[str]:
-    notices = []
-    if WHOLE_ROOT not in snapshot.parts:
-        parts = brief(", ".join(snapshot.parts), 100)
-        notices.append(f"Only {parts} is indexed; {command('index', '.')} in the root widens that.")
-    elif not snapshot.stamps:
-        notices.append(NOTHING_INDEXED)
-    if unreadable := snapshot.unreadable_repositories():
-        notices.append(
-            f"git cannot list the files in {named(unreadable)}, so `.gitignore` alone chooses them,"
-            " and history and diffs may be missing; `git status` there says why."
-        )
-    return notices
 
 
 def retrieve(items: Items, ids: Sequence[str], mode: Mode, budget: int | None) -> Reply:

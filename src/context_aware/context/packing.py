@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from context_aware.context.basket import Basket, in_reading_order
-from context_aware.context.browsing import scope_notices
 from context_aware.context.items import Items
 from context_aware.context.keys import choose_keys
 from context_aware.context.places import Dropped, is_record
@@ -16,6 +15,7 @@ from context_aware.context.reasons import (
     reasons_for,
 )
 from context_aware.context.replies import Pack, counted, shortened_task, within_budget
+from context_aware.context.scope import scope_notices
 from context_aware.context.support import supporting_skeletons
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item, Mode, PackRole

@@ -14,6 +14,7 @@ _SOURCES = (
     "languages",
     "model/blobs.py",
     "model/facts.py",
+    "model/gaps.py",
     "repo/history.py",
     "repo/reading.py",
     "repo/roles.py",

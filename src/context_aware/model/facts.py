@@ -41,10 +41,6 @@ def is_name(step: str) -> bool:
 _MARKS = frozenset({"", UNKNOWN, LITERAL, INSTANCE, MANY, ELEMENT})
 
 
-# In a folder whose repository git cannot read, the index has an entry of this name, and only there.
-UNREADABLE_REPOSITORY = ".git"
-
-
 class Role(StrEnum):
     SOURCE = "source"
     TEST = "test"

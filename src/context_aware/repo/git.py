@@ -42,11 +42,19 @@ def has_git_entry(folder: str) -> bool:
 
 def is_hollow_submodule(folder: str) -> bool:
     """True for a submodule that has files but no repository. In it, git lists only itself."""
+    return not is_empty(folder) and (run_git(folder, "ls-files", "-z") or b"").startswith(b"./")
+
+
+def is_empty(folder: str) -> bool:
     try:
-        has_files = bool(os.listdir(folder))
+        return not os.listdir(folder)
     except OSError:
         return False
-    return has_files and (run_git(folder, "ls-files", "-z") or b"").startswith(b"./")
+
+
+def is_bare(folder: str) -> bool:
+    """For a folder that has a `HEAD`. Its settings may hold a password."""
+    return all(os.path.isdir(os.path.join(folder, name)) for name in ("objects", "refs"))
 
 
 def is_linked_worktree(folder: str) -> bool:

@@ -9,8 +9,15 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from context_aware.model.facts import UNREADABLE_REPOSITORY
-from context_aware.repo.git import has_git_entry, is_hollow_submodule, is_linked_worktree, run_git
+from context_aware.model.gaps import Gap, gap_path
+from context_aware.repo.git import (
+    has_git_entry,
+    is_bare,
+    is_empty,
+    is_hollow_submodule,
+    is_linked_worktree,
+)
+from context_aware.repo.git_files import ENVIRONMENT_MARK, INSTALLED, GitFiles, ask_git
 from context_aware.repo.ignoring import IGNORE_FILE, IgnoreFile
 from context_aware.repo.reading import leads_elsewhere
 from context_aware.repo.root import STATE_FOLDER, ancestors
@@ -19,18 +26,14 @@ from context_aware.repo.stamps import NEVER_READ, UNTRUSTED, Stamper, outdated
 WHOLE_ROOT = "."
 
 _VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".jj", STATE_FOLDER})
-_INSTALLED = frozenset(
-    {"node_modules", ".venv", ".tox", ".nox", "__pycache__", ".mypy_cache", ".pytest_cache"}
-)
-_LEFT_OUT = _VERSION_CONTROL | _INSTALLED
-_ENVIRONMENT_MARK = "pyvenv.cfg"
+_LEFT_OUT = _VERSION_CONTROL | INSTALLED
 _GITS_AT_ONCE = 8
 
 
 class Listing(NamedTuple):
     """Stamps by path. A stamp changes when its file or folder does."""
 
-    files: dict[str, int]  # a folder or repository that cannot be read is here too, to be reported
+    files: dict[str, int]  # gaps and folders that cannot be read are here too, to be reported
     witnesses: dict[str, int]  # the folders and ignore files that the list follows from
     repositories: tuple[str, ...] = ()  # the clones and submodules below the root, sorted
 
@@ -39,7 +42,7 @@ def list_files(root: str, parts: Sequence[str], earlier: Listing | None = None) 
     """An `earlier` listing of the same parts spares work wherever its stamps still hold."""
     lister = _Lister(root, parts, earlier or Listing({}, {}))
     is_in_git = any(map(has_git_entry, ancestors(root)))
-    if not (is_in_git and lister.add_repository("", lister.ask_git(""))):
+    if not (is_in_git and lister.add_repository("", ask_git(root))):
         if earlier and _folders_show_changes(root) and lister.has_the_same_paths():
             edited = {path: lister.stamper.of_path(path) for path in lister.outdated}
             return Listing(earlier.files | edited if edited else earlier.files, earlier.witnesses)
@@ -56,29 +59,6 @@ def _folders_show_changes(root: str) -> bool:
         return os.stat(folder).st_mtime > os.stat(os.path.join(folder, ".gitignore")).st_mtime
     except OSError:
         return False
-
-
-def _in_background(work: Callable[[], bytes | None]) -> Callable[[], bytes | None]:
-    import threading  # `concurrent.futures` is slow to import
-
-    results: list[bytes | Exception | None] = []
-
-    def run() -> None:
-        try:
-            results.append(work())
-        except Exception as error:
-            results.append(error)
-
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-
-    def wait() -> bytes | None:
-        thread.join()
-        if isinstance(results[0], Exception):
-            raise results[0]
-        return results[0]
-
-    return wait
 
 
 def is_within(path: str, part: str) -> bool:
@@ -127,39 +107,31 @@ class _Lister:
 
     def has_the_same_paths(self) -> bool:
         witnesses = self._earlier.witnesses
-        if (UNREADABLE_REPOSITORY in self.stamps) != (UNREADABLE_REPOSITORY in self._earlier.files):
+        unreadable = gap_path("", Gap.UNREADABLE)
+        if (unreadable in self.stamps) != (unreadable in self._earlier.files):
             return False
         return bool(witnesses) and not outdated(self._base, witnesses)
 
-    def ask_git(self, prefix: str) -> Callable[[], bytes | None]:
-        excludes = [f"--exclude={name}/" for name in sorted(_INSTALLED)]
-        listing = ("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
-        return _in_background(lambda: run_git(self._base + prefix, *listing, *excludes))
-
-    def add_repository(self, prefix: str, wait_for_git: Callable[[], bytes | None]) -> bool:
-        """False if git has nothing to say, as in a folder that the repository ignores."""
+    def add_repository(self, prefix: str, wait_for_git: Callable[[], GitFiles | None]) -> bool:
+        """False if the folder has to be walked instead."""
         unchanged = self._unchanged  # while git runs
-        output = wait_for_git()
-        if output is None:
-            self.stamps[prefix + UNREADABLE_REPOSITORY] = NEVER_READ
-        if not output:
-            return output is not None and has_git_entry(self._base + prefix)
-        tagged = os.fsdecode(output).split("\0")[:-1]
-        if tagged[0][2:].startswith(("./", "../")):  # see `is_hollow_submodule`
+        if (files := wait_for_git()) is None:
+            self._add_gap(prefix, Gap.UNREADABLE)
             return False
-        if _ENVIRONMENT_MARK.encode() in output:
-            environments = tuple(
-                line.removesuffix(_ENVIRONMENT_MARK)
-                for line in tagged
-                if line.endswith("/" + _ENVIRONMENT_MARK) and line.startswith("?")
-            )
-            tagged = [line for line in tagged if not line.startswith(environments)]
-        for path in [prefix + line[2:] for line in tagged]:
+        for path in [prefix + each for each in files.paths] if prefix else files.paths:
             if stamp := unchanged.get(path):
                 self.stamps[path] = stamp
             elif STATE_FOLDER not in path.split("/") and not self._is_apart(path.rstrip("/")):
                 self._add_named_by_git(path.rstrip("/"))
-        return True
+        for folder in files.bare_repositories:
+            self._add_gap(prefix + folder, Gap.BARE)
+        skipped = (prefix + each for each in files.skipped)
+        if any(not (path in self.stamps or self._is_apart(path)) for path in skipped):
+            self._add_gap(prefix, Gap.SPARSE)
+        return files.is_covered
+
+    def _add_gap(self, prefix: str, gap: Gap) -> None:
+        self.stamps[gap_path(prefix, gap)] = NEVER_READ
 
     def _add_named_by_git(self, path: str) -> None:
         """Git goes on naming the files of a folder that has become a link."""
@@ -179,6 +151,8 @@ class _Lister:
             self.stamps[path] = NEVER_READ if is_never_read else self.stamper.of_status(status)
         elif has_git_entry(self._base + path) or is_hollow_submodule(self._base + path):
             self._nested.append(path + "/")
+        elif is_empty(self._base + path):
+            self._add_gap(path + "/", Gap.SUBMODULE)
 
     def add_plain_folder(self, top: str) -> None:
         known, witnessed = self._earlier.files, self._earlier.witnesses
@@ -198,7 +172,10 @@ class _Lister:
             if prefix != top and ".git" in entries:
                 self._nested.append(prefix)
                 continue
-            if prefix != top and _ENVIRONMENT_MARK in entries:
+            if prefix != top and ENVIRONMENT_MARK in entries:
+                continue
+            if "HEAD" in entries and is_bare(self._base + prefix):
+                self._add_gap(prefix, Gap.BARE)
                 continue
             if IGNORE_FILE in entries:
                 self.witnesses[prefix + IGNORE_FILE] = self.stamper.of_path(prefix + IGNORE_FILE)
@@ -223,14 +200,15 @@ class _Lister:
     def add_nested_repositories(self) -> tuple[str, ...]:
         """Those that have been met, and those in them. Gives the ones that git can read."""
         found = []
-        asked: deque[tuple[str, Callable[[], bytes | None]]] = deque()
+        asked: deque[tuple[str, Callable[[], GitFiles | None]]] = deque()
         while self._nested or asked:
             self.has_met_git = True
             if self._nested and len(asked) < _GITS_AT_ONCE:
                 prefix = self._nested.popleft()
-                # A worktree is a second copy of the same code, and a root of its own.
-                if not is_linked_worktree(self._base + prefix):
-                    asked.append((prefix, self.ask_git(prefix)))
+                if is_linked_worktree(self._base + prefix):  # a second copy of the same code
+                    self._add_gap(prefix, Gap.WORKTREE)
+                else:
+                    asked.append((prefix, ask_git(self._base + prefix)))
                 continue
             prefix, wait_for_git = asked.popleft()
             if self.add_repository(prefix, wait_for_git):

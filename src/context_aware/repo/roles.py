@@ -3,7 +3,8 @@
 import posixpath
 import re
 
-from context_aware.model.facts import UNREADABLE_REPOSITORY, Role
+from context_aware.model.facts import Role
+from context_aware.model.gaps import gap_at
 from context_aware.repo.root import NOTES_FILE
 
 
@@ -66,8 +67,8 @@ def refusal_by_name(path: str) -> tuple[Role, str] | None:
         name in _SECRET_NAMES or suffix in _SECRET_SUFFIXES or name.startswith(_SECRET_PREFIXES)
     ):
         return Role.WITHHELD, "may hold secrets"
-    if name == UNREADABLE_REPOSITORY:
-        return Role.WITHHELD, "git is missing, or cannot read this repository"
+    if gap := gap_at(path):
+        return Role.WITHHELD, gap[1].value
     if name.startswith(NOTES_FILE):  # also the draft of a write
         return Role.WITHHELD, "notes, which `notes list` shows"
     if name in _LOCK_FILES or suffix in (".lock", ".lockb", ".lockfile"):

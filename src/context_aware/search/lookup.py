@@ -192,7 +192,11 @@ class Lookup:
             if WHOLE_ROOT not in parts and not any(is_within(path, part) for part in parts):
                 way_out = command("index", os.path.join(self._root, path))
                 raise IdError(f"{brief(path)} is outside the indexed parts; run {way_out}")
-            raise IdError(f"{brief(path)} is not indexed: it is ignored, or holds no files")
+            gaps = (gap for folder, gap in self._snapshot.gaps() if is_within(path, folder))
+            cause = next(
+                (gap for gap in gaps if gap.is_left_out), "it is ignored, or holds no files"
+            )
+            raise IdError(f"{brief(path)} is not indexed: {cause}")
         if name:  # its file may have moved
             moved = self._snapshot.named(name_key(name.rpartition(".")[2]))
             if ids := [f"{n.kind}:{n.ref.path}:{n.name}" for n in moved if n.name == name]:

@@ -11,7 +11,6 @@ from msgspec import json
 
 from context_aware.model.blobs import unpack
 from context_aware.model.facts import (
-    UNREADABLE_REPOSITORY,
     FileEntry,
     Outline,
     Reach,
@@ -19,8 +18,8 @@ from context_aware.model.facts import (
     Symbol,
     SymbolKind,
     Usage,
-    stem_of,
 )
+from context_aware.model.gaps import Gap, gap_at
 from context_aware.model.ids import Ref
 from context_aware.store.history import History
 from context_aware.store.schema import ENTRY_COLUMNS, POSITION_BITS, Field, quoted
@@ -152,12 +151,9 @@ class Snapshot:
         query = "SELECT path FROM files WHERE stem = ? AND role != 'withheld'"
         return sorted(path for (path,) in self._execute(query, (stem,)))
 
-    def unreadable_repositories(self) -> list[str]:
-        """Their folders. That of the root's own is empty."""
-        query = "SELECT path FROM files WHERE stem = ? AND role = 'withheld' ORDER BY path"
-        rows = self._execute(query, (stem_of(UNREADABLE_REPOSITORY),))
-        split = (path.rpartition("/") for (path,) in rows)
-        return [folder for folder, _, name in split if name == UNREADABLE_REPOSITORY]
+    def gaps(self) -> list[tuple[str, Gap]]:
+        rows = self._execute("SELECT path FROM files WHERE stem = '' AND role = 'withheld'")
+        return sorted(gap for (path,) in rows if (gap := gap_at(path)))
 
     def named_in_package(self, key: str, package: str) -> list[Named]:
         in_package = f"(SELECT package FROM files WHERE id = symbols.id >> {POSITION_BITS}) = ?"

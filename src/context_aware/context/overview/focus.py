@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from context_aware.context.browsing import scope_notices
 from context_aware.context.items import Items
 from context_aware.context.overview.neighbours import Neighbour, Tie, neighbours_of
 from context_aware.context.render import item_tokens
 from context_aware.context.replies import Reply, counted, too_small
+from context_aware.context.scope import scope_notices
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item
 from context_aware.repo.listing import WHOLE_ROOT, is_within

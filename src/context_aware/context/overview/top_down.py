@@ -8,7 +8,6 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from context_aware.context.browsing import scope_notices
 from context_aware.context.items import Items, remarked
 from context_aware.context.overview.about import entry_points, introduction, readme_of
 from context_aware.context.overview.folders import Folders, Node
@@ -17,6 +16,7 @@ from context_aware.context.overview.listing import Listing, some
 from context_aware.context.overview.manifests import is_manifest, read_manifest
 from context_aware.context.render import item_tokens
 from context_aware.context.replies import Reply, counted, too_small
+from context_aware.context.scope import scope_notices
 from context_aware.model.facts import Role
 from context_aware.model.ids import Ref, file_id
 from context_aware.model.results import Item
