@@ -1,7 +1,7 @@
 """Finds a revision among the repositories of a root, and where the work in each one starts."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from context_aware.errors import ContextAwareError, IdError
@@ -21,11 +21,11 @@ from context_aware.repo.revisions import (
     Base,
     check_repository,
     commit_named,
-    empty_tree,
     find_base,
     find_commit,
     recorded_commit,
     submodules,
+    uncommitted_base,
 )
 from context_aware.text.quoting import brief, first_few
 
@@ -41,6 +41,7 @@ class Located(NamedTuple):
 class Bases(NamedTuple):
     by_clone: dict[str, Base]
     notices: list[str]
+    failures: Mapping[str, str] = {}  # why a repository has no base
 
 
 def locate_commit(root: str, heads: Mapping[str, Head], typed: str) -> Located:
@@ -83,28 +84,42 @@ def find_bases(root: str, heads: Mapping[str, Head], typed: str) -> Bases:
     parents = _parents(root, heads)
     having = set(_commits_named(root, heads, revision)) if revision and only is None else {only}
 
+    bases: dict[str, Base] = {}
+    failures: dict[str, str] = {}
+
     def own_base(clone: str) -> Base:
-        folder, head = folder_of(root, clone), heads[clone].commit
         if clone in having or not revision:
-            return find_base(folder, revision)
+            return find_base(folder_of(root, clone), revision)
         notice = f"{brief(revision)} names no commit, so the diff has only uncommitted work."
-        return Base(head or empty_tree(folder), "HEAD", notice)
+        return uncommitted_base(folder_of(root, clone), notice)
+
+    def recorded_base(clone: str) -> Base:
+        return _as_recorded(root, clone, heads[clone], parents[clone], bases[parents[clone]])
+
+    def settle(clone: str, find: Callable[[str], Base] = own_base) -> None:
+        """One damaged repository does not keep the others' work from being shown."""
+        try:
+            bases[clone] = find(clone)
+        except ContextAwareError as error:
+            if clone == only:
+                raise
+            failures[clone] = str(error)
 
     tops = [each for each in heads if each not in parents] if only is None else [only]
-    bases = dict(in_each(tops, own_base))
+    list(in_each(tops, settle))
     for clone, parent in parents.items():  # outermost first
         if parent not in bases or clone in bases:
             continue
         if clone in having and parent not in having:
-            bases[clone] = own_base(clone)
+            settle(clone)
         else:
-            bases[clone] = _as_recorded(root, clone, heads[clone], parent, bases[parent])
+            settle(clone, recorded_base)
             having |= {clone} if parent in having else set()
     by_notice = defaultdict(list)
     for clone, base in sorted(bases.items()):
         by_notice[base.notice].append(clone)
     notices = [f"In {named(clones)}: {text}" for text, clones in by_notice.items() if text]
-    return Bases(dict(sorted(bases.items())), notices)
+    return Bases(dict(sorted(bases.items())), notices, dict(sorted(failures.items())))
 
 
 def _parents(root: str, heads: Mapping[str, Head]) -> dict[str, str]:
@@ -126,5 +141,4 @@ def _as_recorded(root: str, clone: str, head: Head, parent: str, above: Base) ->
     if recorded and (recorded == head.commit or find_commit(folder, recorded)):
         return Base(recorded, f"{recorded[:SHORT_HASH]}, the commit recorded for this submodule")
     cause = "The recorded commit is not fetched" if recorded else "The submodule is new"
-    notice = f"{cause}, so the diff has only uncommitted work."
-    return Base(head.commit or empty_tree(folder), "HEAD", notice)
+    return uncommitted_base(folder, f"{cause}, so the diff has only uncommitted work.")

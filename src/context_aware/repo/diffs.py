@@ -11,6 +11,7 @@ from context_aware.errors import ContextAwareError
 from context_aware.model.facts import Role
 from context_aware.repo.clones import folder_of, in_each, prefix_of
 from context_aware.repo.git import run_git
+from context_aware.repo.overlooked import is_blob
 from context_aware.repo.patches import NOT_READ, Patch, read_patches, text_of
 from context_aware.repo.reading import MAX_FILE_BYTES, UnreadableError, read_bytes, split_lines
 from context_aware.repo.roles import refusal_by_name, refusal_by_text, role_of
@@ -47,7 +48,8 @@ def working_diff(root: str, bases: Mapping[str, str], listed: Collection[str]) -
 
     def changes(clone: str) -> tuple[list[Patch], list[Patch]]:
         try:
-            return _tracked(root, clone, bases[clone]), _untracked(root, clone, listed)
+            tracked = _tracked(root, clone, bases[clone])
+            return _joined(root, tracked, _untracked(root, clone, listed))
         except ContextAwareError as error:
             if len(bases) == 1:
                 raise
@@ -73,15 +75,28 @@ def working_diff(root: str, bases: Mapping[str, str], listed: Collection[str]) -
     fresh = [each for each in untracked if each in kept and not each.problem]
     deleted = [each for each in diff.patches if each.status == "deleted" and not each.problem]
     for patch in fresh:
-        origins = [each for each in deleted if each.clone == patch.clone]
-        old = _origin(contents[patch.path], origins, blobs, len(fresh))
-        patch.body = _hunks(blobs[old.old_blob] if old else b"", contents[patch.path])
-        if old:
+        origins = [each for each in deleted if each.clone == patch.clone and not patch.old_blob]
+        if old := _origin(contents[patch.path], origins, blobs, len(fresh)):
             deleted.remove(old)
             diff.patches.remove(old)
-            patch.old_path, patch.old_blob = old.path, old.old_blob
-            patch.status = "modified" if old.path == patch.path else "renamed"
+            patch.old_path, patch.old_blob, patch.status = old.path, old.old_blob, "renamed"
+        patch.body = _hunks(blobs.get(patch.old_blob, b""), contents[patch.path])
     return diff._replace(failures=dict(sorted(failures.items())))
+
+
+def _joined(
+    root: str, tracked: list[Patch], untracked: list[Patch]
+) -> tuple[list[Patch], list[Patch]]:
+    """After `git rm --cached`, git calls a file both deleted and untracked."""
+    deleted = {each.path: each for each in tracked if each.status == "deleted"}
+    joined, new = set(), []
+    for patch in untracked:
+        if old := deleted.get(patch.path):
+            joined.add(old)
+            patch.status, patch.old_blob = "modified", old.old_blob
+        if not (old and is_blob(root, patch.path, old.old_blob)):
+            new.append(patch)
+    return [each for each in tracked if each not in joined], new
 
 
 def _tracked(root: str, clone: str, base: str) -> list[Patch]:
@@ -124,7 +139,8 @@ def _patches(root: str, clone: str, *arguments: str) -> list[Patch]:
     output = run_git(folder_of(root, clone), *limit, *arguments)
     if output is None:
         raise ContextAwareError(
-            "git cannot make this diff; in a partial clone, `git diff` fetches what is missing"
+            "git cannot make this diff; `git diff` says why, or in a partial clone fetches what is"
+            " missing"
         )
     patches: dict[str, Patch] = {}
     for patch in read_patches(output):

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from context_aware.errors import ContextAwareError, UsageError
 from context_aware.repo.clones import folder_of, prefix_of
-from context_aware.repo.git import run_git
+from context_aware.repo.git import has_git_entry, run_git
 from context_aware.repo.patches import unquoted
+from context_aware.repo.root import ancestors
 from context_aware.text.quoting import brief
 
 SHORT_HASH = 12
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+_UNREADABLE = "git is missing, or cannot read the repository; `git status` there says why"
 _HASH = "[0-9a-f]{40,64}"
 
 
@@ -43,11 +45,28 @@ def _text(root: str, *arguments: str) -> str:
 
 
 def check_repository(root: str) -> None:
-    if _text(root, "rev-parse", "--is-inside-work-tree") != "true":
-        raise ContextAwareError(
-            f"git finds no repository at {root}; diffs and commits need one,"
-            " so name one with --root, or give a task instead"
-        )
+    if _text(root, "rev-parse", "--is-inside-work-tree") == "true":
+        return
+    if any(map(has_git_entry, ancestors(root))):
+        raise ContextAwareError(_UNREADABLE)
+    raise ContextAwareError(
+        f"git finds no repository at {root}; diffs and commits need one, so name one with --root"
+    )
+
+
+def find_head(root: str) -> str | None:
+    """None before the first commit, which a damaged repository must not pass for."""
+    if head := find_commit(root, "HEAD"):
+        return head
+    has_sound_refs = run_git(root, "for-each-ref", "--count=1") is not None
+    is_on_a_branch = _text(root, "symbolic-ref", "--quiet", "HEAD")
+    if has_sound_refs and is_on_a_branch and not _text(root, "rev-parse", "--verify", "-q", "HEAD"):
+        return None
+    raise ContextAwareError(_UNREADABLE)
+
+
+def uncommitted_base(root: str, notice: str = "") -> Base:
+    return Base(find_head(root) or empty_tree(root), "HEAD", notice)
 
 
 def was_committed(root: str, clone: str, path: str) -> bool:
@@ -101,22 +120,34 @@ def empty_tree(root: str) -> str:
 def find_base(root: str, revision: str) -> Base:
     """Where the work left `revision`, or else the default branch."""
     named = commit_named(root, revision) if revision else ""
-    head = find_commit(root, "HEAD")
+    head = find_head(root)
     if head is None:
         return Base(named, revision) if named else Base(empty_tree(root), "an empty repository")
     others = [named] if named else _default_branches(root)
     if not others:
         notice = "No default branch was found, so the diff has only uncommitted work; give --base."
         return Base(head, "HEAD", notice)
-    label = revision or others[0].split("/", 2)[2]
+    label = revision or _short(others[0])
     # Given several, git takes the nearest: either copy of the default branch may be behind.
     if fork := _text(root, "merge-base", head, *others):
-        return Base(fork, f"{fork[:SHORT_HASH]}, the merge base with {label}")
+        if len(others) > 1:
+            label = _short(next((e for e in others if _contains(root, e, fork)), others[-1]))
+        is_merging = _text(root, "rev-parse", "--verify", "--quiet", "MERGE_HEAD")
+        notice = "A merge is unfinished, so the diff also has what it brings in." * bool(is_merging)
+        return Base(fork, f"{fork[:SHORT_HASH]}, the merge base with {label}", notice)
     cause = f"HEAD and {brief(label)} share no commit"
     cause += " in this shallow clone (`git fetch --unshallow` mends that)" * _is_shallow(root)
     if named:
         return Base(named, label, f"{cause}, so the diff is against its tip.")
     return Base(head, "HEAD", f"{cause}, so the diff has only uncommitted work.")
+
+
+def _short(ref: str) -> str:
+    return ref.split("/", 2)[2]
+
+
+def _contains(root: str, ref: str, commit: str) -> bool:
+    return run_git(root, "merge-base", "--is-ancestor", commit, ref) is not None
 
 
 def _default_branches(root: str) -> list[str]:

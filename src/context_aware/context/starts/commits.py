@@ -22,7 +22,7 @@ from context_aware.repo.revisions import (
     commit_info,
     commit_named,
     empty_tree,
-    find_commit,
+    find_head,
     last_touch,
 )
 from context_aware.search.lookup import Lookup
@@ -108,7 +108,7 @@ def from_last_change(items: Items, typed: str) -> Start:
         raise UsageError(f"{brief(typed)} is not one symbol or file; name one")
     heads, clone = items.snapshot.history.heads, items.graph.tree.clone_of(refs[0].path)
     if heads and clone not in heads:
-        raise ContextAwareError(f"{brief(typed)} is in no repository; name code in a clone")
+        raise ContextAwareError(f"{brief(typed)} is in no repository that git can read")
     check_repository(folder_of(items.root, clone))
     touch, is_edited = _last_touch(items, clone, refs)
     if touch is None:
@@ -150,7 +150,7 @@ def _last_touch(items: Items, clone: str, refs: Sequence[Ref]) -> tuple[Touch | 
     """Also whether there are uncommitted edits. Those shift lines, so names find them in HEAD."""
     prefix = prefix_of(clone)
     folder, path = folder_of(items.root, clone), refs[0].path.removeprefix(prefix)
-    if (head := find_commit(folder, "HEAD")) is None:
+    if (head := find_head(folder)) is None:
         return None, True
     versions = Versions(items, MAX_FILE_BYTES)
     data = next(iter(read_blobs(folder, [f"{head}:./{path}"]).values()), None)

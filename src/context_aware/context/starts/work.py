@@ -12,8 +12,9 @@ from context_aware.context.starts.records import is_unread, listing, record
 from context_aware.context.starts.touched import touched, without_secrets
 from context_aware.model.ids import Ref
 from context_aware.repo.bases import find_bases
-from context_aware.repo.clones import OWN, folder_of, named
+from context_aware.repo.clones import OWN, folder_of, in_each, named
 from context_aware.repo.diffs import Diff, working_diff
+from context_aware.repo.overlooked import overlooked_edits
 from context_aware.repo.patches import Patch
 from context_aware.repo.revisions import SHORT_HASH, Base, subjects_since
 
@@ -23,9 +24,10 @@ _MOST_CLONES = 12
 
 def work_so_far(items: Items, revision: str) -> tuple[Change, Diff, list[str]]:
     """With the notices of what it could not compare as asked."""
-    bases, notices = find_bases(items.root, items.snapshot.history.heads, revision)
+    bases, notices, failures = find_bases(items.root, items.snapshot.history.heads, revision)
     hashes = {clone: base.hash for clone, base in bases.items()}
     diff = working_diff(items.root, hashes, items.snapshot.stamps)
+    diff = diff._replace(failures={**failures, **diff.failures})
     for cause in dict.fromkeys(diff.failures.values()):
         failed = [clone for clone, each in diff.failures.items() if each == cause]
         notices.append(f"The changes in {named(failed)} are left out: {cause}.")
@@ -62,18 +64,26 @@ def _commits(folder: str, base: Base, most: int) -> list[str]:
 def from_work(items: Items, revision: str) -> Start:
     snapshot = items.snapshot
     change, diff, notices = work_so_far(items, revision)
+
+    def has_text(path: str) -> bool:
+        return path in snapshot.roles and snapshot.entry(path).has_text
+
+    found = in_each(change.git_commands, lambda each: overlooked_edits(items.root, each, has_text))
+    if overlooked := {path for _, paths in found for path in paths}:
+        notices.append(
+            f"Edits in {named(sorted(overlooked))} are left out, since git is told to overlook them"
+            " (assume-unchanged or skip-worktree)."
+        )
     sources, patches = [], []
     for patch in change.patches:
-        is_indexed = (
-            not is_unread(patch)
-            and patch.path in snapshot.roles
-            and snapshot.entry(patch.path).has_text
-        )
+        is_indexed = not is_unread(patch) and has_text(patch.path)
         if is_indexed and patch.status == "added" and patch.body:
             # Its patch would only repeat it.
             sources.append(Source(Ref(patch.path), (), "new file"))
             continue
         patches.append(patch)
+        if patch.path in overlooked:
+            continue  # its lines are not those on disk
         if is_indexed and patch.lines and (symbols := snapshot.outline(patch.path).symbols):
             for position, lines in touched(patch, symbols, items.lines(patch.path)).items():
                 sources.append(Source(Ref(patch.path, position), lines, "changed in the diff"))
@@ -85,7 +95,7 @@ def from_work(items: Items, revision: str) -> Start:
     def take(basket: Basket, room: int) -> None:
         for notice in notices:
             basket.notice(notice)
-        if not (change.patches or change.withheld or diff.failures):
+        if not (change.patches or change.withheld or diff.failures or overlooked):
             basket.notice("Nothing has changed; `--base REV` compares with another commit.")
         basket.notice(leftovers.notice)
         take_change(basket, change._replace(patches=patches), sources, room)

@@ -10,10 +10,9 @@ from context_aware.errors import ContextAwareError
 from context_aware.model.facts import NO_PARENT, Symbol
 from context_aware.repo.clones import OWN, folder_of, in_each, named, prefix_of
 from context_aware.repo.diffs import Diff, staged_diff, working_diff
-from context_aware.repo.git import run_git
 from context_aware.repo.patches import Patch, text_of
 from context_aware.repo.reading import UnreadableError, read_bytes, split_lines
-from context_aware.repo.revisions import empty_tree
+from context_aware.repo.revisions import check_repository, uncommitted_base
 from context_aware.text.quoting import command
 
 _MOST_PARSED_FILES = 40
@@ -66,12 +65,12 @@ def current_change(items: Items) -> Change:
 def _changed(items: Items, is_staged: bool) -> dict[str, Diff | ContextAwareError]:
     """The repositories that have changes, or that cannot tell; the root's own first."""
     root, heads, listed = items.root, items.snapshot.history.heads, items.snapshot.stamps
-    if not any(heads) and run_git(root, "rev-parse", "--is-inside-work-tree") != b"true\n":
-        raise ContextAwareError(f"git finds no repository at {root}; run this inside one")
+    if not any(heads):
+        check_repository(root)
 
     def compare(clone: str) -> Diff | ContextAwareError:
-        base = heads[clone].commit or empty_tree(folder_of(root, clone))
         try:
+            base = heads[clone].commit or uncommitted_base(folder_of(root, clone)).hash
             if is_staged:
                 return staged_diff(root, clone, base)
             return working_diff(root, {clone: base}, listed)
