@@ -22,6 +22,7 @@ from context_aware.text.terms import name_key
 LONGEST_ID = 4096
 _CANDIDATES_SHOWN = 8
 _NEAREST_SHOWN = 4
+_IGNORED = "it is ignored, or holds no files"
 
 
 class LibraryIdError(IdError):
@@ -193,9 +194,7 @@ class Lookup:
                 way_out = command("index", os.path.join(self._root, path))
                 raise IdError(f"{brief(path)} is outside the indexed parts; run {way_out}")
             gaps = (gap for folder, gap in self._snapshot.gaps() if is_within(path, folder))
-            cause = next(
-                (gap for gap in gaps if gap.is_left_out), "it is ignored, or holds no files"
-            )
+            cause = next((gap for gap in gaps if gap.is_left_out), _IGNORED)
             raise IdError(f"{brief(path)} is not indexed: {cause}")
         if name:  # its file may have moved
             moved = self._snapshot.named(name_key(name.rpartition(".")[2]))

@@ -10,15 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 from msgspec import json
 
 from context_aware.model.blobs import unpack
-from context_aware.model.facts import (
-    FileEntry,
-    Outline,
-    Reach,
-    Role,
-    Symbol,
-    SymbolKind,
-    Usage,
-)
+from context_aware.model.facts import FileEntry, Outline, Reach, Role, Symbol, SymbolKind, Usage
 from context_aware.model.gaps import Gap, gap_at
 from context_aware.model.ids import Ref
 from context_aware.store.history import History
