@@ -22,6 +22,17 @@ def git(root, *arguments):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
+def commit_all(root, files, message="Work"):
+    git(write(root, files), "add", "-A")
+    git(root, "commit", "-qm", message)
+
+
+def repository(root, files):
+    git(write(root, {}), "init", "-qb", "main")
+    commit_all(root, files, "Start")
+    return root
+
+
 def run(*arguments, cwd=None, stdin=b"", **options):
     """Runs the command line as a user would. The output is decoded."""
     command = [sys.executable, "-P", "-m", "context_aware", *map(str, arguments)]

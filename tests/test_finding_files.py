@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support import git, ids, run, write
+from support import git, ids, repository, run, write
 
 from context_aware import ContextAwareError, IdError, Project
 
@@ -16,14 +16,6 @@ CODE = "def work():\n    return 1\n"
 
 def listed(project):
     return {item.path for item in project.retrieve(".", mode="list").items}
-
-
-def repository(root, files):
-    write(root, files)
-    git(root, "init", "-q")
-    git(root, "add", "-A")
-    git(root, "commit", "-qm", "Start")
-    return root
 
 
 @pytest.fixture(params=["git", "plain"])

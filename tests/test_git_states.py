@@ -3,28 +3,18 @@
 import shutil
 
 import pytest
-from support import git, ids, write
+from support import commit_all, git, ids, repository, write
 
 from context_aware import ContextAwareError, IdError, Project
 
 CORE = "def price(x):\n    return x + 1\n\n\ndef tax(x):\n    return x * 2\n"
 USE = "from pkg.core import price\n\n\ndef use():\n    return price(3)\n"
-
-
-def commit(root, files):
-    git(write(root, files), "add", "-A")
-    git(root, "commit", "-qm", "Work")
-
-
-def repository(root):
-    git(write(root, {}), "init", "-qb", "main")
-    commit(root, {"pkg/core.py": CORE, "extra/use.py": USE})
-    return root
+SHOP = {"pkg/core.py": CORE, "extra/use.py": USE}
 
 
 @pytest.fixture
 def root(tmp_path):
-    return repository(tmp_path / "shop")
+    return repository(tmp_path / "shop", SHOP)
 
 
 def work(root, **options):
@@ -54,7 +44,7 @@ def test_a_file_that_leaves_gits_index_but_not_the_disk(root, newline):
 def test_edits_that_git_overlooks_are_named_and_mislead_no_one(root, mark):
     git(root, "checkout", "-qb", "feature")
     committed = CORE.replace("* 2", "* 3")
-    commit(root, {"pkg/core.py": committed, ".env": "A=1\n"})
+    commit_all(root, {"pkg/core.py": committed, ".env": "A=1\n"})
     git(root, "update-index", mark, "pkg/core.py", "extra/use.py", ".env")
     assert "function:pkg/core.py:tax" in ids(work(root))
     write(root, {"pkg/core.py": "def top():\n    a = 1\n    b = 2\n    return a\n" + committed})
@@ -82,7 +72,7 @@ def test_a_damaged_head_is_not_taken_for_a_new_repository(root, damage):
     for options in ({"diff": True}, {"last_change": "price"}):
         with pytest.raises(ContextAwareError, match="cannot read the repository"):
             Project(root).discover(**options)
-    write(repository(root.parent / "sound"), {"new.py": "def new(): ...\n"})
+    write(repository(root.parent / "sound", SHOP), {"new.py": "def new(): ...\n"})
     for base in (None, "main"):
         pack = work(root.parent, base=base)
         assert "The changes in `shop` are left out" in pack.render()
@@ -95,16 +85,16 @@ def test_the_base_is_named_after_the_branch_that_it_is_on(root):
     git(clone, "checkout", "-qb", "early")
     assert "the merge base with origin/main" in summary(work(clone))
     git(clone, "checkout", "-q", "main")
-    commit(clone, {"local.py": ""})
+    commit_all(clone, {"local.py": ""})
     git(clone, "checkout", "-qb", "late")
     assert "the merge base with main" in summary(work(clone))
 
 
 def test_an_unfinished_merge_is_mentioned(root):
     git(root, "branch", "feature")
-    commit(root, {"theirs.py": "def theirs(): ...\n"})
+    commit_all(root, {"theirs.py": "def theirs(): ...\n"})
     git(root, "checkout", "-q", "feature")
-    commit(root, {"ours.py": "def ours(): ...\n"})
+    commit_all(root, {"ours.py": "def ours(): ...\n"})
     git(root, "merge", "--no-commit", "main")
     assert "A merge is unfinished" in work(root).render()
     git(root, "commit", "-qm", "Merge")
@@ -120,7 +110,7 @@ def test_a_sparse_checkout_is_mentioned(root):
 
 
 def test_a_submodule_that_is_not_checked_out_is_named(root):
-    library = repository(root.parent / "library")
+    library = repository(root.parent / "library", SHOP)
     git(root, "-c", "protocol.file.allow=always", "submodule", "add", str(library), "lib")
     git(root, "commit", "-qm", "Add lib")
     assert not skipped(root)

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 from context_aware.context import render
 from context_aware.model.results import Citation, Format, ModelUsage
 from context_aware.text.quoting import backtick_fence, code
-from context_aware.text.tokens import SPARE_TOKENS, count_tokens
 
 
 class Answer(Struct, frozen=True, kw_only=True):
@@ -23,8 +22,7 @@ class Answer(Struct, frozen=True, kw_only=True):
 
 
 def counted_answer(answer: Answer) -> Answer:
-    longest = max(count_tokens(write(answer) + "\n") for write in (_xml, _markdown))
-    return replace(answer, tokens=longest + SPARE_TOKENS)
+    return replace(answer, tokens=render.whole_tokens(_xml(answer), _markdown(answer)))
 
 
 def _xml(answer: Answer) -> str:

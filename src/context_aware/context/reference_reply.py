@@ -10,7 +10,6 @@ from context_aware.context import render
 from context_aware.context.replies import too_small
 from context_aware.model.results import Format, Reference
 from context_aware.text.quoting import code, command
-from context_aware.text.tokens import SPARE_TOKENS, count_tokens
 
 _GROUPS = ("callers", "callees", "importers", "supertypes", "subtypes", "tests")
 _NAMES = ("external", "missing", "without_source", "unresolved")
@@ -54,8 +53,7 @@ def fitted(reply: References, budget: int | None) -> References:
 
 
 def _counted(reply: References) -> References:
-    longest = max(count_tokens(write(reply) + "\n") for write in (_xml, _markdown))
-    return replace(reply, tokens=longest + SPARE_TOKENS)
+    return replace(reply, tokens=render.whole_tokens(_xml(reply), _markdown(reply)))
 
 
 def _cut(reply: References, length: int) -> References:

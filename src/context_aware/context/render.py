@@ -72,14 +72,17 @@ def note_tokens(note: Note) -> int:
     return max(count_tokens(f"    {write(note)}\n") for write in (_xml_note, _markdown_note))
 
 
+def whole_tokens(*formats: str) -> int:
+    """Of a reply as it is printed, in the longest of its formats."""
+    return SPARE_TOKENS + max(count_tokens(each + "\n") for each in formats)
+
+
 def reply_tokens(
     items: Sequence[Item], notices: Sequence[str], task: str, notes: Sequence[Note] = ()
 ) -> int:
     """For the longer of the two formats."""
     bare = [i if i.mode == "list" or _needs_escapes(i.text) else replace(i, text="") for i in items]
-    around = SPARE_TOKENS + max(
-        count_tokens(write(bare, notices, task, notes) + "\n") for write in (xml, markdown)
-    )
+    around = whole_tokens(xml(bare, notices, task, notes), markdown(bare, notices, task, notes))
     return around + sum(
         count_tokens(i.text) for i, kept in zip(items, bare, strict=True) if not kept.text
     )

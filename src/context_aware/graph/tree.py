@@ -36,9 +36,13 @@ class IndexedTree(Remembering):
     def clone_of(self, path: str) -> str:
         return clone_of(path, self.clones) if self.has_clones else OWN
 
+    def path_inside(self, path: str) -> str:
+        """As its clone knows it."""
+        return path.removeprefix(prefix_of(self.clone_of(path)))
+
     def role_inside(self, path: str) -> Role:
         """By the path in its clone, since the clone's own name and place say nothing."""
-        return role_of(path.removeprefix(prefix_of(self.clone_of(path))), "")
+        return role_of(self.path_inside(path), "")
 
     @cached_property
     def across_clones(self) -> "Clones":
@@ -91,7 +95,7 @@ class IndexedTree(Remembering):
 
     @cached_property
     def _sorted_paths(self) -> list[str]:
-        return sorted(self._paths)
+        return sorted(self._paths) if self._gone else self._snapshot.sorted_paths
 
     @cached_property
     def _folders(self) -> dict[str, list[str]]:

@@ -41,8 +41,8 @@ def has_git_entry(folder: str) -> bool:
 
 
 def is_hollow_submodule(folder: str) -> bool:
-    """True for a submodule that has files but no repository. In it, git lists only itself."""
-    return not is_empty(folder) and (run_git(folder, "ls-files", "-z") or b"").startswith(b"./")
+    """True for a submodule that has no repository. In it, git lists only itself."""
+    return (run_git(folder, "ls-files", "-z") or b"").startswith(b"./")
 
 
 def is_empty(folder: str) -> bool:

@@ -149,10 +149,10 @@ class _Lister:
             self._new_links.append(path + "/")
         if not stat.S_ISDIR(status.st_mode):
             self.stamps[path] = NEVER_READ if is_never_read else self.stamper.of_status(status)
-        elif has_git_entry(self._base + path) or is_hollow_submodule(self._base + path):
-            self._nested.append(path + "/")
         elif is_empty(self._base + path):
             self._add_gap(path + "/", Gap.SUBMODULE)
+        elif has_git_entry(self._base + path) or is_hollow_submodule(self._base + path):
+            self._nested.append(path + "/")
 
     def add_plain_folder(self, top: str) -> None:
         known, witnessed = self._earlier.files, self._earlier.witnesses

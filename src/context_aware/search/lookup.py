@@ -103,7 +103,7 @@ class Lookup:
             return []
         if path in self._snapshot.roles:
             return [path]
-        paths = self._snapshot.derived("sorted paths", lambda: sorted(self._snapshot.roles))
+        paths = self._snapshot.sorted_paths
         return paths if path == WHOLE_ROOT else paths_under(paths, path)
 
     def _files_ending(self, typed_path: str) -> list[str]:

@@ -103,6 +103,10 @@ class Snapshot:
         return found
 
     @cached_property
+    def sorted_paths(self) -> list[str]:
+        return sorted(self.roles)
+
+    @cached_property
     def text_file_count(self) -> int:
         return len(self.roles) - self._role_column.count(f'"{Role.LISTED}"')
 

@@ -33,6 +33,8 @@ class Change(NamedTuple):
 
 def current_change(items: Items) -> Change:
     root = items.root
+    if not any(items.snapshot.history.heads):
+        check_repository(root)
     diffs = _changed(items, is_staged := True) or _changed(items, is_staged := False)
     if not diffs:
         raise ContextAwareError("nothing has changed since the last commit; edit or stage a file")
@@ -65,8 +67,6 @@ def current_change(items: Items) -> Change:
 def _changed(items: Items, is_staged: bool) -> dict[str, Diff | ContextAwareError]:
     """The repositories that have changes, or that cannot tell; the root's own first."""
     root, heads, listed = items.root, items.snapshot.history.heads, items.snapshot.stamps
-    if not any(heads):
-        check_repository(root)
 
     def compare(clone: str) -> Diff | ContextAwareError:
         try:

@@ -69,7 +69,7 @@ def _by_ending(graph: Graph, printed: str, path: str) -> Candidate:
         shared += 1
     is_relative = not printed.startswith(("/", "~")) and ":" not in printed
     # A clone's folder may have another name where the program ran.
-    own = path.removeprefix(prefix_of(graph.tree.clone_of(path))).count("/") + 1
+    own = graph.tree.path_inside(path).count("/") + 1
     is_whole = shared >= own or (shared == len(theirs) and (is_relative or shared > 2))
     if path.endswith(".py") and shared == 1 < own:  # a script, such as anyone's `manage.py`
         is_whole = False
@@ -90,8 +90,7 @@ def _installed(graph: Graph, installed: str, paths: list[str]) -> list[Candidate
             continue
         published = published_path(graph.tree, path)
         if "/" not in installed:  # any project may have a lone module of a library's name
-            inside = path.removeprefix(prefix_of(graph.tree.clone_of(path)))
-            if inside.removeprefix("src/") == installed:
+            if graph.tree.path_inside(path).removeprefix("src/") == installed:
                 found.append(Candidate(path, Fit.OTHER_MODULE))
         elif published == installed:
             found.append(Candidate(path, Fit.SURE, -path.count("/")))
