@@ -21,16 +21,16 @@ import kept
 import tasks as task_files
 
 from context_aware import Pack, Project
-from context_aware.context.discovery import Search, discover
-from context_aware.context.items import Items
-from context_aware.context.packing import pack
+from context_aware.commands.discover.command import Search, discover
+from context_aware.commands.discover.packing import pack
 from context_aware.llm.chat import Chat, open_chat
 from context_aware.llm.refine.loop import refine
 from context_aware.llm.settings import read_limits
 from context_aware.model.facts import Role
 from context_aware.model.request import Request
-from context_aware.search import ranking
-from context_aware.search.task import STOP_TERMS, Task
+from context_aware.reply.codebase import Codebase
+from context_aware.search.ranking import ranker as ranking
+from context_aware.search.ranking.task import STOP_TERMS, Task
 from context_aware.search.vectors.nearest import nothing_near
 from context_aware.text.terms import terms
 from context_aware.text.tokens import count_tokens
@@ -42,18 +42,18 @@ REFINEMENT_COLUMNS = ("name shown", "skeleton shown", "stable", "calls")
 REFINEMENT_COLUMNS += ("input tokens", "output tokens")
 
 
-def plain_bm25(items: Items, text: str) -> list[str]:
+def plain_bm25(codebase: Codebase, text: str) -> list[str]:
     """Whole files, by split identifiers; tests and documents are left out."""
-    snapshot, scores = items.snapshot, Counter()
+    snapshot, scores = codebase.snapshot, Counter()
     for term, count in Counter(terms(text)).most_common(2000):
         if term not in STOP_TERMS:
             scores.update({p: count * s for p, s in snapshot.scores("body", term).items()})
     return [path for path, _ in scores.most_common() if snapshot.roles[path] is Role.SOURCE]
 
 
-def is_packed(items: Items, found: Pack, label: str) -> bool:
+def is_packed(codebase: Codebase, found: Pack, label: str) -> bool:
     path, _, name = label.partition("::")
-    symbols = items.snapshot.outline(path).symbols if path in items.snapshot.roles else []
+    symbols = codebase.snapshot.outline(path).symbols if path in codebase.snapshot.roles else []
     shown = [each for each in found.items if each.path == path and each.mode == "full"]
     return any(
         item.start_line <= symbol.start_line and symbol.end_line <= item.end_line
@@ -63,18 +63,18 @@ def is_packed(items: Items, found: Pack, label: str) -> bool:
     )
 
 
-def judge(task: task_files.Task, items: Items, found: Pack) -> dict:
+def judge(task: task_files.Task, codebase: Codebase, found: Pack) -> dict:
     files = [each.path for each in found.files]
     names = (f"{each.path}::{each.name}" for each in found.symbols if each.kind == "function")
-    functions, baseline = list(dict.fromkeys(names)), plain_bm25(items, task.query)
+    functions, baseline = list(dict.fromkeys(names)), plain_bm25(codebase, task.query)
     result = {"id": task.id, "language": task.language, "files": files, "labels": task.files}
     result |= {f"file@{k}": task_files.is_hit(files, task.files, k) for k in (1, 3, 5, 10)}
     result |= {f"bm25@{k}": task_files.is_hit(baseline, task.files, k) for k in (1, 5)}
     if task.functions:
         result |= {f"func@{k}": task_files.is_hit(functions, task.functions, k) for k in (5, 10)}
-        result["packed"] = all(is_packed(items, found, label) for label in task.functions)
-    readable = [path for path in files[:5] if items.snapshot.entry(path).has_text]
-    whole = sum(count_tokens(items.text(path)) for path in readable)
+        result["packed"] = all(is_packed(codebase, found, label) for label in task.functions)
+    readable = [path for path in files[:5] if codebase.snapshot.entry(path).has_text]
+    whole = sum(count_tokens(codebase.text(path)) for path in readable)
     if usage := found.usage:
         result |= {"stable": any("was stable" in notice for notice in found.notices)}
         result |= {"calls": usage.calls, "input tokens": usage.input_tokens}
@@ -82,15 +82,15 @@ def judge(task: task_files.Task, items: Items, found: Pack) -> dict:
     return result | {"pack tokens": found.tokens, "top 5 files' tokens": whole}
 
 
-def refined(task: task_files.Task, items: Items, how: str) -> dict:
+def refined(task: task_files.Task, codebase: Codebase, how: str) -> dict:
     def judged(chat: Chat) -> dict:
         search = Search(nothing_near, BUDGET, explain=False, refine=partial(refine, chat))
-        return judge(task, items, discover(items, Request(task=task.query), (), (), search))
+        return judge(task, codebase, discover(codebase, Request(task=task.query), (), (), search))
 
     if how == "model":
         with open_chat(None) as chat:
             return judged(chat)
-    chooser = ceiling.Chooser(task, items, guesses=how == "ceiling")
+    chooser = ceiling.Chooser(task, codebase, guesses=how == "ceiling")
     return judged(Chat(how, chooser.send, read_limits())) | chooser.shown()
 
 
@@ -107,22 +107,22 @@ def through_the_api(tasks: list[task_files.Task], arguments: argparse.Namespace)
             for task in together:
                 use_weights_for(task, arguments)
                 found = None if arguments.refine else project.discover(task.query, budget=BUDGET)
-                with kept.opened(folder, index) as items:
+                with kept.opened(folder, index) as codebase:
                     yield (
-                        judge(task, items, found)
+                        judge(task, codebase, found)
                         if found
-                        else refined(task, items, arguments.refine)
+                        else refined(task, codebase, arguments.refine)
                     )
 
 
 def from_kept_index(arguments: argparse.Namespace, task: task_files.Task) -> dict:
     use_weights_for(task, arguments)
-    items = kept.items_of(task, arguments.work)
+    codebase = kept.codebase_of(task, arguments.work)
     if arguments.refine:
-        return refined(task, items, arguments.refine)
-    cosines = kept.cosines(items, task.query, arguments.semantic)
-    ranked = ranking.rank(items.graph, Task(task.query), cosines)
-    return judge(task, items, pack(items, ranked, BUDGET))
+        return refined(task, codebase, arguments.refine)
+    cosines = kept.cosines(codebase, task.query, arguments.semantic)
+    ranked = ranking.rank(codebase.graph, Task(task.query), cosines)
+    return judge(task, codebase, pack(codebase, ranked, BUDGET))
 
 
 def report(results: list[dict]) -> None:

@@ -10,17 +10,17 @@ from collections.abc import Sequence
 
 import tasks as task_files
 
-from context_aware.context.items import Items
 from context_aware.llm.chat import Completion, Message
 from context_aware.llm.refine import prompts
+from context_aware.reply.codebase import Codebase
 
 _NAME = r'"(?:[^"\\]|\\.)*"|[^\s"]+'
 
 
 class Chooser:
-    def __init__(self, task: task_files.Task, items: Items, *, guesses: bool) -> None:
+    def __init__(self, task: task_files.Task, codebase: Codebase, *, guesses: bool) -> None:
         self._task = task
-        self._items = items
+        self._codebase = codebase
         self._guesses = guesses
         self._in_the_tree: set[str] = set()
         self._with_skeleton: set[str] = set()
@@ -62,7 +62,7 @@ class Chooser:
         skeletons, picks = _skeletons(material), []
         for label in self._task.functions:
             path, _, name = label.partition("::")
-            symbols = self._items.snapshot.outline(path).symbols if path in skeletons else []
+            symbols = self._codebase.snapshot.outline(path).symbols if path in skeletons else []
             lines = [symbol.name_line for symbol in symbols if symbol.name == name]
             if any(re.search(rf"(?m)^{line}\s", skeletons[path]) for line in lines):
                 picks.append(_pick(f"{path}:{name}"))

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from context_aware.languages import language_of
-from context_aware.languages.extractor import extract
+from context_aware.languages.core.extractor import extract
 
 # Each language's name in Ctags, its suffixes, and the kinds of tag that are classes or functions.
 LANGUAGES = {

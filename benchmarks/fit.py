@@ -19,8 +19,8 @@ import numpy as np
 import tasks as task_files
 from softmax import Problem, Sample, one_for_each_label
 
-from context_aware.search.ranking import WEIGHTS_PATH, fitted_weights, rank
-from context_aware.search.task import COMMON_TERMS_PATH, STOP_TERMS, Task
+from context_aware.search.ranking.ranker import WEIGHTS_PATH, fitted_weights, rank
+from context_aware.search.ranking.task import COMMON_TERMS_PATH, STOP_TERMS, Task
 from context_aware.text.terms import terms
 
 SHORT_TASK_IMPORTANCE = 0.3

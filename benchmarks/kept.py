@@ -15,8 +15,8 @@ from pathlib import Path
 import tasks as task_files
 
 from context_aware import Project
-from context_aware.context.items import Items
 from context_aware.model.ids import Ref
+from context_aware.reply.codebase import Codebase
 from context_aware.store.snapshot import Snapshot
 
 
@@ -31,24 +31,24 @@ def keep(tasks: list[task_files.Task], sources: Path, work: Path) -> None:
             shutil.copyfile(project.index().index, index)
 
 
-def items_of(task: task_files.Task, work: Path) -> Items:
+def codebase_of(task: task_files.Task, work: Path) -> Codebase:
     index = _index(task, work)
-    return Items(str(index.parent.resolve() / "tree"), Snapshot(sqlite3.connect(index)))
+    return Codebase(str(index.parent.resolve() / "tree"), Snapshot(sqlite3.connect(index)))
 
 
 @contextmanager
-def opened(root: Path, index: Path) -> Iterator[Items]:
+def opened(root: Path, index: Path) -> Iterator[Codebase]:
     with closing(sqlite3.connect(index)) as connection:
-        yield Items(str(root.resolve()), Snapshot(connection))
+        yield Codebase(str(root.resolve()), Snapshot(connection))
 
 
-def cosines(items: Items, text: str, model: str | None) -> dict[Ref, float]:
+def cosines(codebase: Codebase, text: str, model: str | None) -> dict[Ref, float]:
     """Of the symbols nearest to a text; none without a model."""
     if model is None:
         return {}
     from context_aware.search.vectors.index import VectorIndex
 
-    vectors = VectorIndex(items.root, items.snapshot, model)
+    vectors = VectorIndex(codebase.root, codebase.snapshot, model)
     vectors.fill()
     return dict(vectors.nearest(text).cosines)
 

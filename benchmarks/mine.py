@@ -17,10 +17,10 @@ from pathlib import Path
 from tasks import git
 
 from context_aware.languages import language_of
-from context_aware.languages.extractor import extract
+from context_aware.languages.core.extractor import extract
 from context_aware.model.facts import Role
-from context_aware.repo.history import read_commits, recent_commits
-from context_aware.repo.roles import role_of
+from context_aware.repo.files.roles import role_of
+from context_aware.repo.git.history import read_commits, recent_commits
 
 MOST_FILES = 3
 FEWEST_WORDS = 6

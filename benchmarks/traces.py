@@ -14,7 +14,7 @@ from pathlib import Path
 import kept
 import tasks as task_files
 
-from context_aware.context.items import Items
+from context_aware.reply.codebase import Codebase
 from context_aware.search.traces import find_traces
 from context_aware.search.traces.locating import Located, Origin, locate_all
 
@@ -30,31 +30,35 @@ NO_FRAME = re.compile(
 )
 
 
-def files_named_in(line: str, items: Items) -> set[str]:
+def files_named_in(line: str, codebase: Codebase) -> set[str]:
     found = set()
     for match in PLACE.finditer(line):
         printed = match[1].replace("\\", "/")
         if package := JVM_PACKAGE.search(line[: match.start()]):
             printed = f"{package[1].replace('.', '/')}/{printed}"
-        for path in items.graph.tree.files_named(printed.rpartition("/")[2]):
+        for path in codebase.graph.tree.files_named(printed.rpartition("/")[2]):
             ending = "/".join(path.split("/")[-2:])
             if f"/{printed}".endswith(f"/{ending}") or f"/{path}".endswith(f"/{printed}"):
                 found.add(path)
     return found
 
 
-def has_printed_name(each: Located, items: Items) -> bool:
+def has_printed_name(each: Located, codebase: Codebase) -> bool:
     if each.ref is None or each.ref.is_file:
         return False
-    return items.snapshot.symbol(each.ref).short_name in re.findall(r"\w+", each.frame.function)
+    return codebase.snapshot.symbol(each.ref).short_name in re.findall(r"\w+", each.frame.function)
 
 
-def measure(task: task_files.Task, items: Items, counts: Counter[str], shows_hits: bool) -> None:
+def measure(
+    task: task_files.Task, codebase: Codebase, counts: Counter[str], shows_hits: bool
+) -> None:
     traces = find_traces(task.query)
-    by_row = {each.frame.row: each for trace in locate_all(items.graph, traces) for each in trace}
+    by_row = {
+        each.frame.row: each for trace in locate_all(codebase.graph, traces) for each in trace
+    }
     for row, line in enumerate(task.query.split("\n")):
         line, each = line.strip(), by_row.get(row)
-        paths = files_named_in(line[-2000:], items)
+        paths = files_named_in(line[-2000:], codebase)
         if paths and NO_FRAME.search(line) and each is None:
             counts["no frames"] += 1
             continue
@@ -72,14 +76,14 @@ def measure(task: task_files.Task, items: Items, counts: Counter[str], shows_hit
         counts["resolved"] += 1
         counts["resolved, as a labelled guess"] += each.is_guess
         counts[f"line: {each.certainty}"] += 1
-        is_named = has_printed_name(each, items)
+        is_named = has_printed_name(each, codebase)
         if each.frame.name in ("", "<module>"):
             counts["symbol: none printed"] += 1
         else:
             counts["symbol: of the printed name" if is_named else "symbol: other, or the file"] += 1
         if shows_hits:
-            source = items.lines(each.ref.path)[each.line - 1].strip() if each.line else ""
-            place = f"{items.id_of(each.ref)}:{each.line} ({each.certainty})"
+            source = codebase.lines(each.ref.path)[each.line - 1].strip() if each.line else ""
+            place = f"{codebase.id_of(each.ref)}:{each.line} ({each.certainty})"
             print(f"hit {task.id}: {line[-80:]} -> {place} {source[:70]}")
 
 
@@ -100,7 +104,7 @@ def main() -> None:
             counts["tasks without a kept tree"] += 1
             continue
         try:
-            measure(task, kept.items_of(task, arguments.work), counts, arguments.hits)
+            measure(task, kept.codebase_of(task, arguments.work), counts, arguments.hits)
         except sqlite3.DatabaseError as error:
             print(f"skipped {task.id}: {error}")
         else:

@@ -2,8 +2,7 @@ import itertools
 import os
 
 import pytest
-import scripted
-from support import write
+from support import scripted, write
 
 from context_aware import Project
 

@@ -4,9 +4,8 @@ import json
 import random
 from contextlib import suppress
 
-import parsers
 import pytest
-from support import write
+from support import parsers, write
 
 from context_aware import ContextAwareError, Project
 

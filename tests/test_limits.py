@@ -168,7 +168,7 @@ def test_awkward_input_within_the_limits_is_answered(tmp_path, name):
 REPEATED = """
 import sys
 sys.path.append(sys.argv[1])
-import parsers
+from support import parsers
 for unit in ["/* ", '"\\\\', ", ", "# \\n", "<!-- context_aware: start -->", "- ", "\\n", " ", "`"]:
     for check in parsers.SAMPLES.keys() - {parsers.trace, parsers.patch}:
         check(unit * (150_000 // len(unit)))

@@ -8,7 +8,7 @@ import pytest
 from support import git, ids, run, write
 
 from context_aware import ContextAwareError
-from context_aware.repo import writing
+from context_aware.repo.files import writing
 
 # As `sitecustomize`, it holds for the workers too.
 NOT_POSIX = """
@@ -74,7 +74,7 @@ def test_no_child_inherits_stdin(tmp_path):
 
 def test_a_path_in_another_case_where_the_file_system_takes_it(make, monkeypatch):
     project = make({"Shop/Café.py": "def a(): ...\n"})
-    monkeypatch.setattr("context_aware.repo.root.sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr("context_aware.repo.files.root.sys", SimpleNamespace(platform="darwin"))
     for name in ("exists", "lexists"):
         real = getattr(os.path, name)
         monkeypatch.setattr(os.path, name, lambda p, real=real: "/shop" in str(p) or real(p))

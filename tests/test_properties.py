@@ -11,12 +11,12 @@ from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
-from o200k import real_tokens
 from support import git, run, write
-from trees import WORDS, change, random_files
+from support.o200k import real_tokens
+from support.trees import WORDS, change, random_files
 
 from context_aware import ContextAwareError, IdError, Project, UsageError
-from context_aware.repo import stamps
+from context_aware.repo.files import stamps
 
 
 def answers(project):

@@ -1,9 +1,6 @@
 """Given a task, finds the code to change and skeletons of what it depends on."""
 
-from context_aware.context.answers import Answer
-from context_aware.context.reference_reply import References
-from context_aware.context.replies import ContextSet, Pack, Reply
-from context_aware.context.sets import ConflictError
+from context_aware.commands.sets import ConflictError
 from context_aware.errors import ContextAwareError, IdError, UsageError
 from context_aware.model.results import (
     Citation,
@@ -19,6 +16,9 @@ from context_aware.model.results import (
     Status,
 )
 from context_aware.project import Project
+from context_aware.reply.answers import Answer
+from context_aware.reply.references import References
+from context_aware.reply.replies import ContextSet, Pack, Reply
 from context_aware.sets import Sets
 
 __all__ = [

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from context_aware.errors import UsageError
-from context_aware.repo.reading import decode
+from context_aware.repo.files.reading import decode
 from context_aware.text.quoting import TYPED_ROOT
 
 MAX_TEXT_LENGTH = 1_000_000

@@ -14,13 +14,9 @@ from context_aware.arguments import (
     checked_text,
     optional_text,
 )
-from context_aware.context import browsing
-from context_aware.context.answers import Answer
-from context_aware.context.items import Items, noted
-from context_aware.context.lead import less_callers, with_lead_callers
-from context_aware.context.reference_reply import References
-from context_aware.context.replies import Pack, Reply
-from context_aware.context.scope import scope_notices
+from context_aware.commands import browsing
+from context_aware.commands.lead import less_callers, with_lead_callers
+from context_aware.commands.scope import scope_notices
 from context_aware.errors import ContextAwareError, UsageError
 from context_aware.model.results import (
     DEFAULT_BUDGET,
@@ -31,7 +27,11 @@ from context_aware.model.results import (
     Note,
     Status,
 )
-from context_aware.repo.root import find_root, relative_path
+from context_aware.reply.answers import Answer
+from context_aware.reply.codebase import Codebase, noted
+from context_aware.reply.references import References
+from context_aware.reply.replies import Pack, Reply
+from context_aware.repo.files.root import find_root, relative_path
 from context_aware.session import Session
 from context_aware.sets import Sets
 
@@ -147,7 +147,7 @@ class Project:
         With `refine`, a chat model chooses among the candidates; naming a `model` implies it.
         With `callers`, the likeliest function names its main callers, as in `retrieve`.
         """
-        from context_aware.context.discovery import Search, discover
+        from context_aware.commands.discover.command import Search, discover
         from context_aware.model.request import Request
 
         request = Request(
@@ -165,14 +165,14 @@ class Project:
         if save is None and request == Request() and not added:
             raise UsageError("nothing to start from; give a task, a diff, a commit, a trace or ids")
 
-        def read(items: Items) -> Pack:
+        def read(codebase: Codebase) -> Pack:
             room = less_callers(budget) if callers and not (added or save) else budget
-            search = Search(self._session.nearest(items.snapshot), room, explain, refiner)
+            search = Search(self._session.nearest(codebase.snapshot), room, explain, refiner)
             if save is None:
-                return discover(items, request, added, dropped, search)
-            from context_aware.context.sets.saving import discover_into
+                return discover(codebase, request, added, dropped, search)
+            from context_aware.commands.sets.saving import discover_into
 
-            return discover_into(items, save, revision, request, added, dropped, search)
+            return discover_into(codebase, save, revision, request, added, dropped, search)
 
         with ExitStack() as stack:
             refiner = None
@@ -181,7 +181,7 @@ class Project:
                 from context_aware.llm.refine import loop
 
                 refiner = partial(loop.refine, stack.enter_context(open_chat(model)))
-            return self._session.with_items(with_lead_callers(read, budget) if callers else read)
+            return self._session.with_codebase(with_lead_callers(read, budget) if callers else read)
 
     def query(
         self,
@@ -205,9 +205,9 @@ class Project:
         check_positive("limit", limit)
         check_positive("budget", budget)
 
-        def search(items: Items, room: int) -> Reply:
+        def search(codebase: Codebase, room: int) -> Reply:
             return browsing.query(
-                items,
+                codebase,
                 text,
                 mode=mode,
                 kind=type,
@@ -215,13 +215,15 @@ class Project:
                 limit=limit,
                 is_regex=regex,
                 budget=room,
-                nearest=self._session.nearest(items.snapshot),
+                nearest=self._session.nearest(codebase.snapshot),
             )
 
-        def read(items: Items) -> Reply:
-            return noted(items, less_callers(budget) if callers else budget, partial(search, items))
+        def read(codebase: Codebase) -> Reply:
+            return noted(
+                codebase, less_callers(budget) if callers else budget, partial(search, codebase)
+            )
 
-        return self._session.with_items(with_lead_callers(read, budget) if callers else read)
+        return self._session.with_codebase(with_lead_callers(read, budget) if callers else read)
 
     def retrieve(
         self, ids: str | Sequence[str], *, mode: Mode = "full", budget: int | None = None
@@ -230,21 +232,25 @@ class Project:
         wanted = checked_ids(ids)
         check_choice("mode", mode, get_args(Mode))
         check_positive("budget", budget)
-        return self._session.with_items(
-            lambda items: noted(items, budget, partial(browsing.retrieve, items, wanted, mode))
+        return self._session.with_codebase(
+            lambda codebase: noted(
+                codebase, budget, partial(browsing.retrieve, codebase, wanted, mode)
+            )
         )
 
     def refs(self, id: str, *, depth: int = 1, budget: int | None = None) -> References:
         """Callers, callees, importers, supertypes, subtypes and tests, to a depth."""
-        from context_aware.context.references import references
+        from context_aware.commands.refs import references
 
         typed = checked_text("id", id)
         check_positive("depth", depth)
         check_positive("budget", budget)
         if depth > MAX_DEPTH:
             raise UsageError(f"a depth of {depth} is too large; the most is {MAX_DEPTH}")
-        return self._session.with_items(
-            lambda items: references(items, typed, depth, budget, scope_notices(items.snapshot))
+        return self._session.with_codebase(
+            lambda codebase: references(
+                codebase, typed, depth, budget, scope_notices(codebase.snapshot)
+            )
         )
 
     def map(
@@ -258,12 +264,12 @@ class Project:
 
         With a `focus` of ids, the skeletons that matter most around those, within `path`.
         """
-        from context_aware.context.overview.request import map_of
+        from context_aware.commands.map.command import map_of
 
         typed = None if path is None else checked_text("path", os.fspath(path))
         ids = checked_ids(focus, may_be_none=True)
         check_positive("budget", budget)
-        return self._session.with_items(lambda items: map_of(items, typed, ids, budget))
+        return self._session.with_codebase(lambda codebase: map_of(codebase, typed, ids, budget))
 
     @staticmethod
     def has_model() -> bool:
@@ -294,7 +300,7 @@ class Project:
         from context_aware.llm.commit.change import current_change
         from context_aware.llm.commit.message import commit_message
 
-        return commit_message(self._root, self._session.with_items(current_change), model)
+        return commit_message(self._root, self._session.with_codebase(current_change), model)
 
     def add_note(self, text: str, *, on: str | Sequence[str] = (), topic: str = "") -> Note:
         """Keeps a finding in `.agent-notes.md`, tied to the symbols or files that `on` names."""

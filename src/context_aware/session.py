@@ -8,16 +8,16 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from context_aware.context.items import Items
 from context_aware.errors import ContextAwareError, DamagedIndexError, StaleFileError, UsageError
 from context_aware.indexing.donors import donors_for
 from context_aware.indexing.fingerprint import fingerprint
-from context_aware.indexing.oversight import Oversight
+from context_aware.indexing.options import IndexOptions
 from context_aware.indexing.refresh import refresh
 from context_aware.model.facts import FileEntry
 from context_aware.model.gaps import gap_at
 from context_aware.model.results import FileProblem, Status
-from context_aware.repo.root import find_root, prepare_index_path
+from context_aware.reply.codebase import Codebase
+from context_aware.repo.files.root import find_root, prepare_index_path
 from context_aware.search.vectors.nearest import Nearest, nothing_near
 from context_aware.store.connections import Connections
 from context_aware.store.database import Database
@@ -62,13 +62,15 @@ class Session:
         index, donors = IndexFile(path, fingerprint(self.root)), partial(donors_for, self.root)
         return self._connections.borrow(index, donors, is_damaged=is_damaged)
 
-    def with_items(self, read: Callable[[Items], T]) -> T:
-        return self.answer(lambda snapshot: read(Items(self.root, snapshot)))
+    def with_codebase(self, read: Callable[[Codebase], T]) -> T:
+        return self.answer(lambda snapshot: read(Codebase(self.root, snapshot)))
 
     def with_ties(self, read: Callable[["Ties"], T]) -> T:
         from context_aware.notes.ties import Ties
 
-        return self.with_items(lambda items: read(Ties(self.root, items.snapshot, items.lines)))
+        return self.with_codebase(
+            lambda codebase: read(Ties(self.root, codebase.snapshot, codebase.lines))
+        )
 
     def index_path(self) -> str:
         self.check_open()
@@ -116,14 +118,14 @@ class Session:
     ) -> T:
         """Reads a fresh index; again if a file changes meanwhile or the index proves damaged."""
         path, suspects = self.index_path(), set[str]()
-        oversight = Oversight(self._progress, self.check_open, self.will_be_closed, scheduler)
+        options = IndexOptions(self._progress, self.check_open, self.will_be_closed, scheduler)
         is_damaged = was_damaged = False
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
                 with self._borrow(path, is_damaged=is_damaged) as database:
                     is_damaged = False
                     snapshot = refresh(
-                        self.root, database, oversight, new_part=new_part, suspects=suspects
+                        self.root, database, options, new_part=new_part, suspects=suspects
                     )
                     return read(snapshot)
             except StaleFileError as error:

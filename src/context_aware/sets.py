@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import get_args
 
 from context_aware.arguments import check_choice, check_positive, checked_ids
-from context_aware.context.replies import ContextSet
 from context_aware.model.results import Mode, SetSummary
+from context_aware.reply.replies import ContextSet
 from context_aware.session import Session
 
 
@@ -21,19 +21,21 @@ class Sets:
 
     def list(self) -> tuple[SetSummary, ...]:
         """By name. A set that cannot be read is listed with its problem."""
-        from context_aware.context.sets.storage import summaries
+        from context_aware.commands.sets.storage import summaries
 
         self._session.check_open()
         return summaries(self._session.root)
 
     def show(self, name: str, *, budget: int | None = None) -> ContextSet:
         """From the current code. A `budget` shortens the reply, and not the set."""
-        from context_aware.context.sets.showing import show
-        from context_aware.context.sets.storage import SetFile
+        from context_aware.commands.sets.showing import show
+        from context_aware.commands.sets.storage import SetFile
 
         check_positive("budget", budget)
         file = SetFile(self._session.root, name)
-        return self._session.with_items(lambda items: show(items, file.name, file.read(), budget))
+        return self._session.with_codebase(
+            lambda codebase: show(codebase, file.name, file.read(), budget)
+        )
 
     def add(
         self,
@@ -48,54 +50,60 @@ class Sets:
 
         For an item that is in the set, `mode` and `pinned` each change only that.
         """
-        from context_aware.context.sets.editing import add
+        from context_aware.commands.sets.editing import add
 
         wanted = checked_ids(ids)
         check_choice("mode", "full" if mode is None else mode, get_args(Mode))
-        return self._session.with_items(
-            lambda items: add(items, name, revision, wanted, mode, pinned)
+        return self._session.with_codebase(
+            lambda codebase: add(codebase, name, revision, wanted, mode, pinned)
         )
 
     def drop(
         self, name: str, ids: str | Sequence[str], *, revision: str | None = None
     ) -> ContextSet:
         """Takes items out, and keeps them out until they are added again."""
-        from context_aware.context.sets.editing import drop
+        from context_aware.commands.sets.editing import drop
 
         wanted = checked_ids(ids)
-        return self._session.with_items(lambda items: drop(items, name, revision, wanted))
+        return self._session.with_codebase(lambda codebase: drop(codebase, name, revision, wanted))
 
     def compact(self, name: str, budget: int, *, revision: str | None = None) -> ContextSet:
         """Shortens the least important items that are not pinned, until the set fits."""
-        from context_aware.context.sets.editing import compact
+        from context_aware.commands.sets.editing import compact
 
         check_positive("budget", budget)
-        return self._session.with_items(lambda items: compact(items, name, revision, budget))
+        return self._session.with_codebase(
+            lambda codebase: compact(codebase, name, revision, budget)
+        )
 
     def dependencies(self, name: str, ids: Sequence[str] = ()) -> dict[str, tuple[str, ...]]:
         """All that each item uses, whatever its mode; with `ids`, for just those items."""
-        from context_aware.context.sets.showing import dependencies
-        from context_aware.context.sets.storage import SetFile
+        from context_aware.commands.sets.showing import dependencies
+        from context_aware.commands.sets.storage import SetFile
 
         file = SetFile(self._session.root, name)
-        return self._session.with_items(lambda items: dependencies(items, file.read(), ids))
+        return self._session.with_codebase(
+            lambda codebase: dependencies(codebase, file.read(), ids)
+        )
 
     def export(self, name: str, *, revision: str | None = None) -> str:
         """The set in the format of its file, for `restore`."""
-        from context_aware.context.sets.storage import SetFile
+        from context_aware.commands.sets.storage import SetFile
 
         self._session.check_open()
         return SetFile(self._session.root, name).exported(revision)
 
     def restore(self, name: str, exported: str, *, revision: str | None = None) -> ContextSet:
         """Makes or replaces a set from what `export` gave: an undo, or a copy."""
-        from context_aware.context.sets.editing import restore
+        from context_aware.commands.sets.editing import restore
 
-        return self._session.with_items(lambda items: restore(items, name, revision, exported))
+        return self._session.with_codebase(
+            lambda codebase: restore(codebase, name, revision, exported)
+        )
 
     def delete(self, name: str, *, revision: str | None = None) -> None:
         """Without a `revision`, this also deletes a set that cannot be read."""
-        from context_aware.context.sets.storage import SetFile
+        from context_aware.commands.sets.storage import SetFile
 
         self._session.check_open()
         SetFile(self._session.root, name).delete(revision)

@@ -1,5 +1,5 @@
 import pytest
-from references import check, outline
+from support.references import check, outline
 
 
 def skeleton(project, path):

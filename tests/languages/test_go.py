@@ -1,4 +1,4 @@
-from references import check, outline
+from support.references import check, outline
 
 SHOP = """
     --- go.mod

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from context_aware.graph.dependencies import Graph
 from context_aware.graph.edges import Edge
-from context_aware.graph.file_view import FileView
 from context_aware.graph.hierarchy import overridden, subtypes
-from context_aware.graph.values import Imported
-from context_aware.languages.language import Module
+from context_aware.graph.resolve.file_view import FileView
+from context_aware.graph.resolve.values import Imported
+from context_aware.languages.core.language import Module
 from context_aware.model.facts import (
     DEFAULT_EXPORT,
     EXPORTED,

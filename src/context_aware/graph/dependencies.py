@@ -5,9 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 from context_aware.graph.edges import Edges, Namesakes, Resolution
-from context_aware.graph.resolver import Resolver
-from context_aware.graph.tree import IndexedTree
-from context_aware.graph.values import Outside
+from context_aware.graph.resolve.resolver import Resolver
+from context_aware.graph.resolve.tree import IndexedTree
+from context_aware.graph.resolve.values import Outside
 from context_aware.model.facts import WHOLE_FILE, Span
 from context_aware.model.ids import Ref
 from context_aware.store.snapshot import Snapshot

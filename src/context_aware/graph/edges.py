@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from context_aware.graph.resolver import Resolver, Step
-from context_aware.graph.values import (
+from context_aware.graph.resolve.resolver import Resolver, Step
+from context_aware.graph.resolve.values import (
     UNKNOWN_VALUE,
     Class,
     Found,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from context_aware.graph import structural
 from context_aware.graph.dependencies import Graph
-from context_aware.graph.values import Class
+from context_aware.graph.resolve.values import Class
 from context_aware.model.facts import Written
 from context_aware.model.ids import Ref
 

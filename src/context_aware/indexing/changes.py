@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from context_aware.errors import ContextAwareError
 from context_aware.model.facts import FileEntry
-from context_aware.repo.history import history_state
-from context_aware.repo.listing import WHOLE_ROOT, Listing, is_within, list_files
-from context_aware.repo.reading import READ_FAILED, UnreadableError, digest, read_bytes
-from context_aware.repo.stamps import NEVER_READ, UNTRUSTED
+from context_aware.repo.files.listing import WHOLE_ROOT, Listing, is_within, list_files
+from context_aware.repo.files.reading import READ_FAILED, UnreadableError, digest, read_bytes
+from context_aware.repo.files.stamps import NEVER_READ, UNTRUSTED
+from context_aware.repo.git.history import history_state
 from context_aware.store.snapshot import Snapshot
 
 # No reply could carry these: control characters, and bytes that are not text.

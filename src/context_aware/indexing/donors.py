@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 
 from context_aware.indexing.fingerprint import fingerprint
-from context_aware.repo.git import has_git_entry, run_git
-from context_aware.repo.root import ancestors, index_paths
+from context_aware.repo.files.root import ancestors, index_paths
+from context_aware.repo.git.process import has_git_entry, run_git
 from context_aware.store.opening import IndexFile
 
 

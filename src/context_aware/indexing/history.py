@@ -1,8 +1,8 @@
 """Keeps the stored commits equal to the recent history, reading only those that are new."""
 
 from context_aware.model.facts import Commit
-from context_aware.repo.clones import folder_of, in_each, prefix_of
-from context_aware.repo.history import read_commits, recent_commits
+from context_aware.repo.git.clones import folder_of, in_each, prefix_of
+from context_aware.repo.git.history import read_commits, recent_commits
 from context_aware.store.history import History, HistoryWriter, heads_in
 from context_aware.text.terms import term_line
 

@@ -17,12 +17,12 @@ from msgspec import msgpack
 
 from context_aware.errors import ContextAwareError
 from context_aware.indexing import processes
-from context_aware.indexing.oversight import Oversight
+from context_aware.indexing.options import IndexOptions
 from context_aware.indexing.processes import Process
 from context_aware.indexing.records import path_record
 from context_aware.indexing.worker import READY, Batch, File, receive, send
 from context_aware.model.facts import FileRecord, Role
-from context_aware.repo.stamps import cores
+from context_aware.repo.files.stamps import cores
 
 SECONDS_PER_BATCH = 30.0
 _MAX_WORKERS = 8  # more would only wait for the one writer
@@ -35,15 +35,15 @@ _Results = Queue[list[FileRecord] | Exception]
 
 
 def read_records(
-    root: str, paths: Sequence[str], oversight: Oversight
+    root: str, paths: Sequence[str], options: IndexOptions
 ) -> Generator[FileRecord, None, None]:
     """A record for each path, in no particular order."""
-    if oversight.scheduler is not None and paths:
+    if options.scheduler is not None and paths:
         from context_aware.indexing.cluster import read_on_cluster
 
-        return read_on_cluster(oversight.scheduler, root, paths, oversight.check)
+        return read_on_cluster(options.scheduler, root, paths, options.check)
     count = min(cores(), _MAX_WORKERS, -(-len(paths) // _FILES_PER_WORKER))
-    return _records(root, paths, count, int(oversight.keeps_worker), oversight.check)
+    return _records(root, paths, count, int(options.keeps_worker), options.check)
 
 
 def records_of(files: Sequence[tuple[str, bytes]], spares: int) -> list[FileRecord]:

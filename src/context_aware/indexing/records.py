@@ -3,8 +3,8 @@
 import posixpath
 
 from context_aware.languages import language_of
-from context_aware.languages.headings import headings
-from context_aware.languages.language import Language
+from context_aware.languages.core.language import Language
+from context_aware.languages.formats.headings import headings
 from context_aware.model.blobs import pack
 from context_aware.model.facts import (
     FileEntry,
@@ -16,7 +16,7 @@ from context_aware.model.facts import (
     SymbolRow,
     Usage,
 )
-from context_aware.repo.reading import (
+from context_aware.repo.files.reading import (
     GUESSED_ENCODINGS,
     UnreadableError,
     decode,
@@ -24,7 +24,7 @@ from context_aware.repo.reading import (
     read_bytes,
     split_lines,
 )
-from context_aware.repo.roles import refusal_by_text, role_of
+from context_aware.repo.files.roles import refusal_by_text, role_of
 from context_aware.text.terms import name_key, term_line
 
 _MODULE_LIKE_LINES = 300
@@ -59,7 +59,7 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
     if parser_failure:
         problems.append(PARSER_FAILED + parser_failure)
     elif language:
-        from context_aware.languages.extractor import extract  # only workers load tree-sitter
+        from context_aware.languages.core.extractor import extract  # only workers load tree-sitter
 
         outline, usage, problem = extract(language, path, text)
         problems.append(problem)

@@ -6,10 +6,10 @@ from contextlib import closing
 
 from context_aware.indexing.changes import Changes, find_changes, stamp_to_keep
 from context_aware.indexing.history import update_history
-from context_aware.indexing.oversight import Oversight
+from context_aware.indexing.options import IndexOptions
 from context_aware.model.facts import Role
-from context_aware.repo.roles import refusal_by_name
-from context_aware.repo.stamps import NEVER_READ
+from context_aware.repo.files.roles import refusal_by_name
+from context_aware.repo.files.stamps import NEVER_READ
 from context_aware.store.database import Database
 from context_aware.store.snapshot import Snapshot
 from context_aware.store.writer import Writer
@@ -20,7 +20,7 @@ SECONDS_PER_STEP = 20.0  # the most work that an interruption loses
 def refresh(
     root: str,
     database: Database,
-    oversight: Oversight,
+    options: IndexOptions,
     *,
     new_part: str | None = None,
     suspects: Collection[str] = (),
@@ -37,7 +37,7 @@ def refresh(
                 changes = find_changes(root, snapshot, new_part, suspects)
             if changes:
                 writer.begin_update(changes.parts)
-                if not _in_steps(database, _store_files(root, writer, changes, oversight)):
+                if not _in_steps(database, _store_files(root, writer, changes, options)):
                     continue
                 if changes.history != snapshot.history.state:
                     update_history(root, changes.history, snapshot.history, writer.history)
@@ -60,12 +60,12 @@ def _in_steps(database: Database, work: Generator[None, None, None]) -> bool:
 
 
 def _store_files(
-    root: str, writer: Writer, changes: Changes, oversight: Oversight
+    root: str, writer: Writer, changes: Changes, options: IndexOptions
 ) -> Generator[None, None, None]:
     """Yields after each file."""
     writer.restamp(changes.restamp)
     for path in changes.remove:
-        oversight.check()
+        options.check()
         writer.remove(path)
         yield
     if not changes.add:
@@ -82,9 +82,9 @@ def _store_files(
             writer.add(path_record(path, *refusal), NEVER_READ)
         else:
             to_read.append(path)
-    with closing(read_records(root, to_read, oversight)) as records:
+    with closing(read_records(root, to_read, options)) as records:
         for done, record in enumerate(records, 1):
             writer.add(record, stamp_to_keep(record.entry, changes.add[record.entry.path]))
-            if oversight.progress:
-                oversight.progress(done, len(to_read))
+            if options.progress:
+                options.progress(done, len(to_read))
             yield

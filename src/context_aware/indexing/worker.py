@@ -37,7 +37,7 @@ def serve() -> None:
     # Imported now, so that a broken install is not taken for a fault of each file.
     import ftfy  # noqa: F401
 
-    import context_aware.languages.extractor  # noqa: F401
+    import context_aware.languages.core.extractor  # noqa: F401
 
     send(sys.stdout.buffer, READY)
     while message := receive(sys.stdin.buffer):

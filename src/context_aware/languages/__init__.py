@@ -4,7 +4,7 @@ import posixpath
 from functools import cache
 from importlib import import_module
 
-from context_aware.languages.language import Language
+from context_aware.languages.core.language import Language
 
 # Each language's module and class, and its suffixes. Imported only when a file needs it.
 _LANGUAGES = {
@@ -32,7 +32,7 @@ _SCRIPTS = {"python": "python", "node": "javascript", "ruby": "ruby", "php": "ph
 @cache
 def language_named(name: str) -> Language:
     module, class_name, _ = _LANGUAGES[name]
-    language: Language = getattr(import_module(f"{__name__}.{module}"), class_name)()
+    language: Language = getattr(import_module(f"{__name__}.{module}.language"), class_name)()
     return language
 
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from context_aware.graph.resolver import Resolver
-from context_aware.graph.values import Outside
+from context_aware.graph.resolve.resolver import Resolver
+from context_aware.graph.resolve.values import Outside
 from context_aware.model.facts import EXPORTED, WILDCARD, Symbol
 
 Absence = Literal["missing", "without source"]

@@ -11,7 +11,7 @@ from platformdirs import user_cache_dir
 from context_aware.indexing.fingerprint import fingerprint
 from context_aware.libraries.disk import Disk, Witnesses, stamp_of
 from context_aware.model.blobs import UNREADABLE, pack, unpack
-from context_aware.repo.reading import digest
+from context_aware.repo.files.reading import digest
 
 T = TypeVar("T")
 
@@ -74,7 +74,7 @@ def _code_stamps() -> list[int]:
     here = os.path.dirname(__file__)
     return [
         stamp_of(os.path.join(folder, name))
-        for folder in (here, os.path.join(os.path.dirname(here), "graph"))
+        for folder in (here, os.path.join(os.path.dirname(here), "graph", "resolve"))
         for name in sorted(os.listdir(folder))
         if name.endswith(".py")
     ]

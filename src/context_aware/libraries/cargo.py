@@ -11,13 +11,13 @@ from typing import Any
 
 from msgspec import Struct, ValidationError, convert
 
-from context_aware.graph.values import Outside
-from context_aware.languages.language import Module
+from context_aware.graph.resolve.values import Outside
+from context_aware.languages.core.language import Module
 from context_aware.libraries.answers import Absence
 from context_aware.libraries.cache import Memo
 from context_aware.libraries.ecosystem import Ecosystem, Entrance, Library, names_in
 from context_aware.libraries.files import Files, Folder
-from context_aware.repo.root import ancestors
+from context_aware.repo.files.root import ancestors
 
 _STANDARD = ("std", "core", "alloc", "proc_macro")
 _SECTIONS = ("dependencies", "dev-dependencies", "build-dependencies")

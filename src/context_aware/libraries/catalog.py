@@ -5,10 +5,10 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from context_aware.graph.values import Found, Outside
+from context_aware.graph.resolve.values import Found, Outside
 from context_aware.libraries.answers import MARK, Absence, Answer, Definition
 from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Library
-from context_aware.libraries.shelf import Shelf
+from context_aware.libraries.library_index import Shelf
 from context_aware.libraries.walk import Place, Walk
 from context_aware.model.facts import NO_PARENT, FileEntry, Outline, Symbol, is_name
 from context_aware.model.ids import Ref, file_id, group_id, symbol_id

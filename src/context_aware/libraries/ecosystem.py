@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from context_aware.graph.values import Outside
-from context_aware.languages.language import Module
+from context_aware.graph.resolve.values import Outside
+from context_aware.languages.core.language import Module
 from context_aware.libraries.answers import Absence
 from context_aware.libraries.cache import Memo
 from context_aware.libraries.files import Files, Folder
-from context_aware.repo.root import ancestors
+from context_aware.repo.files.root import ancestors
 
 STUB_SUFFIXES = (".pyi", ".d.ts", ".d.mts", ".d.cts")
 

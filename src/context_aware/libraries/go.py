@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from platformdirs import user_config_dir
 
-from context_aware.graph.values import Outside
-from context_aware.languages.language import Module, words
+from context_aware.graph.resolve.values import Outside
+from context_aware.languages.core.language import Module, words
 from context_aware.libraries.answers import Absence
 from context_aware.libraries.cache import Memo
 from context_aware.libraries.ecosystem import Ecosystem, Entrance, Library, names_in, version_order

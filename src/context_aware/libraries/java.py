@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial
 
-from context_aware.graph.values import Outside
-from context_aware.languages.language import Module
+from context_aware.graph.resolve.values import Outside
+from context_aware.languages.core.language import Module
 from context_aware.libraries import gradle
 from context_aware.libraries.answers import Absence
 from context_aware.libraries.cache import Memo
 from context_aware.libraries.ecosystem import Ecosystem, Entrance, Library, names_in
 from context_aware.libraries.files import Archive, Files, Zip
 from context_aware.libraries.maven import Artifact, Repository
-from context_aware.repo.root import ancestors
+from context_aware.repo.files.root import ancestors
 from context_aware.text.terms import name_key
 
 _JDK_PACKAGES = ("java/", "javax/", "jdk/", "sun/", "com/sun/", "org/w3c/", "org/xml/", "org/ietf/")

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from context_aware.graph.dependencies import Graph
-from context_aware.graph.values import Imported, Outside
+from context_aware.graph.resolve.values import Imported, Outside
 from context_aware.libraries.answers import Answer, wildcard_sources
 from context_aware.libraries.cache import Memo
 

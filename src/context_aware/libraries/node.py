@@ -10,13 +10,13 @@ from typing import Any
 
 from msgspec import DecodeError, json
 
-from context_aware.graph.values import Outside
-from context_aware.languages.language import Module, words
+from context_aware.graph.resolve.values import Outside
+from context_aware.languages.core.language import Module, words
 from context_aware.libraries.answers import Absence
 from context_aware.libraries.cache import Memo
 from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Entrance, Library, names_in
 from context_aware.libraries.files import Folder
-from context_aware.repo.root import ancestors
+from context_aware.repo.files.root import ancestors
 
 _MODULES = "node_modules"
 _SPECIFIER = re.compile(r"((?:@\w[\w.-]*/)?\w[\w.-]*)(?:/([^?]*))?")

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import cache, cached_property, partial
 from importlib.util import find_spec
 
-from context_aware.graph.values import Outside
-from context_aware.languages.language import Module
+from context_aware.graph.resolve.values import Outside
+from context_aware.languages.core.language import Module
 from context_aware.libraries.answers import Absence
 from context_aware.libraries.cache import Memo
 from context_aware.libraries.ecosystem import Ecosystem, Entrance, Library, names_in, version_order

@@ -12,7 +12,7 @@ from platformdirs import user_cache_dir, user_data_dir
 
 from context_aware.libraries.disk import Disk
 from context_aware.libraries.ecosystem import version_order
-from context_aware.repo.root import ancestors
+from context_aware.repo.files.root import ancestors
 
 _USUAL_NAMES = (".venv", "venv", "env", ".env", ".conda")
 _SITE_NAMES = ("site-packages", "dist-packages")

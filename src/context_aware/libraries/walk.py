@@ -4,10 +4,18 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
-from context_aware.graph.values import Class, Found, Function, Imported, Instance, Outside, Value
+from context_aware.graph.resolve.values import (
+    Class,
+    Found,
+    Function,
+    Imported,
+    Instance,
+    Outside,
+    Value,
+)
 from context_aware.libraries.answers import Absence, wildcard_sources
 from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Library, names_in
-from context_aware.libraries.shelf import Shelf
+from context_aware.libraries.library_index import Shelf
 from context_aware.model.facts import DEFAULT_EXPORT, EXPORTED, NO_PARENT, WHOLE_MODULE
 from context_aware.model.ids import Ref
 

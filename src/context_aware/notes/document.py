@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 
 from context_aware.notes.bullets import Bullet, parsed, written
-from context_aware.repo.reading import GUESSED_ENCODINGS, UnreadableError, decode
+from context_aware.repo.files.reading import GUESSED_ENCODINGS, UnreadableError, decode
 
 _MARKS = {codecs.BOM_UTF8: "", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _BYTE_FOR_BYTE = "latin-1"

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from context_aware.errors import ContextAwareError, IdError
 from context_aware.notes.bullets import Bullet
 from context_aware.notes.document import Document
-from context_aware.repo.reading import MAX_FILE_BYTES, UnreadableError, read_bytes
-from context_aware.repo.root import NOTES_FILE, prepare_index_path, relative_path
-from context_aware.repo.writing import replace_file
+from context_aware.repo.files.reading import MAX_FILE_BYTES, UnreadableError, read_bytes
+from context_aware.repo.files.root import NOTES_FILE, prepare_index_path, relative_path
+from context_aware.repo.files.writing import replace_file
 from context_aware.text.quoting import brief, command
 
 _ATTEMPTS = 20

@@ -9,10 +9,10 @@ from context_aware.errors import IdError, UsageError
 from context_aware.model.ids import Ref, file_id, group_id, symbol_id
 from context_aware.model.results import Note
 from context_aware.notes.bullets import Bullet, Tie
-from context_aware.repo.listing import is_within
-from context_aware.repo.root import relative_path
-from context_aware.search.lookup import LONGEST_ID, Lookup
-from context_aware.search.suffixes import positions_by_id
+from context_aware.repo.files.listing import is_within
+from context_aware.repo.files.root import relative_path
+from context_aware.search.ids.lookup import LONGEST_ID, Lookup
+from context_aware.search.ids.suffixes import positions_by_id
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import brief
 

@@ -7,7 +7,7 @@ from context_aware.graph.dependencies import Graph
 from context_aware.model.facts import NO_PARENT, Role, Symbol, stem_of
 from context_aware.model.ids import Ref
 from context_aware.search import bm25
-from context_aware.search.file_signals import tested_stem
+from context_aware.search.ranking.file_signals import tested_stem
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import code
 from context_aware.text.terms import name_key, name_pieces, terms

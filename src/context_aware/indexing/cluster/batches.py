@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from context_aware.indexing.records import path_record, record_of
 from context_aware.model.facts import FileRecord, Role
-from context_aware.repo.reading import UnreadableError, decode, read_bytes
-from context_aware.repo.roles import refusal_by_text
+from context_aware.repo.files.reading import UnreadableError, decode, read_bytes
+from context_aware.repo.files.roles import refusal_by_text
 
 # Enough work to outweigh what Dask spends on a task, and little to lose with a worker.
 _BYTES = 256 * 1024

@@ -5,9 +5,6 @@ from typing import Protocol, TypeVar
 
 from msgspec.structs import replace
 
-from context_aware.context.answers import Answer
-from context_aware.context.items import Items
-from context_aware.context.replies import too_small
 from context_aware.errors import ContextAwareError
 from context_aware.llm.ask import tools
 from context_aware.llm.ask.checking import checked, fitted
@@ -15,6 +12,9 @@ from context_aware.llm.ask.exploring import explore
 from context_aware.llm.chat import cost_notice, open_chat
 from context_aware.llm.clipping import clipped
 from context_aware.model.results import Note
+from context_aware.reply.answers import Answer
+from context_aware.reply.codebase import Codebase
+from context_aware.reply.replies import too_small
 from context_aware.search.vectors.nearest import Nearest
 from context_aware.store.snapshot import Snapshot
 
@@ -26,7 +26,7 @@ _QUESTION_IN_A_NOTE, _ANSWER_IN_A_NOTE = 100, 1000
 
 
 class Index(Protocol):
-    def with_items(self, read: Callable[[Items], T]) -> T: ...
+    def with_codebase(self, read: Callable[[Codebase], T]) -> T: ...
     def nearest(self, snapshot: Snapshot) -> Nearest: ...
 
 
@@ -35,14 +35,14 @@ def ask(index: Index, question: str, model: str | None, budget: int, save: Save 
         raise too_small(budget, _SMALLEST_BUDGET)
 
     def use(tool: tools.Tool, text: str, room: int) -> str:
-        return index.with_items(
-            lambda items: tools.use(items, index.nearest(items.snapshot), tool, text, room)
+        return index.with_codebase(
+            lambda codebase: tools.use(codebase, index.nearest(codebase.snapshot), tool, text, room)
         )
 
     with open_chat(model) as chat:
-        index.with_items(lambda _: None)  # a project that cannot be read should cost nothing
+        index.with_codebase(lambda _: None)  # a project that cannot be read should cost nothing
         finding = explore(chat, question, use)
-    answer = index.with_items(lambda items: checked(items, finding, chat.usage))
+    answer = index.with_codebase(lambda codebase: checked(codebase, finding, chat.usage))
     notices = [_saved(question, answer, save)] if save else []
     notices = [*answer.notices, *notices, cost_notice(chat.usage)]
     return fitted(replace(answer, notices=tuple(notices)), budget)

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from context_aware.context.answers import Answer, counted_answer
-from context_aware.context.items import Items
-from context_aware.context.replies import too_small
 from context_aware.errors import IdError, UsageError
 from context_aware.llm.ask.exploring import Finding
 from context_aware.llm.clipping import clipped, without_controls
 from context_aware.llm.settings import ModelError
 from context_aware.model.ids import FILE, Ref
 from context_aware.model.results import Citation, ModelUsage
-from context_aware.search.lookup import Lookup
+from context_aware.reply.answers import Answer, counted_answer
+from context_aware.reply.codebase import Codebase
+from context_aware.reply.replies import too_small
+from context_aware.search.ids.lookup import Lookup
 from context_aware.text.tokens import count_tokens
 
 _MOST_SOURCES = 12
@@ -31,18 +31,18 @@ _NO_CODE, _NO_PLACE = "[code left out]", "[no such place]"
 _CUT = "The answer is cut for the budget; give a larger --budget."
 
 
-def checked(items: Items, finding: Finding, usage: ModelUsage) -> Answer:
+def checked(codebase: Codebase, finding: Finding, usage: ModelUsage) -> Answer:
     citations: list[Citation | None] = []
 
     def check(match: re.Match[str]) -> str:
-        citations.append(_citation(items, match[0]))
+        citations.append(_citation(codebase, match[0]))
         return match[0] if citations[-1] else _NO_PLACE
 
     text = _without_code(without_controls(finding.text), finding.read).strip()
     if not text:
         raise ModelError("the model's answer was empty; ask again, or try another model")
     text = _PLACE.sub(check, text)
-    citations += (_citation(items, each) for each in finding.sources[: 2 * _MOST_SOURCES])
+    citations += (_citation(codebase, each) for each in finding.sources[: 2 * _MOST_SOURCES])
     found = tuple(dict.fromkeys(filter(None, citations)))[:_MOST_SOURCES]
     notices = list(finding.notices)
     if invented := citations.count(None):
@@ -81,19 +81,19 @@ def _without_code(text: str, read: Sequence[str]) -> str:
     return text
 
 
-def _citation(items: Items, written: str) -> Citation | None:
+def _citation(codebase: Codebase, written: str) -> Citation | None:
     try:
-        targets = Lookup(items.root, items.snapshot, suggests=False).find(written.strip(" `"))
+        targets = Lookup(codebase.root, codebase.snapshot, suggests=False).find(written.strip(" `"))
     except (IdError, UsageError):
         return None
     if len({each.ref.path for each in targets}) != 1:
         return None
     ref, lines = targets[0]
-    symbols = items.snapshot.outline(ref.path).symbols
+    symbols = codebase.snapshot.outline(ref.path).symbols
     if not lines:
         line = 1 if ref.is_file else symbols[ref.position].name_line
-        return Citation(id=items.id_of(ref), path=ref.path, line=line)
+        return Citation(id=codebase.id_of(ref), path=ref.path, line=line)
     # Parents come first, so the last is the innermost.
     around = [at for at, s in enumerate(symbols) if s.start_line <= lines[0] <= s.end_line]
     inner = Ref(ref.path, around[-1] if around else FILE)
-    return Citation(id=items.id_of(inner), path=ref.path, line=lines[0])
+    return Citation(id=codebase.id_of(inner), path=ref.path, line=lines[0])

@@ -2,15 +2,15 @@
 
 from typing import Literal
 
-from context_aware.context import browsing
-from context_aware.context.items import Items
-from context_aware.context.overview.request import map_of
-from context_aware.context.references import references
-from context_aware.context.replies import Reply
+from context_aware.commands import browsing
+from context_aware.commands.map.command import map_of
+from context_aware.commands.refs import references
 from context_aware.errors import IdError, UsageError
 from context_aware.llm.clipping import clipped
 from context_aware.model.results import Item
-from context_aware.search.lookup import LibraryIdError, Lookup
+from context_aware.reply.codebase import Codebase
+from context_aware.reply.replies import Reply
+from context_aware.search.ids.lookup import LibraryIdError, Lookup
 from context_aware.search.vectors.nearest import Nearest
 
 Tool = Literal["query", "retrieve", "refs", "map"]
@@ -20,11 +20,11 @@ _LONGEST_INPUT = 1000
 _SHARE_BEFORE_NUMBERS = 0.8  # of the room; line numbers take the rest
 
 
-def use(items: Items, nearest: Nearest, tool: Tool, text: str, room: int) -> str:
+def use(codebase: Codebase, nearest: Nearest, tool: Tool, text: str, room: int) -> str:
     """A mistake of the model's is an answer too, so that it can try again."""
     text = text.strip()[:_LONGEST_INPUT]
     try:
-        result = _result(items, nearest, tool, text, int(room * _SHARE_BEFORE_NUMBERS))
+        result = _result(codebase, nearest, tool, text, int(room * _SHARE_BEFORE_NUMBERS))
     except LibraryIdError:
         result = "Error: library code is outside the project, and cannot be read."
     except (IdError, UsageError) as error:
@@ -32,18 +32,20 @@ def use(items: Items, nearest: Nearest, tool: Tool, text: str, room: int) -> str
     return clipped(result, room)
 
 
-def _result(items: Items, nearest: Nearest, tool: Tool, text: str, budget: int) -> str:
+def _result(codebase: Codebase, nearest: Nearest, tool: Tool, text: str, budget: int) -> str:
     if tool == "map":
-        return _written(map_of(items, text or None, (), budget))
+        return _written(map_of(codebase, text or None, (), budget))
     if not text:
         raise UsageError(f"{tool} needs an input")
     if tool == "refs":
-        return references(items, text, 1, budget, []).render("markdown")
+        return references(codebase, text, 1, budget, []).render("markdown")
     if tool == "retrieve":
-        Lookup(items.root, items.snapshot).find(text)  # unlike `retrieve`, it refuses libraries
-        return _written(browsing.retrieve(items, [text], "full", budget))
+        Lookup(codebase.root, codebase.snapshot).find(
+            text
+        )  # unlike `retrieve`, it refuses libraries
+        return _written(browsing.retrieve(codebase, [text], "full", budget))
     hits = browsing.query(
-        items,
+        codebase,
         text,
         mode="full",
         kind=None,

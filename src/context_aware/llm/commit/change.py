@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from context_aware.context.items import Items
-from context_aware.context.starts.touched import Versions, touched, without_secrets
+from context_aware.commands.discover.seeds.touched import Versions, touched, without_secrets
 from context_aware.errors import ContextAwareError
 from context_aware.model.facts import NO_PARENT, Symbol
-from context_aware.repo.clones import OWN, folder_of, in_each, named, prefix_of
-from context_aware.repo.diffs import Diff, staged_diff, working_diff
-from context_aware.repo.patches import Patch, text_of
-from context_aware.repo.reading import UnreadableError, read_bytes, split_lines
-from context_aware.repo.revisions import check_repository, uncommitted_base
+from context_aware.reply.codebase import Codebase
+from context_aware.repo.files.reading import UnreadableError, read_bytes, split_lines
+from context_aware.repo.git.clones import OWN, folder_of, in_each, named, prefix_of
+from context_aware.repo.git.diffs import Diff, staged_diff, working_diff
+from context_aware.repo.git.patches import Patch, text_of
+from context_aware.repo.git.revisions import check_repository, uncommitted_base
 from context_aware.text.quoting import command
 
 _MOST_PARSED_FILES = 40
@@ -31,11 +31,11 @@ class Change(NamedTuple):
     others: list[str]  # the repositories that have such changes too
 
 
-def current_change(items: Items) -> Change:
-    root = items.root
-    if not any(items.snapshot.history.heads):
+def current_change(codebase: Codebase) -> Change:
+    root = codebase.root
+    if not any(codebase.snapshot.history.heads):
         check_repository(root)
-    diffs = _changed(items, is_staged := True) or _changed(items, is_staged := False)
+    diffs = _changed(codebase, is_staged := True) or _changed(codebase, is_staged := False)
     if not diffs:
         raise ContextAwareError("nothing has changed since the last commit; edit or stage a file")
     clone, *others = diffs
@@ -48,8 +48,8 @@ def current_change(items: Items) -> Change:
     if isinstance(diff := diffs[clone], ContextAwareError):
         raise ContextAwareError(f"in {named([clone])}, {diff}") if clone else diff
 
-    diff = without_secrets(items, diff)
-    versions, files = Versions(items), []
+    diff = without_secrets(codebase, diff)
+    versions, files = Versions(codebase), []
     for position, patch in enumerate(diff.patches):
         symbols = {}
         if patch.lines and position < _MOST_PARSED_FILES:
@@ -64,9 +64,9 @@ def current_change(items: Items) -> Change:
     return Change(files, diff.withheld, is_staged, clone, others)
 
 
-def _changed(items: Items, is_staged: bool) -> dict[str, Diff | ContextAwareError]:
+def _changed(codebase: Codebase, is_staged: bool) -> dict[str, Diff | ContextAwareError]:
     """The repositories that have changes, or that cannot tell; the root's own first."""
-    root, heads, listed = items.root, items.snapshot.history.heads, items.snapshot.stamps
+    root, heads, listed = codebase.root, codebase.snapshot.history.heads, codebase.snapshot.stamps
 
     def compare(clone: str) -> Diff | ContextAwareError:
         try:

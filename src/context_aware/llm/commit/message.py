@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from context_aware.context.basket import fair_shares
+from context_aware.commands.discover.basket import fair_shares
 from context_aware.llm.chat import DATA_WARNING, Chat, Message, cost_notice, open_chat, tokens_of
 from context_aware.llm.clipping import clipped, without_controls
 from context_aware.llm.commit.change import Change
@@ -12,9 +12,9 @@ from context_aware.llm.commit.draft import draft, listing
 from context_aware.llm.refine.names import quoted
 from context_aware.llm.settings import ModelError, SetupError
 from context_aware.model.results import CommitMessage
-from context_aware.repo.clones import folder_of, named
-from context_aware.repo.history import recent_messages
-from context_aware.repo.patches import Patch
+from context_aware.repo.git.clones import folder_of, named
+from context_aware.repo.git.history import recent_messages
+from context_aware.repo.git.patches import Patch
 from context_aware.text.tokens import count_tokens
 
 _EXAMPLES, _LONGEST_EXAMPLE = 10, 150

@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from context_aware.context.basket import fair_shares
-from context_aware.context.items import Items
-from context_aware.context.places import Dropped
+from context_aware.commands.discover.basket import fair_shares
 from context_aware.graph.callers import users_of
 from context_aware.graph.pagerank import personalised_pagerank
 from context_aware.llm.clipping import clipped
 from context_aware.llm.refine.names import quoted
 from context_aware.model.facts import NO_PARENT, Role
 from context_aware.model.ids import Ref
+from context_aware.reply.codebase import Codebase
+from context_aware.reply.places import Dropped
 from context_aware.search import bm25
-from context_aware.search.ranking import Ranking
+from context_aware.search.ranking.ranker import Ranking
 from context_aware.text.tokens import count_tokens
 
 _PUSHES = 3
@@ -28,13 +28,13 @@ _LEAST_SKELETON, _LONGEST_LINE, _MORE_TOKENS = 120, 60, 10
 class Candidates:
     """Secret, unreadable and dropped files are not among them."""
 
-    def __init__(self, items: Items, ranking: Ranking, dropped: Dropped) -> None:
-        self._items = items
+    def __init__(self, codebase: Codebase, ranking: Ranking, dropped: Dropped) -> None:
+        self._codebase = codebase
         self._ranking = ranking
         self._dropped = dropped
         self.roles = {
             path: role
-            for path, role in items.snapshot.roles.items()
+            for path, role in codebase.snapshot.roles.items()
             if role is not Role.LISTED and not dropped.has_file(path)
         }
         self.ranked = [path for path in ranking.files if path in self.roles]
@@ -54,7 +54,7 @@ class Candidates:
         """All the overloads of `path:Class.method`, or of a shorter form that means one thing."""
         written = re.sub(r"^(?:function|class|variable):|\(.*", "", written.strip(" `"))
         path, _, name = written.replace("::", ":").rpartition(":")
-        symbol, file = self._items.snapshot.symbol, path and self.file_named(path)
+        symbol, file = self._codebase.snapshot.symbol, path and self.file_named(path)
         refs = [
             ref
             for each in paths
@@ -92,7 +92,7 @@ class Candidates:
 
     def _symbols(self, path: str) -> list[Ref]:
         """The likeliest first: those that were ranked, then by the task's words."""
-        snapshot, chances = self._items.snapshot, self._ranking.symbols
+        snapshot, chances = self._codebase.snapshot, self._ranking.symbols
         weights = self._ranking.evidence.term_weights["all"]
         scores = {
             ref: bm25.score(passage, weights)
@@ -103,7 +103,7 @@ class Candidates:
         return sorted(refs, key=lambda ref: (-chances.get(ref, 0), -scores.get(ref, 0)))
 
     def _used_by(self, path: str) -> Counter[str]:
-        graph = self._items.graph
+        graph = self._codebase.graph
         used: Counter[str] = Counter()
         for statement in graph.snapshot.outline(path).imports:
             used.update(e.targets[0].path for e in graph.edges.of_import(path, statement).edges)
@@ -114,21 +114,21 @@ class Candidates:
 
     def _find_users(self, path: str) -> list[str]:
         best = self.symbols(path)[:1]
-        sites = users_of(self._items.graph, best, _FILES_SEARCHED).sites if best else ()
+        sites = users_of(self._codebase.graph, best, _FILES_SEARCHED).sites if best else ()
         return [site.user.path for site in sites]
 
     def _skeleton_lines(self, path: str) -> list[tuple[str, int]]:
         """Each with its tokens."""
-        symbols = self._items.snapshot.outline(path).symbols
+        symbols = self._codebase.snapshot.outline(path).symbols
         kept = {symbols[ref.position].name_line for ref in self.symbols(path)}
         dropped = {symbol.name_line for symbol in symbols} - kept
-        lines = self._items.build(Ref(path), "skeleton").text.split("\n")
+        lines = self._codebase.item(Ref(path), "skeleton").text.split("\n")
         lines = [clipped(each, _LONGEST_LINE, "…") for each in lines]
         return [(each, count_tokens(each) + 1) for each in lines if _number(each) not in dropped]
 
     def _skeleton(self, path: str, room: int) -> str:
         """A long one keeps its likeliest definitions, each under its class."""
-        lines, symbols = self._lines(path), self._items.snapshot.outline(path).symbols
+        lines, symbols = self._lines(path), self._codebase.snapshot.outline(path).symbols
         places: dict[int, int] = {}
         for ref in self.symbols(path):
             chain, position = [], ref.position

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from context_aware.context.discovery import Refinement
-from context_aware.context.items import Items
-from context_aware.context.places import Dropped
+from context_aware.commands.discover.command import Refinement
 from context_aware.errors import warn
 from context_aware.llm.chat import Chat, Message, cost_notice, tokens_of
 from context_aware.llm.clipping import clipped, without_controls
@@ -15,7 +13,9 @@ from context_aware.llm.refine.prompts import MOST_FILES, MOST_FOLDERS, MOST_SYMB
 from context_aware.llm.refine.reranking import reranked
 from context_aware.llm.settings import TOKENS_VARIABLE, ModelError, SetupError
 from context_aware.model.ids import Ref
-from context_aware.search.ranking import Ranking
+from context_aware.reply.codebase import Codebase
+from context_aware.reply.places import Dropped
+from context_aware.search.ranking.ranker import Ranking
 from context_aware.text.quoting import brief
 
 MOST_ROUNDS = 4
@@ -27,10 +27,10 @@ _REASON_TOKENS = 20
 
 
 def refine(
-    chat: Chat, items: Items, ranking: Ranking, added: Sequence[str], dropped: Dropped
+    chat: Chat, codebase: Codebase, ranking: Ranking, added: Sequence[str], dropped: Dropped
 ) -> Refinement:
     """`added` are the paths of what a person has added. A failure keeps what was chosen so far."""
-    loop = _Loop(chat, Candidates(items, ranking, dropped), ranking)
+    loop = _Loop(chat, Candidates(codebase, ranking, dropped), ranking)
     warning = ""
     try:
         warning = loop.choose_files(added)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from context_aware.llm.refine.candidates import Candidates
 from context_aware.model.ids import Ref
-from context_aware.search.ranking import Ranking
+from context_aware.search.ranking.ranker import Ranking
 
 K = TypeVar("K")
 

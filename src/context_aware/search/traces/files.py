@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from context_aware.graph.dependencies import Graph
 from context_aware.model.facts import Role
-from context_aware.repo.clones import prefix_of
+from context_aware.repo.git.clones import prefix_of
 from context_aware.search.traces.frames import CONSTRUCTOR, Frame
 from context_aware.search.traces.installed import installed_part, published_path, without_version
 from context_aware.text.terms import name_key

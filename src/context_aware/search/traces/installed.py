@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from context_aware.languages.language import Tree
+from context_aware.languages.core.language import Tree
 
 # What comes before a package's name, or before a module of the runtime.
 _PACKAGES = re.compile(

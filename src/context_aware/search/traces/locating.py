@@ -10,7 +10,7 @@ from context_aware.model.facts import Role
 from context_aware.model.ids import Ref
 from context_aware.search.traces.files import Candidate, Fit, candidates_for
 from context_aware.search.traces.frames import Frame, Trace
-from context_aware.search.traces.spots import Certainty, Evidence, SourceFile, Spot
+from context_aware.search.traces.positions import Certainty, Evidence, SourceFile, Spot
 
 # The less the paths agree, the more the file's content has to.
 _NEEDED = {

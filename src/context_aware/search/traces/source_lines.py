@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from itertools import accumulate
 
-from context_aware.repo.reading import split_lines
+from context_aware.repo.files.reading import split_lines
 
 _CUT_QUOTE = 40  # a quote this long may be the start of a line that was wrapped
 _LONGEST_CALL = 8  # lines

@@ -12,7 +12,7 @@ from msgspec import DecodeError, json
 from platformdirs import user_config_dir
 
 from context_aware.errors import ContextAwareError
-from context_aware.repo.reading import digest
+from context_aware.repo.files.reading import digest
 from context_aware.search.vectors.models import DEFAULT_MODEL, Model, resolve
 
 

@@ -12,7 +12,7 @@ from platformdirs import user_cache_dir
 from context_aware.errors import StaleFileError
 from context_aware.model.facts import FileEntry
 from context_aware.model.ids import Ref
-from context_aware.repo.reading import digest, read_indexed, split_lines
+from context_aware.repo.files.reading import digest, read_indexed, split_lines
 from context_aware.search.vectors import models
 from context_aware.search.vectors.models import Model, ModelError
 from context_aware.search.vectors.nearest import Similar

@@ -63,6 +63,6 @@ def _words(text: str) -> list[str]:
 def recipe() -> bytes:
     """Changes with the code that decides a file's symbols and their texts."""
     checksum = 0
-    for path in (Path(__file__), *sorted(Path(languages.__file__).parent.glob("*.*"))):
+    for path in (Path(__file__), *sorted(Path(languages.__file__).parent.glob("*/*.*"))):
         checksum = zlib.crc32(path.read_bytes(), checksum) if path.is_file() else checksum
     return checksum.to_bytes(4)

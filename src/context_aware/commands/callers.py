@@ -1,0 +1,67 @@
+"""Turns uses into references with their lines, and names a function's main callers."""
+
+import re
+
+from msgspec.structs import replace
+
+from context_aware.graph.callers import Users, users_of
+from context_aware.model.facts import Role, Use
+from context_aware.model.ids import Ref
+from context_aware.model.results import Item, Reference
+from context_aware.reply.codebase import Codebase
+
+_MAIN_CALLERS = 5
+_FILES_FOR_MAIN_CALLERS = 12
+_LONGEST_CHAIN = 200  # lines
+_TOKEN = re.compile(
+    r""" "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' | [\w$#]+ | [()\[\]{}] """, re.VERBOSE
+)
+
+
+def with_callers(codebase: Codebase, item: Item, ref: Ref) -> Item:
+    """A function's main callers: certain before likely, source before tests."""
+    users = users_of(codebase.graph, [ref], _FILES_FOR_MAIN_CALLERS)
+    callers = list({each.id: each for each in reversed(as_callers(codebase, users, 1))}.values())[
+        ::-1
+    ]
+    has_more = len(callers) > _MAIN_CALLERS or not users.is_complete or users.undecided > 0
+    return replace(item, callers=tuple(callers[:_MAIN_CALLERS]), has_more_callers=has_more)
+
+
+def reference_to(id_: str, path: str, line: int, is_exact: bool, depth: int = 1) -> Reference:
+    return Reference(
+        id=id_, path=path, line=line, confidence="exact" if is_exact else "likely", depth=depth
+    )
+
+
+def as_callers(codebase: Codebase, users: Users, depth: int) -> list[Reference]:
+    roles = codebase.snapshot.roles
+    sites = sorted(
+        users.sites, key=lambda s: (roles[s.user.path] is not Role.SOURCE, not s.is_exact)
+    )
+    return [
+        reference_to(
+            codebase.id_of(user),
+            user.path,
+            line_of(codebase, user.path, use, name),
+            is_exact,
+            depth,
+        )
+        for user, use, name, is_exact in sites
+    ]
+
+
+def line_of(codebase: Codebase, path: str, use: Use, name: str) -> int:
+    """The line of one name in a chain, which may run over many lines."""
+    starts = (f"{name}.", f"super.{name}.")  # Ruby's `super` does not spell the name
+    if not name or use.expression.startswith(starts) or "." not in use.expression:
+        return use.line
+    first, *rest = codebase.lines(path)[use.line - 1 : use.line + _LONGEST_CHAIN]
+    first = first[max(first.find(use.expression.partition(".")[0]), 0) :]
+    depth = 0
+    for number, line in enumerate([first, *rest], use.line):
+        for token in _TOKEN.findall(line):
+            if token in (name.rstrip("?!"), "$" + name) and (depth <= 0 or number == use.line):
+                return number
+            depth += (token in "([{") - (token in ")]}")
+    return use.line

@@ -1,0 +1,1 @@
+"""`discover`: the code that a task, a diff or a trace has to change."""

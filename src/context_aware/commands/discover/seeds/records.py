@@ -1,0 +1,129 @@
+"""Items that are not source: a change's summary, the patch of one file, a trace's outline."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from context_aware.model.results import Item, RecordKind
+from context_aware.reply.render import item_tokens
+from context_aware.repo.git.patches import NOT_READ, Line, Patch
+from context_aware.text.quoting import around
+from context_aware.text.tokens import count_tokens
+
+_LONGEST_LINE = 300
+_MOST_LINES = 4000  # a patch is never shown longer, so the rest need not be counted
+_MOST_LISTED = 30
+_PIECE_LINES = 8
+_HEADER_TOKENS = 25
+
+
+def record(kind: RecordKind, name: str, lines: Sequence[str], path: str = "") -> Item:
+    return Item(
+        id=f"{kind}:{name}",
+        kind=kind,
+        path=path,
+        name=name,
+        start_line=0,
+        end_line=0,
+        mode="full",
+        text="\n".join(around(line, 0, _LONGEST_LINE) for line in lines),
+        role="trace" if kind == "trace" else "change",
+    )
+
+
+def cut_record(item: Item, limit: int) -> Item | None:
+    """Keeps the start; and of a trace, which fails at its end, the first line and the end."""
+    if item_tokens(item) <= limit:
+        return item
+    first, *lines = item.text.split("\n")
+
+    def cut(count: int) -> Item:
+        gap = f"… {len(lines) - count} lines left out for the budget"
+        kept = (
+            [gap, *lines[len(lines) - count :]] if item.kind == "trace" else [*lines[:count], gap]
+        )
+        return replace(item, mode="excerpt", text="\n".join([first, *kept]))
+
+    fitting = bisect_right(range(min(len(lines), limit)), limit, key=lambda n: item_tokens(cut(n)))
+    return cut(fitting - 1) if fitting else None
+
+
+def is_unread(patch: Patch) -> bool:
+    """True past the first files of a large change."""
+    return patch.problem == NOT_READ
+
+
+def listing(patches: Sequence[Patch]) -> list[str]:
+    more = len(patches) - _MOST_LISTED
+    return [*map(listed, patches[:_MOST_LISTED]), *[f"and {more} more files"] * (more > 0)]
+
+
+def listed(patch: Patch) -> str:
+    name = f"{patch.old_path} -> {patch.path}" if patch.status == "renamed" else patch.path
+    name = name if name.isprintable() else ascii(name)
+    about = f"({patch.problem})" if patch.problem else patch.counts
+    return f"{patch.status} {name} {about}".rstrip()
+
+
+def patch_item(
+    patch: Patch,
+    id_: str,
+    whole: str,
+    limit: int | None = None,
+    focus: Sequence[tuple[int, int]] = (),
+) -> Item | None:
+    """`whole` is the command that shows all. A cut keeps the lines nearest the `focus`."""
+    about = {"modified": "", "renamed": "renamed"}.get(patch.status, f"{patch.status} file")
+    item = replace(record("diff", patch.path, (), patch.path), id=id_, remark=about)
+    lines = patch.lines
+    if len(lines) <= _MOST_LINES:
+        complete = replace(item, text=_hunks(lines))
+        if limit is None or item_tokens(complete) <= limit:
+            return complete
+    remark = "; ".join(filter(None, (about, f"cut: {whole} shows all")))
+    item = replace(item, mode="excerpt", remark=remark)
+    item = replace(item, marked_lines=tuple(line for span in focus for line in span))
+    limit = limit or 10 * _MOST_LINES
+    room = limit - item_tokens(item)
+
+    def distance(start: int) -> int:
+        piece = [line.new for line in lines[start : start + _PIECE_LINES] if line.text[0] != " "]
+        gaps = (max(first - piece[-1], piece[0] - last - 1, 0) for first, last in focus)
+        return min(gaps, default=0)
+
+    starts = [
+        start
+        for start in range(0, len(lines), _PIECE_LINES)
+        if any(line.text[0] != " " for line in lines[start : start + _PIECE_LINES])
+    ]
+    kept: list[int] = []
+    for start in sorted(starts, key=distance):
+        room -= count_tokens(_hunks(lines[start : start + _PIECE_LINES]))
+        room += _HEADER_TOKENS * (start - _PIECE_LINES in kept)
+        if room < 0 and kept:
+            break
+        kept.append(start)
+    while kept:
+        shown = [line for start in sorted(kept) for line in lines[start : start + _PIECE_LINES]]
+        if item_tokens(cut := replace(item, text=_hunks(shown))) <= limit:
+            return cut
+        kept.pop()
+    return None
+
+
+def _hunks(lines: Sequence[Line]) -> str:
+    runs: list[list[Line]] = []
+    expected = None
+    for line in lines:
+        if (line.old, line.new) != expected:
+            runs.append([])
+        runs[-1].append(line)
+        expected = (line.old + (line.text[0] != "+"), line.new + (line.text[0] != "-"))
+    written = []
+    for run in runs:
+        old, new = (sum(line.text[0] != sign for line in run) for sign in "+-")
+        spans = f"-{run[0].old - (not old)},{old} +{run[0].new - (not new)},{new}"
+        written.append(f"@@ {spans} @@ {run[0].heading}".rstrip())
+        written += (around(line.text, 0, _LONGEST_LINE) for line in run)
+    return "\n".join(written)

@@ -1,0 +1,112 @@
+"""`--diff`: the work so far, committed or not."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from context_aware.commands.discover.basket import Basket, Start
+from context_aware.commands.discover.seeds.broken_uses import find_leftovers, take_leftovers
+from context_aware.commands.discover.seeds.changes import Change, Source, leads, take_change
+from context_aware.commands.discover.seeds.neighbours import take_callers, take_companions
+from context_aware.commands.discover.seeds.records import is_unread, listing, record
+from context_aware.commands.discover.seeds.touched import touched, without_secrets
+from context_aware.model.ids import Ref
+from context_aware.reply.codebase import Codebase
+from context_aware.repo.git.assume_unchanged import overlooked_edits
+from context_aware.repo.git.bases import find_bases
+from context_aware.repo.git.clones import OWN, folder_of, in_each, named
+from context_aware.repo.git.diffs import Diff, working_diff
+from context_aware.repo.git.patches import Patch
+from context_aware.repo.git.revisions import SHORT_HASH, Base, subjects_since
+
+_MOST_SUBJECTS = 8
+_MOST_CLONES = 12
+
+
+def work_so_far(codebase: Codebase, revision: str) -> tuple[Change, Diff, list[str]]:
+    """With the notices of what it could not compare as asked."""
+    bases, notices, failures = find_bases(codebase.root, codebase.snapshot.history.heads, revision)
+    hashes = {clone: base.hash for clone, base in bases.items()}
+    diff = working_diff(codebase.root, hashes, codebase.snapshot.stamps)
+    diff = diff._replace(failures={**failures, **diff.failures})
+    for cause in dict.fromkeys(diff.failures.values()):
+        failed = [clone for clone, each in diff.failures.items() if each == cause]
+        notices.append(f"The changes in {named(failed)} are left out: {cause}.")
+    diff = without_secrets(codebase, diff)
+    patches = diff.patches
+    summary = record("diff", ".", [*_heading(codebase.root, bases, patches), *listing(patches)])
+    commands = {clone: ("diff", hash_[:SHORT_HASH]) for clone, hash_ in hashes.items()}
+    change = Change(summary, patches, diff.withheld, "diff:", commands)
+    return change, diff, notices
+
+
+def _heading(root: str, bases: Mapping[str, Base], patches: Sequence[Patch]) -> list[str]:
+    if list(bases) == [OWN]:
+        first = f"The work since {bases[OWN].label}. Files changed: {len(patches)}."
+        return [first, *_commits(root, bases[OWN], _MOST_SUBJECTS)]
+    counts = Counter(each.clone for each in patches)
+    lines = [
+        f"Repositories with changes: {len(counts)} of {len(bases)}. Files changed: {len(patches)}."
+    ]
+    for clone, count in counts.most_common(_MOST_CLONES):
+        lines.append(f"{clone or '.'}/: {count} since {bases[clone].label}")
+        most = max(_MOST_SUBJECTS // len(counts), 1)
+        lines += ("\t" + each for each in _commits(folder_of(root, clone), bases[clone], most))
+    more = len(counts) - _MOST_CLONES
+    return lines + [f"and {more} more repositories"] * (more > 0)
+
+
+def _commits(folder: str, base: Base, most: int) -> list[str]:
+    subjects = subjects_since(folder, base.hash, most + 1)
+    lines = [f"commit {each}" for each in subjects[:most]]
+    return lines + ["and earlier commits"] * (len(subjects) > most)
+
+
+def from_work(codebase: Codebase, revision: str) -> Start:
+    snapshot = codebase.snapshot
+    change, diff, notices = work_so_far(codebase, revision)
+
+    def has_text(path: str) -> bool:
+        return path in snapshot.roles and snapshot.entry(path).has_text
+
+    found = in_each(
+        change.git_commands, lambda each: overlooked_edits(codebase.root, each, has_text)
+    )
+    if overlooked := {path for _, paths in found for path in paths}:
+        notices.append(
+            f"Edits in {named(sorted(overlooked))} are left out, since git is told to overlook them"
+            " (assume-unchanged or skip-worktree)."
+        )
+    sources, patches = [], []
+    for patch in change.patches:
+        is_indexed = not is_unread(patch) and has_text(patch.path)
+        if is_indexed and patch.status == "added" and patch.body:
+            # Its patch would only repeat it.
+            sources.append(Source(Ref(patch.path), (), "new file"))
+            continue
+        patches.append(patch)
+        if patch.path in overlooked:
+            continue  # its lines are not those on disk
+        if is_indexed and patch.lines and (symbols := snapshot.outline(patch.path).symbols):
+            for position, lines in touched(patch, symbols, codebase.lines(patch.path)).items():
+                sources.append(Source(Ref(patch.path, position), lines, "changed in the diff"))
+
+    paths = [each.old_path for each in change.patches]
+    all_paths = {*paths, *(each.path for each in change.patches)}
+    leftovers = find_leftovers(codebase, diff)
+
+    def take(basket: Basket, room: int) -> None:
+        for notice in notices:
+            basket.notice(notice)
+        if not (change.patches or change.withheld or diff.failures or overlooked):
+            basket.notice("Nothing has changed; `--base REV` compares with another commit.")
+        basket.notice(leftovers.notice)
+        take_change(basket, change._replace(patches=patches), sources, room)
+        # What the change has broken comes back for more room before any support is added.
+        basket.last.insert(0, lambda room: take_leftovers(basket, leftovers, room))
+        basket.later += [
+            lambda room: take_leftovers(basket, leftovers, room),
+            lambda room: take_companions(basket, paths, all_paths, room),
+            lambda room: take_callers(basket, leads(codebase, sources), room),
+        ]
+
+    return take

@@ -1,0 +1,48 @@
+"""Decides which map a request asks for."""
+
+from collections.abc import Sequence
+
+from context_aware.commands.browsing import retrieve
+from context_aware.errors import IdError, UsageError
+from context_aware.reply.codebase import Codebase
+from context_aware.reply.replies import Reply
+from context_aware.repo.files.listing import WHOLE_ROOT
+from context_aware.repo.files.root import relative_path
+from context_aware.search.ids.lookup import Lookup
+from context_aware.text.quoting import brief, command
+
+
+def map_of(codebase: Codebase, typed_path: str | None, focus: Sequence[str], budget: int) -> Reply:
+    path = WHOLE_ROOT if typed_path is None else _indexed_path(codebase, typed_path)
+    if focus:
+        from context_aware.commands.map.focus import around_focus
+
+        return around_focus(codebase, focus, path, budget)
+    if path in codebase.snapshot.roles:
+        return retrieve(codebase, [f"file:{path}"], "skeleton", budget)
+    from context_aware.commands.map.top_down import top_down
+
+    return top_down(codebase, "" if path == WHOLE_ROOT else path, budget)
+
+
+def _indexed_path(codebase: Codebase, typed: str) -> str:
+    """A folder or a file, also by its id."""
+    if "\0" in typed:
+        raise UsageError(f"{brief(typed, 60)} is not a path; give a folder or a file")
+    written = typed.removeprefix("file:")
+    tree = codebase.graph.tree
+    path = relative_path(codebase.root, written.replace("\\", "/"))
+    if path is not None and (path == WHOLE_ROOT or tree.has_folder(path)):
+        return path
+    if (
+        path
+        and (nearest := tree.folders_named(path.rpartition("/")[2]))
+        and not tree.has_file(path)
+    ):
+        listed = ", ".join(sorted(nearest, key=lambda each: not each.endswith(path))[:4])
+        raise IdError(f"there is no indexed folder {brief(typed)}; nearest: {listed}", nearest)
+    # The look-up knows why a path is not indexed.
+    (ref, lines), *_ = Lookup(codebase.root, codebase.snapshot).find(typed)
+    if lines or not ref.is_file:
+        raise IdError(f"{brief(typed)} is not a path; try {command('map', '--focus', typed)}")
+    return ref.path

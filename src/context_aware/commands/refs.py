@@ -1,0 +1,227 @@
+"""The reply of `refs`."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sized
+
+from context_aware.commands.callers import as_callers, line_of, reference_to
+from context_aware.errors import UsageError
+from context_aware.graph import hierarchy
+from context_aware.graph.callers import Users, importers_of_file, users_of
+from context_aware.graph.resolve.values import Outside
+from context_aware.model.facts import CALL, NO_PARENT, Use
+from context_aware.model.ids import Ref, file_id
+from context_aware.model.results import Reference
+from context_aware.reply.codebase import Codebase, unresolved_names
+from context_aware.reply.references import STOPPED_EARLY, References, fitted
+from context_aware.search.covering_tests import is_test
+from context_aware.search.ids.lookup import Lookup
+from context_aware.text.quoting import brief, command
+
+# With a budget, a search ends once it has read this many files and found more than can be shown.
+_LEAST_FILES, _LEAST_TOKENS_PER_SITE = 500, 8
+
+
+def references(
+    codebase: Codebase, typed: str, depth: int, budget: int | None, notices: list[str]
+) -> References:
+    found = Lookup(codebase.root, codebase.snapshot).find(typed)
+    targets = [each.ref for each in found]
+    if found[0].lines or len({ref.path for ref in targets}) > 1:
+        raise UsageError(f"{brief(typed)} is not one symbol or file; `map` shows a folder")
+    walk = _Walk(codebase, targets, depth, budget)
+    if not codebase.snapshot.entry(targets[0].path).language:
+        notices.append("References are not followed in this kind of file; `query` finds its name.")
+        return fitted(References(id=codebase.id_of(targets[0]), notices=tuple(notices)), budget)
+
+    callers, tests, importers, undecided = walk.upward()
+    callees, outside, unresolved = walk.downward()
+    if walk.has_stopped_early:
+        notices.append(STOPPED_EARLY)
+    if undecided:
+        name = codebase.snapshot.symbol(targets[0]).short_name
+        search = command("query", "--regex", rf"\b{re.escape(name)}\(")
+        notices.append(
+            f"{undecided} more calls of {brief(name)} have a receiver whose type is not known,"
+            f" and may be callers too; {search} searches for them."
+        )
+    reply = References(
+        id=codebase.id_of_all(tuple(targets)),
+        callers=_unique(callers),
+        callees=_unique(callees),
+        importers=_unique(importers),
+        supertypes=_unique(walk.supertypes()),
+        subtypes=_unique(walk.subtypes()),
+        tests=_unique(tests),
+        external=tuple(outside),
+        missing=tuple(name for name, absence in outside.items() if absence == "missing"),
+        without_source=tuple(n for n, absence in outside.items() if absence == "without source"),
+        unresolved=tuple(dict.fromkeys(unresolved)),
+        notices=tuple(notices),
+    )
+    return fitted(reply, budget)
+
+
+class _Walk:
+    def __init__(
+        self, codebase: Codebase, targets: list[Ref], depth: int, budget: int | None
+    ) -> None:
+        self.has_stopped_early = False
+        self._sites_wanted = math.inf if budget is None else budget / _LEAST_TOKENS_PER_SITE
+        self._longest_list = max(self._sites_wanted, _LEAST_FILES)
+        self._files_searched = 0
+        self._codebase = codebase
+        self._graph = codebase.graph
+        self._snapshot = codebase.snapshot
+        self._targets = targets
+        self._depth = depth
+
+    def upward(self) -> tuple[list[Reference], list[Reference], list[Reference], int]:
+        """Callers, the tests among them, importers, and the number of undecided calls."""
+        first = self._targets[0]
+        groups, imports = [self._targets], list[tuple[str, int, bool]]()
+        if first.is_file:
+            symbols = self._snapshot.outline(first.path).symbols
+            groups = [
+                [Ref(first.path, at)] for at, s in enumerate(symbols) if s.parent == NO_PARENT
+            ]
+            for each in importers_of_file(self._graph, first.path):
+                if self._overflows(imports):
+                    break
+                imports.append(each)
+        certainty = dict.fromkeys((group[0] for group in groups), True)
+        callers, tests, undecided = [], [], 0
+        for depth in range(1, self._depth + 1):
+            reached: list[Ref] = []
+            for group in groups:
+                if self._has_enough():
+                    self.has_stopped_early = True
+                    break
+                users = self._users(group)
+                if depth == 1 and not first.is_file:
+                    imports, undecided = users.imports, users.undecided
+                sites = [
+                    site._replace(is_exact=site.is_exact and certainty[group[0]])
+                    for site in users.sites
+                    if not (first.is_file and site.user.path == first.path)
+                ]
+                callers += as_callers(self._codebase, users._replace(sites=sites), depth)
+                in_tests = [site for site in sites if is_test(self._snapshot, site.user)]
+                tests += as_callers(self._codebase, users._replace(sites=in_tests), depth)
+                for site in sorted(sites, key=lambda site: not site.is_exact):
+                    if not site.user.is_file and site.user not in certainty:
+                        certainty[site.user] = site.is_exact
+                        reached.append(site.user)
+            groups = [[ref] for ref in reached]
+        importers = [
+            reference_to(file_id(path), path, line, exact) for path, line, exact in imports
+        ]
+        return callers, tests, importers, undecided
+
+    def _users(self, group: list[Ref]) -> Users:
+        most_files = _LEAST_FILES
+        is_limited = self._sites_wanted < math.inf
+        users = users_of(self._graph, group, most_files if is_limited else None)
+        while not users.is_complete and len(users.sites) <= self._sites_wanted:
+            most_files *= 4
+            users = users_of(self._graph, group, most_files)
+        self.has_stopped_early |= not users.is_complete
+        self._sites_wanted -= len(users.sites)
+        self._files_searched += users.files_searched
+        return users
+
+    def _overflows(self, found: Sized) -> bool:
+        """Asked before adding to a list, so that a yes means that something is left out."""
+        self.has_stopped_early |= len(found) > self._longest_list
+        return len(found) > self._longest_list
+
+    def _has_enough(self) -> bool:
+        return self._sites_wanted < 0 and self._files_searched >= _LEAST_FILES
+
+    def downward(self) -> tuple[list[Reference], Mapping[str, str | None], list[str]]:
+        """Callees, outside names with why they have no id, and the calls that lead nowhere."""
+        graph, codebase = self._graph, self._codebase
+        certainty = dict.fromkeys(self._targets, True)
+        level = self._targets
+        callees: list[Reference] = []
+        outside: list[tuple[Use, Outside]] = []
+        unresolved: list[str] = []
+        for depth in range(1, self._depth + 1):
+            reached = []
+            for user in level:
+                if depth > 1 and self._overflows(callees):
+                    break
+                for use in graph.resolver.view(user.path).uses_in(graph.span_of(user)):
+                    resolution = graph.edges.of_use(user.path, use, guessed=True)
+                    for edge in resolution.edges:
+                        target, is_exact = edge.targets[0], edge.is_exact and certainty[user]
+                        kind = "file" if target.is_file else self._snapshot.symbol(target).kind
+                        if edge.is_call or kind in ("function", "class"):
+                            line = line_of(codebase, user.path, use, edge.name)
+                            id_ = codebase.id_of_all(edge.targets)
+                            callees.append(reference_to(id_, user.path, line, is_exact, depth))
+                        for ref in edge.targets if kind == "function" else ():
+                            if ref not in certainty:
+                                certainty[ref] = is_exact
+                                reached.append(ref)
+                    if depth == 1:
+                        guessed = {edge.name for edge in resolution.edges if edge.is_guess}
+                        outside += ((use, name) for name in resolution.outside)
+                        unresolved += (n for n in resolution.unresolved if n not in guessed)
+            level = reached
+        in_libraries, external = self._in_libraries(outside)
+        return callees + in_libraries, external, unresolved
+
+    def _in_libraries(
+        self, outside: list[tuple[Use, Outside]]
+    ) -> tuple[list[Reference], Mapping[str, str | None]]:
+        """The callees among the targets' outside names, and the names that lead to nothing."""
+        codebase, path = self._codebase, self._targets[0].path
+        answers = codebase.libraries.resolve(path, [name for _, name in outside]) if outside else {}
+        callees = []
+        for use, name in outside:
+            found = answers[name].definitions
+            last = str(name).rpartition(".")[2]
+            line, is_call = line_of(codebase, path, use, last), f"{last}.{CALL}" in use.expression
+            for each in found:
+                is_one = len(found) == 1 and (each.overloads <= 1 or each.id.startswith("class:"))
+                if is_call or each.id.startswith(("function:", "class:")):
+                    callees.append(reference_to(each.id, path, line, is_one))
+        return callees, unresolved_names((str(name), each) for name, each in answers.items())
+
+    def supertypes(self) -> Iterator[Reference]:
+        for target in self._symbols():
+            pairs = [(each, target) for each in hierarchy.overridden(self._graph, target)]
+            if self._snapshot.symbol(target).kind == "class":
+                pairs = hierarchy.supertypes(self._graph, target, self._depth)
+            depths = {target: 0}
+            for above, below in pairs:
+                depths[above] = depths[below] + 1
+                yield self._related(above, below, above, depths[above])
+
+    def subtypes(self) -> Iterator[Reference]:
+        for target in self._symbols():
+            pairs = [(each, 1) for each in hierarchy.overrides(self._graph, target)]
+            if self._snapshot.symbol(target).kind == "class":
+                pairs = hierarchy.subtypes(self._graph, target, self._depth)
+            yield from (self._related(below, below, target, depth) for below, depth in pairs)
+
+    def _symbols(self) -> list[Ref]:
+        return [ref for ref in self._targets if not ref.is_file]
+
+    def _related(self, ref: Ref, declarer: Ref, above: Ref, depth: int) -> Reference:
+        language = self._graph.resolver.view(declarer.path).language
+        is_exact = language.is_resolved or ref.path == declarer.path == self._targets[0].path
+        is_exact = is_exact and hierarchy.is_declared(self._graph, declarer, above)
+        line = self._snapshot.symbol(declarer).name_line
+        return reference_to(self._codebase.id_of(ref), declarer.path, line, is_exact, depth)
+
+
+def _unique(found: Iterable[Reference]) -> tuple[Reference, ...]:
+    """One for each id and place, and the exact one if there is one."""
+    best: dict[tuple[str, str, int], Reference] = {}
+    for each in found:
+        known = best.setdefault((each.id, each.path, each.line), each)
+        if each.confidence == "exact" and each.depth == known.depth:
+            best[each.id, each.path, each.line] = each
+    return tuple(best.values())

@@ -1,0 +1,105 @@
+"""`discover --save`: fills a set, around the choices that a person has made in it."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from context_aware.commands.discover.command import Search, packed
+from context_aware.commands.discover.seeds.added import Added, find_added
+from context_aware.commands.sets import ConflictError
+from context_aware.commands.sets.editing import undropped, without
+from context_aware.commands.sets.entries import Entries
+from context_aware.commands.sets.format import Saved
+from context_aware.commands.sets.storage import SetFile
+from context_aware.errors import UsageError
+from context_aware.model.request import Request
+from context_aware.reply.codebase import Codebase
+from context_aware.reply.places import Dropped, ids_to_drop
+from context_aware.reply.replies import Pack
+
+_ATTEMPTS = 3
+
+
+def discover_into(
+    codebase: Codebase,
+    name: str,
+    revision: str | None,
+    request: Request,
+    add: Sequence[str],
+    drop: Sequence[str],
+    search: Search,
+) -> Pack:
+    file = SetFile(codebase.root, name)
+    if search.refine is None:
+        with file.editing(revision, may_be_new=True) as saved:
+            pack, filled = _filled(codebase, saved, request, add, drop, search)
+            file.write(filled)
+            return pack
+    # A model can take minutes, and the lock is that of all sets. So it is free meanwhile.
+    for _ in range(_ATTEMPTS):
+        with file.editing(revision, may_be_new=True) as before:
+            pass
+        pack, filled = _filled(codebase, before, request, add, drop, search)
+        with file.editing(revision, may_be_new=True) as saved:
+            if saved == before:
+                file.write(filled)
+                return pack
+    raise ConflictError(f"the set {file.name} kept changing while the model worked; try again")
+
+
+def _filled(
+    codebase: Codebase,
+    saved: Saved,
+    request: Request,
+    add: Sequence[str],
+    drop: Sequence[str],
+    search: Search,
+) -> tuple[Pack, Saved]:
+    request = saved.request if request == Request() else _settled(codebase, request)
+    saved = without(codebase, replace(saved, request=request), drop)
+    just_dropped = [id_ for typed in drop for id_ in _ids(codebase, saved, typed)]
+    added = {
+        each.item.id: each for each in find_added(codebase, add, Dropped(codebase, just_dropped))
+    }
+    dropped = undropped(saved.dropped, [*add, *added])
+
+    entries = Entries(codebase, request)
+    kept = {e.id: e for e in saved.items if (e.chosen or e.pinned) and e.id not in added}
+    kept = {id_: entries.entry(each.item) for id_, each in added.items()} | kept
+    for entry in kept.values():
+        if entry.id not in added and (item := entries.item(entry)):
+            added[entry.id] = Added(item, entries.place(entry.id))
+        elif entry.id in added:
+            kept[entry.id] = replace(entry, chosen=True)
+    if request == Request() and not added:
+        raise UsageError("nothing to start from; give a task, a diff, a commit, a trace or ids")
+
+    pack, basket = packed(
+        codebase, request, list(added.values()), Dropped(codebase, dropped), search
+    )
+    present, found = {item.id for item in pack.items}, {}
+    for item in basket.chosen:
+        if item.id in present:
+            found[item.id] = entries.entry(item, basket.members.get(item.id))
+    # A choice stands, even if this budget shortened the item or its code is gone.
+    for id_, entry in kept.items():
+        if now := found.get(id_):
+            marks = now.marks if now.mode == entry.mode else ()
+            kept[id_] = replace(
+                entry, digest=now.digest, marks=marks, dependencies=now.dependencies
+            )
+    listed = (*kept.values(), *(entry for entry in found.values() if entry.id not in kept))
+    return pack, Saved(request=request, budget=search.budget, items=listed, dropped=dropped)
+
+
+def _ids(codebase: Codebase, saved: Saved, typed: str) -> list[str]:
+    return [typed] if typed in saved.dropped else ids_to_drop(codebase, typed)
+
+
+def _settled(codebase: Codebase, request: Request) -> Request:
+    """`HEAD` moves on, so the set keeps the commit that it means now."""
+    if not request.commit:
+        return request
+    from context_aware.commands.discover.seeds.commits import settled
+
+    return replace(request, commit=settled(codebase, request.commit))

@@ -1,1 +1,0 @@
-"""Turns what was found into a reply that fits a budget."""

@@ -1,0 +1,1 @@
+"""The one resolver: follows a name as it is written to its definitions."""

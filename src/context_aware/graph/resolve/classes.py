@@ -1,0 +1,172 @@
+"""Members and supertypes."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from context_aware.graph.resolve.file_view import FileView
+from context_aware.graph.resolve.values import Class, Found, Instance, Value
+from context_aware.model.facts import CALL, CONSTRUCT, Symbol, Written, stem_of
+from context_aware.model.ids import Ref
+from context_aware.text.terms import name_key
+
+if TYPE_CHECKING:
+    from context_aware.graph.resolve.resolver import Resolver
+
+
+class Classes:
+    """`following` is an expression's next step, or None to take members of every kind."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self._symbol = resolver.facts.symbol
+
+    def bases(self, ref: Ref) -> list[Value]:
+        """The supertypes that a class declares, with those that its file adds to it."""
+        view, symbol = self._resolver.view(ref.path), self._symbol(ref)
+        written = [Written(base, symbol.span[0]) for base in symbol.bases]
+        written += (
+            Written(each.base, each.span[0])
+            for each in view.outline.conformances
+            if each.owner == symbol.short_name
+        )
+        values = self._resolver.evaluate(ref.path, written)
+        return [Class(each.ref) if isinstance(each, Instance) else each for each in values]
+
+    def ancestors(self, ref: Ref) -> list[Value]:
+        """Nearest first; those outside the project too."""
+
+        def answer() -> list[Value]:
+            line: list[Value] = []
+            for base in self.bases(ref):
+                line += [base, *self.ancestors(base.ref)] if isinstance(base, Class) else [base]
+            # A shared ancestor comes after all the classes that extend it.
+            return [each for each in dict.fromkeys(reversed(line)) if each != Class(ref)][::-1]
+
+        return self._resolver.once(("ancestors", ref), answer)
+
+    def lineage(self, ref: Ref) -> list[Ref]:
+        """A class, then its ancestors in the project."""
+        return [ref, *(each.ref for each in self.ancestors(ref) if isinstance(each, Class))]
+
+    def member(
+        self, ref: Ref, name: str, following: str | None, skip_own: bool = False
+    ) -> list[Value]:
+        question = ("member", ref, name, following, skip_own)
+        return self._resolver.once(question, lambda: self._find(ref, name, following, skip_own))
+
+    def members_named(self, ref: Ref, name: str) -> list[Ref]:
+        """A class's own, or else those that it inherits."""
+        found = self.member(ref, name, None)
+        return [member for value in found if isinstance(value, Found) for member in value.refs]
+
+    def constructors(self, ref: Ref, call: str | None = None) -> list[Ref]:
+        class_name = self._symbol(ref).short_name
+        language = self._resolver.view(ref.path).language
+        name = language.constructor_name(class_name)
+        is_inherited = language.inherits_constructors and name != class_name
+        found = self.members_named(ref, name) if is_inherited else self.own(ref, name)
+        step = call and call.replace(CONSTRUCT, CALL)
+        functions = [each for each in found if self._symbol(each).kind == "function"]
+        return [each for each in functions if not step or _fits(self._symbol(each), step)]
+
+    def own(self, owner: Ref, name: str, has_owner: bool = False) -> tuple[Ref, ...]:
+        """The members of a name in a class's body, or else those that are defined outside it."""
+        view = self._resolver.view(owner.path)
+        positions = () if has_owner else view.members.get((owner.position, name), ())
+        inside = tuple(Ref(owner.path, position) for position in positions)
+        if view.language.has_open_classes and not inside:
+            return self.main_part(f"{self._symbol(owner).name}.{name}", view)
+        if not view.language.has_detached_members:
+            return inside
+        ending = f".{self._symbol(owner).short_name}.{name}"
+        named = self._resolver.facts.named(name_key(name))
+        return inside + tuple(
+            each.ref
+            for each in named
+            if f".{each.name}".endswith(ending) and owner in self.owners_of(each.ref)
+        )
+
+    def main_part(self, qualified: str, user: FileView) -> tuple[Ref, ...]:
+        """Of the files that define a name: source before tests, then the one named after it."""
+        facts, key = self._resolver.facts, name_key(qualified.rpartition(".")[2])
+        language, clone_of = user.language, self._resolver.modules.clone_of
+        refs = [
+            each.ref
+            for each in facts.named(key)
+            if each.name == qualified and facts.entry(each.ref.path).language == language.name
+        ]
+
+        refs = [ref for ref in refs if clone_of(ref.path) == clone_of(user.path)] or refs
+
+        def rank(path: str) -> tuple[bool, bool, int, str]:
+            stem = stem_of(path)
+            return facts.entry(path).is_test, name_key(stem) != key, path.count("/"), path
+
+        main = min((ref.path for ref in refs), key=rank, default="")
+        return tuple(ref for ref in refs if ref.path == main)
+
+    def owners_of(self, ref: Ref) -> list[Ref]:
+        """The class that a member is defined for, if it is defined outside it."""
+        symbol = self._symbol(ref)
+        if not symbol.owner:
+            return []
+        *_, last = self._resolver.steps(ref.path, Written(symbol.owner, symbol.span[0]))
+        return [each for value in last.values if isinstance(value, Found) for each in value.refs]
+
+    def attribute(self, owner: Ref, name: str) -> list[Value]:
+        """What a class's methods assign to an attribute."""
+        view = self._resolver.view(owner.path)
+        if not view.language.sets_attributes:
+            return []
+        start, end = view.symbols[owner.position].span
+        bindings = view.usage.attributes.get(name, ())
+        own = [each for each in bindings if each.scope[1] == end and each.scope[0] >= start]
+        return self._resolver.names.bound(owner.path, own)
+
+    def narrowed(self, values: list[Value], following: str | None) -> list[Value]:
+        """Of each group of namesakes, those that the next step can apply to, if any can."""
+        return [
+            Found(refs, each.is_certain)
+            if isinstance(each, Found)
+            and len(each.refs) > 1
+            and (refs := self.fitting(each.refs, following))
+            else each
+            for each in values
+        ]
+
+    def _find(self, ref: Ref, name: str, following: str | None, skip_own: bool) -> list[Value]:
+        attributes: list[Value] = []
+        overloads: dict[str, list[Ref]] = {}
+        for owner in self.lineage(ref)[skip_own:]:
+            refs = self.fitting(self.own(owner, name), following)
+            if refs and (following is None or not self._symbol(refs[0]).parameters):
+                return [*_by_file(refs), *attributes]
+            # Further up there may be overloads that the nearer class does not override.
+            hidden = set(overloads)
+            for each in refs:
+                if (parameters := self._symbol(each).parameters) not in hidden:
+                    overloads.setdefault(parameters, []).append(each)
+            attributes = attributes or self.attribute(owner, name)
+        return _by_file(tuple(each for refs in overloads.values() for each in refs)) or attributes
+
+    def fitting(self, refs: tuple[Ref, ...], following: str | None) -> tuple[Ref, ...]:
+        if following is None or not refs:
+            return refs
+        fitting = tuple(ref for ref in refs if _fits(self._symbol(ref), following))
+        is_strict = self._resolver.view(refs[0].path).language.methods_have_own_names
+        return fitting if is_strict or (fitting and following.startswith(CALL)) else refs
+
+
+def _by_file(refs: tuple[Ref, ...]) -> list[Value]:
+    return [Found(tuple(group)) for _, group in groupby(refs, key=lambda ref: ref.path)]
+
+
+def _fits(symbol: Symbol, following: str) -> bool:
+    if not following.startswith(CALL):
+        return symbol.kind != "function" or symbol.is_property
+    count = following[1:-1]
+    if symbol.kind != "function":
+        return symbol.is_property and count in ("", "0")
+    return not count or symbol.arity is None or symbol.arity[0] <= int(count) <= symbol.arity[1]

@@ -1,0 +1,94 @@
+"""One file's facts, arranged for looking up names."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from context_aware.graph.resolve.facts import Facts
+from context_aware.languages import language_named
+from context_aware.model.facts import (
+    NO_PARENT,
+    NOWHERE,
+    Binding,
+    Import,
+    Span,
+    Symbol,
+    Usage,
+    Use,
+)
+
+Declaration = int | Import | Binding  # a symbol is given by its position
+
+
+class FileView:
+    def __init__(self, facts: Facts, path: str) -> None:
+        self._facts = facts
+        self.path = path
+        self.language = language_named(facts.entry(path).language)
+        self.outline = facts.outline(path)
+        self.symbols = self.outline.symbols
+        self.members: dict[tuple[int, str], list[int]] = defaultdict(list)
+        self._declared: dict[str, list[tuple[Span, Declaration]]] = defaultdict(list)
+        for position, symbol in enumerate(self.symbols):
+            name = symbol.short_name
+            if not symbol.owner:
+                self.members[symbol.parent, name].append(position)
+            if symbol.parent == NO_PARENT or not self.symbols[symbol.parent].is_type:
+                self._declared[name].append((symbol.scope, position))
+        for each in self.outline.imports:
+            self._declared[each.alias].append((each.scope, each))
+
+    @cached_property
+    def usage(self) -> Usage:
+        return self._facts.usage(self.path)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [symbol.span[0] for symbol in self.symbols]
+
+    @cached_property
+    def _parents(self) -> set[int]:
+        return {symbol.parent for symbol in self.symbols if symbol.scope == NOWHERE}
+
+    @cached_property
+    def mentioned_names(self) -> set[str]:
+        """The names that this file imports, or starts an expression with."""
+        return {*self._declared, *(use.expression.partition(".")[0] for use in self.usage.uses)}
+
+    def is_object(self, position: int) -> bool:
+        """True for a variable whose value is written out, with members of its own."""
+        symbol = self.symbols[position]
+        return symbol.kind == "variable" and not symbol.is_declared and position in self._parents
+
+    def uses_in(self, span: Span) -> list[Use]:
+        uses = self.usage.uses
+        first, last = (bisect_left(uses, edge, key=lambda use: use.offset) for edge in span)
+        return uses[first:last]
+
+    def imports_as(self, alias: str, offset: int) -> list[Import]:
+        """Of all scopes that hold the offset, the latest first."""
+        declared = reversed(self._declared.get(alias, ()))
+        return [
+            each
+            for (start, end), each in declared
+            if isinstance(each, Import) and start <= offset < end
+        ]
+
+    def around(self, offset: int) -> Iterator[tuple[int, Symbol]]:
+        """The symbols that hold an offset, from the inside out."""
+        position = bisect_right(self._starts, offset) - 1
+        while position != NO_PARENT:
+            symbol = self.symbols[position]
+            if offset < symbol.span[1]:
+                yield position, symbol
+            position = symbol.parent
+
+    def visible(self, name: str, offset: int, with_locals: bool) -> tuple[int, list[Declaration]]:
+        """The innermost declarations of a name, other than members, after their scope's start."""
+        declared = self._declared.get(name, [])
+        if with_locals:
+            declared = declared + [(each.scope, each) for each in self.usage.bindings.get(name, ())]
+        holding = [(start, each) for (start, end), each in declared if start <= offset < end]
+        innermost = max((start for start, _ in holding), default=-1)
+        return innermost, [each for start, each in holding if start == innermost]

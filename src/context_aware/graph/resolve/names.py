@@ -1,0 +1,158 @@
+"""Finds what a bare name means at some place: a local, a member, an import, a neighbour."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from context_aware.graph.resolve.file_view import Declaration, FileView
+from context_aware.graph.resolve.values import (
+    OUTSIDE,
+    UNKNOWN_VALUE,
+    Class,
+    Found,
+    Function,
+    Instance,
+    Outside,
+    Super,
+    Value,
+)
+from context_aware.model.facts import (
+    CALL,
+    INSTANCE,
+    LITERAL,
+    UNKNOWN,
+    WILDCARD,
+    Binding,
+    Import,
+    Written,
+)
+from context_aware.model.ids import Ref
+
+if TYPE_CHECKING:
+    from context_aware.graph.resolve.resolver import Resolver
+
+
+class Names:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+
+    def look_up(self, view: FileView, name: str, offset: int, following: str) -> list[Value]:
+        resolver, language = self._resolver, view.language
+        if name in (UNKNOWN, LITERAL):
+            return [OUTSIDE if name == LITERAL else UNKNOWN_VALUE]
+        if name in language.self_names + language.class_names + language.super_names:
+            return self._receiver(view, name, offset)
+
+        is_method = language.methods_have_own_names and language.members_in_scope
+        is_method = is_method and following.startswith(CALL)
+        is_type = language.types_have_own_names and following == INSTANCE
+        scope_start, declarations = view.visible(name, offset, not (is_method or is_type))
+        if found := self._member_in_scope(view, name, offset, following, scope_start):
+            return found
+        if declarations:
+            return resolver.classes.narrowed(self.declared(view, declarations, offset), following)
+        if found := self._from_elsewhere(view, name, offset, following):
+            return resolver.classes.narrowed(found, following)
+        if name in language.builtins:
+            return [OUTSIDE]
+        may_be_module = language.has_rooted_paths and following and not is_method
+        if may_be_module and (found := resolver.modules.find(view, name)):
+            return found
+        return [Outside(name) if may_be_module and name.islower() else Outside("", name)]
+
+    def declared(self, view: FileView, found: Sequence[Declaration], offset: int) -> list[Value]:
+        refs = tuple(Ref(view.path, each) for each in found if isinstance(each, int))
+        values: list[Value] = [Found(refs)] if refs else []
+        imports = [each for each in found if isinstance(each, Import)]
+        for each in imports:
+            values += self._resolver.modules.imported(view, each)
+        # `const a = require("a")` is an import, not also a local.
+        bindings = [] if imports else [each for each in found if isinstance(each, Binding)]
+        earlier = [each for each in bindings if not each.values or each.values[0].offset < offset]
+        return values + self.bound(view.path, earlier or bindings)
+
+    def bound(self, path: str, bindings: Sequence[Binding]) -> list[Value]:
+        declared = [each for each in bindings if each.is_declared]
+        return [
+            value
+            for each in declared or bindings
+            for value in self._resolver.evaluate(path, each.values) or [UNKNOWN_VALUE]
+        ]
+
+    def _receiver(self, view: FileView, name: str, offset: int) -> list[Value]:
+        start, classes = next(self._classes_around(view, offset), (0, []))
+        if not classes:
+            return [UNKNOWN_VALUE]
+        language = view.language
+        is_unnamed = view.visible(language.self_names[0], offset, with_locals=True)[0] == start
+        form = Class if name in language.class_names else Instance
+        classes = [Class(each.refs[0]) if isinstance(each, Function) else each for each in classes]
+        if name in language.super_names and not is_unnamed:
+            return [Super(each.ref) if isinstance(each, Class) else each for each in classes]
+        return [form(each.ref) if isinstance(each, Class | Instance) else each for each in classes]
+
+    def _classes_around(self, view: FileView, offset: int) -> Iterator[tuple[int, list[Value]]]:
+        """From the inside out, each after the offset where it starts."""
+        start, unnamed = view.visible("".join(view.language.self_names[:1]), offset, True)
+        for position, symbol in view.around(offset):
+            if unnamed and start > symbol.span[0]:
+                yield start, self.declared(view, unnamed, offset)
+                unnamed = []
+            if offset >= symbol.body_start if symbol.is_type else view.is_object(position):
+                yield symbol.span[0], [Class(Ref(view.path, position))]
+            if symbol.owner and offset != symbol.span[0]:
+                owner = Written(symbol.owner, symbol.span[0])
+                yield symbol.span[0], self._resolver.evaluate(view.path, [owner])
+
+    def _member_in_scope(
+        self, view: FileView, name: str, offset: int, following: str, hidden_from: int
+    ) -> list[Value]:
+        """A member of a class around the offset, unless a nearer declaration hides it."""
+        if view.language.members_in_scope:
+            for start, classes in self._classes_around(view, offset):
+                if start <= hidden_from > 0:
+                    break
+                for each in classes:
+                    if isinstance(each, Class | Instance) and (
+                        found := self._resolver.classes.member(each.ref, name, following)
+                    ):
+                        return [] if self._is_constructor(found[0], name) else found
+        elif view.language.class_body_sees_members:
+            for position, symbol in view.around(offset):
+                if symbol.span[0] <= hidden_from > 0:
+                    break
+                if symbol.kind != "variable" and offset >= symbol.body_start:
+                    members = view.members.get((position, name), ()) if symbol.is_type else ()
+                    set_by_now = [at for at in members if view.symbols[at].span[1] <= offset]
+                    refs = tuple(Ref(view.path, at) for at in set_by_now)
+                    return [Found(refs)] if refs else []
+        return []
+
+    def _is_constructor(self, member: Value, name: str) -> bool:
+        """Its bare name means the class."""
+        if not isinstance(member, Found):
+            return False
+        symbol = self._resolver.facts.symbol(member.refs[0])
+        return symbol.kind == "function" and symbol.name.split(".")[-2:] == [name, name]
+
+    def _from_elsewhere(
+        self, view: FileView, name: str, offset: int, following: str
+    ) -> list[Value]:
+        modules, language = self._resolver.modules, view.language
+        neighbours = modules.in_own_package(view, name) if language.has_packages else []
+        if neighbours and UNKNOWN_VALUE not in neighbours:
+            return neighbours
+        if found := modules.from_wildcards(
+            view, view.imports_as(WILDCARD, offset), name, following
+        ):
+            return found
+        if neighbours:  # in another clone
+            return neighbours
+        if language.has_global_names and name not in language.builtins:
+            meaning = partial(
+                self._resolver.global_names.meaning, view, name, following == INSTANCE
+            )
+            return self._resolver.once(("global", view.path, name, following == INSTANCE), meaning)
+        return []

@@ -1,0 +1,1 @@
+"""What all languages share: the parser, the extractor and the `Language` interface."""

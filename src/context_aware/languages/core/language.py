@@ -1,0 +1,291 @@
+"""What a language tells the one extractor, the one resolver and the skeleton printer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+
+from context_aware.model.facts import INSTANCE, UNKNOWN, Import, Span, Symbol
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    # Takes an expression's node; gives its last steps, and the node that they apply to.
+    Link = Callable[[Node], tuple[str, Node | None]]
+
+T = TypeVar("T")
+
+_LINKS_FOLLOWED = range(256)
+_ALPHANUMERIC = re.compile(r"[^\W_]")
+_is_dotted_name = re.compile(rb"[\w.$\x80-\xff]+").fullmatch
+
+
+class Module(NamedTuple):
+    """Something that can be imported: a file, a folder of modules, or a declared package."""
+
+    file: str = ""
+    folder: str | None = None
+    package: str | None = None
+
+
+class Tree(Protocol):
+    """The indexed files, as far as finding a module needs them."""
+
+    @property
+    def root_name(self) -> str: ...
+    def has_file(self, path: str) -> bool: ...
+    def has_folder(self, path: str) -> bool: ...
+    def has_package(self, name: str) -> bool: ...
+    def files_named(self, name: str) -> list[str]: ...
+    def folders_named(self, name: str) -> list[str]: ...
+    def text(self, path: str) -> str: ...
+    def remember(self, read: Callable[[Tree, str], T], argument: str = "") -> T: ...
+
+
+def text_of(node: Node | None) -> str:
+    return (node.text or b"").decode() if node is not None else ""
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def first_line(doc: str) -> str:
+    """The first that has a letter or a digit."""
+    if not (found := _ALPHANUMERIC.search(doc)):
+        return ""
+    return doc[doc.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0].strip()
+
+
+def member_link(member_field: str, receiver_field: str) -> Link:
+    """For a node such as `a.b`."""
+    return lambda node: (
+        text_of(node.child_by_field_name(member_field)) or UNKNOWN,
+        node.child_by_field_name(receiver_field),
+    )
+
+
+def step_link(step: str, field: str | None = None) -> Link:
+    """For a node that adds one fixed step, or none, to a field or else to its first named child."""
+    if field:
+        return lambda node: (step, node.child_by_field_name(field))
+    return lambda node: (step, node.named_child(0) if node.named_child_count else None)
+
+
+def root_link(step: str) -> Link:
+    """For a node that starts an expression, such as a literal."""
+    return lambda _: (step, None)
+
+
+class Language:
+    """Every hook has a default, so a language states only what is particular to it."""
+
+    name: str
+    is_resolved = False  # its imports and types are followed well enough for `exact` across files
+
+    # Syntax
+    dotted_types: frozenset[str]  # node types that may be a plain `a` or `a.b`
+    links: Mapping[str, Link]  # by node type
+    links_look_around = True  # False if they read only inside a node, so that its text decides
+    wrappers: frozenset[str] = frozenset()  # node types that belong to the definition inside them
+    function_values: frozenset[str] = frozenset()  # node types of values that hold a body
+    body_signs: tuple[str, ...] = ("=>",)  # a value with one of these in its text holds a body
+    comment_mark = "//"
+    doc_marks: tuple[str, ...] = ("/**",)
+    body_mark = ""  # stands for the body in a skeleton
+
+    # Names
+    builtins: frozenset[str] = frozenset()
+    self_names: tuple[str, ...] = ("this",)
+    class_names: tuple[str, ...] = ()  # like `self_names`, for the class itself
+    super_names: tuple[str, ...] = ("super",)
+    has_packages = False  # a file sees the top-level names of the other files in its package
+    has_global_names = False  # a name that is found nowhere else may be any file's
+    has_global_enumerators = False  # so may the variables of a type that are not its fields
+    has_prototypes = False  # a definition may also be declared, with no body, in other files
+    has_unnamed_namespaces = False  # its namespaces are no part of ids
+    has_rooted_paths = False  # an expression may start with a module that was never imported
+    exports_its_imports = True  # what a module imports can in turn be imported from it
+    has_detached_members = False  # methods may be defined outside their class, with an `@owner`
+    has_structural_interfaces = False  # a type implements one by having its methods
+    has_extensions = False  # detached methods may also be added to a type outside the project
+    has_open_classes = False  # classes of one qualified name are parts of one class
+    has_bare_calls = False  # a function's name alone calls it
+    inherits_constructors = True
+    members_in_scope = False  # a method sees its class's members by their bare names
+    class_body_sees_members = False  # only the statements of the class's own body do
+    sets_attributes = False  # methods create fields by assigning to them
+    types_have_own_names = False  # in `struct page *page`, the variable does not hide the type
+    methods_have_own_names = False  # `x()` and `x` never name the same member
+    has_overloads = False  # the arguments choose between functions of one name
+    locals_are_hoisted = False  # a local is visible in its whole scope, not only after it is set
+
+    # Built-in collections and wrappers
+    element_methods: frozenset[str] = frozenset()  # these give one element
+    collection_methods: frozenset[str] = frozenset()  # these give the same elements again
+    identity_methods: frozenset[str] = frozenset()  # on any value, these give that value
+    universal_methods: frozenset[str] = frozenset()  # every value has these
+    library_methods: frozenset[str] = frozenset()  # too common in libraries to be matched by name
+
+    @property
+    def family(self) -> str:
+        """Languages of one family can use each other's definitions."""
+        return self.name
+
+    # Parsing
+
+    def claims(self, path: str, text: str) -> bool:
+        """Decides between languages that share a suffix. The first one listed that claims wins."""
+        return True
+
+    def grammar(self, path: str) -> tuple[str, str]:
+        """The grammar's module and function."""
+        return f"tree_sitter_{self.name}", "language"
+
+    def queries(self, path: str) -> tuple[str, ...]:
+        """The paths of the `.scm` files under `languages`, less the suffix."""
+        return (f"{self.name}/{self.name}",)
+
+    def prepare(self, source: bytes) -> bytes:
+        """The bytes to parse, with every line where it was."""
+        return source
+
+    def reparse(
+        self, source: bytes, root: Node, parse: Callable[[bytes], Node]
+    ) -> tuple[bytes, Node]:
+        """A second look, for what can be prepared only once the file has been parsed."""
+        return source, root
+
+    def mend(self, source: bytes) -> bytes:
+        """For a file with errors: the same lines, less the slips that derail this grammar."""
+        return source
+
+    def is_damaged(self, root: Node) -> bool:
+        """Whether the tree has errors that are worth mending and reporting."""
+        return root.has_error
+
+    # Reading syntax
+
+    def expression(self, node: Node | None) -> str:
+        # The hottest code of indexing. Most nodes are a dotted name, which needs no walk.
+        steps = ""
+        for _ in _LINKS_FOLLOWED:
+            if node is None:
+                return steps[1:] or UNKNOWN
+            kind = node.type
+            if kind in self.dotted_types and _is_dotted_name(text := node.text or b""):
+                return text.decode() + steps
+            if kind not in self.links:
+                break
+            step, node = self.links[kind](node)
+            if step:
+                steps = f".{step}{steps}"
+        return UNKNOWN + steps
+
+    def alternatives(self, value: Node) -> list[Node]:
+        """The expressions that a value may be, such as the two sides of a conditional."""
+        return [value]
+
+    def instances(self, declared_type: Node) -> list[str]:
+        """Expressions for the values of a type; none if the type says nothing."""
+        written = self.expression(declared_type)
+        return [] if written.startswith(UNKNOWN) else [f"{written}.{INSTANCE}"]
+
+    def name_of(self, name: Node) -> str:
+        return text_of(name)
+
+    def owner(self, node: Node) -> str | None:
+        """The type that an `@owner` names; None if what it holds is then no definition at all."""
+        return self.expression(node)
+
+    def package(self, declared: str, path: str) -> str:
+        return declared
+
+    def imports(self, statement: Node) -> Iterable[Import]:
+        return ()
+
+    def symbols_in(self, node: Node, scope: Span) -> list[Symbol]:
+        """For `@definitions`, which are read from the node's text."""
+        return []
+
+    def bases(self, definition: Node) -> list[str]:
+        return []
+
+    def parameter_types(self, definition: Node) -> list[str]:
+        """As written; a parameter's name where it has no type."""
+        listed = definition.child_by_field_name("parameters")
+        return [
+            text_of(each.child_by_field_name("type") or each)
+            for each in (listed.named_children if listed else ())
+            if not each.is_extra
+        ]
+
+    def arity(self, definition: Node) -> tuple[int, int] | None:
+        return None
+
+    def decorators(self, definition: Node) -> list[Node]:
+        return []
+
+    def context(self, definition: Node) -> str:
+        """Goes before the signature: what a block that is no definition says about this one."""
+        return ""
+
+    def is_property(self, decorators: Sequence[str]) -> bool:
+        return False
+
+    def doc(self, definition: Node, first: Node) -> tuple[str, Node | None]:
+        """The documentation's first line, and its first comment if it precedes the code.
+
+        `first` is where the definition starts, with its wrappers and decorators.
+        """
+        top, comment = None, first.prev_sibling
+        texts = []
+        while comment is not None and "comment" in comment.type:
+            text = text_of(comment)
+            next_row = comment.start_point[0] + text.rstrip().count("\n") + 1
+            if not text.startswith(self.doc_marks) or next_row < (top or first).start_point[0]:
+                break
+            before = comment.prev_sibling
+            if before is not None and before.start_point[0] == comment.start_point[0]:
+                break  # it trails the code before it
+            texts.append(text)
+            top, comment = comment, None if text.startswith("/*") else before
+        if top is None:
+            return "", None
+        whole = "\n".join(reversed(texts)).rstrip().removesuffix("*/")
+        return first_line(whole).lstrip("/*#! \t").strip(), top
+
+    def file_doc(self, root: Node) -> str:
+        return ""
+
+    # Finding modules
+
+    def find_module(self, name: str, importer: str, tree: Tree) -> Module | None:
+        """The module of this project that an import names; None if it is outside."""
+        return Module(package=name) if self.has_packages and tree.has_package(name) else None
+
+    def submodule(self, parent: Module, name: str, tree: Tree) -> Module | None:
+        if parent.package is None:
+            return None
+        return self.find_module(f"{parent.package}.{name}", "", tree)
+
+    def is_private(self, path: str, symbol: Symbol) -> bool:
+        """True if other files are not meant to use it, in a language with global names."""
+        return False
+
+    def is_in_sight(self, path: str, user: str) -> bool:
+        """False if a file is unlikely to see the global names of another without importing it."""
+        return True
+
+    def constructor_name(self, class_name: str) -> str:
+        return class_name
+
+    # Printing skeletons
+
+    def header(self, definition: Node, name: Node | None, written: str) -> str:
+        """The signature to show, given the definition's text up to its body."""
+        return written
+
+    def doc_line(self, doc: str) -> str:
+        return f"{self.comment_mark} {doc}"

@@ -1,0 +1,206 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from context_aware.languages.core.language import Language, step_link, text_of, words
+from context_aware.languages.java.language import Java
+from context_aware.languages.kotlin import repairs as kotlin_repairs
+from context_aware.model.facts import CONSTRUCT, ELEMENT, INSTANCE, MANY, UNKNOWN, WILDCARD, Import
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from context_aware.languages.core.language import Link
+
+_MANY_ARGUMENTS = 255
+_COMPANION = "Companion"
+
+
+def _children(node: Node, kind: str) -> list[Node]:
+    return [each for each in node.children if each.type == kind]
+
+
+def _grandchildren(node: Node, kind: str) -> list[Node]:
+    return [each for part in _children(node, kind) for each in part.named_children]
+
+
+def _argument_count(call: Node) -> int:
+    listed = sum(not each.is_extra for each in _grandchildren(call, "value_arguments"))
+    return listed + len(_children(call, "annotated_lambda"))
+
+
+def _call(node: Node) -> tuple[str, Node | None]:
+    callee, count = node.children[0], _argument_count(node)
+    # The grammar takes `f(a) { }` for two calls.
+    if callee.type == "call_expression" and not _children(node, "value_arguments"):
+        return f"({_argument_count(callee) + count})", callee.child(0)
+    return f"({count})", callee
+
+
+def _member(node: Node) -> tuple[str, Node | None]:
+    name = text_of(node.children[-1]).strip("`")
+    return ("" if name in (_COMPANION, "class") else name), node.child(0)
+
+
+def _identifier(node: Node) -> tuple[str, Node | None]:
+    """A name in backticks; plain ones never get here."""
+    return _plain(text_of(node)), None
+
+
+def _plain(name: str) -> str:
+    return name.strip("`")
+
+
+def _dotted(node: Node) -> str:
+    names = (_plain(text_of(each)) for each in _children(node, "identifier"))
+    return ".".join(name for name in names if name != _COMPANION)
+
+
+def _delegation(node: Node) -> tuple[str, Node | None]:
+    keyword = "super" if _children(node, "super") else "this"
+    return f"{keyword}.{CONSTRUCT}{_argument_count(node)}}}", None
+
+
+_LINKS: dict[str, Link] = {
+    **dict.fromkeys(("user_type", "qualified_identifier"), lambda node: (_dotted(node), None)),
+    **dict.fromkeys(
+        (
+            "nullable_type",
+            "parenthesized_expression",
+            "delegation_specifier",
+            "explicit_delegation",
+        ),
+        step_link(""),
+    ),
+    "identifier": _identifier,
+    "call_expression": _call,
+    "navigation_expression": _member,
+    "infix_expression": lambda node: (f"{text_of(node.child(1))}.(1)", node.child(0)),
+    "callable_reference": lambda node: ("", node.children[-1]),
+    "constructor_invocation": lambda node: (
+        f"{CONSTRUCT}{_argument_count(node)}}}",
+        node.child(0),
+    ),
+    "constructor_delegation_call": _delegation,
+    "super_expression": lambda node: ("super", None),
+    "this_expression": lambda node: (f"{_dotted(node)}.this".lstrip("."), None),
+    "index_expression": step_link(ELEMENT),
+    "as_expression": step_link(INSTANCE, "right"),
+    "type_projection": lambda node: ("", node.children[-1]),
+    # `a!!.b`, and `!a.b`, which the grammar reads as `(!a).b`.
+    "unary_expression": step_link("", "argument"),
+}
+
+# Their last type argument is what they hold.
+_CONTAINERS = words(
+    """
+    Array ArrayDeque ArrayList Collection HashMap HashSet Iterable Iterator List Map
+    MutableCollection MutableList MutableMap MutableSet Sequence Set
+    """
+)
+_STANDARD = words(
+    """
+    Any Boolean ByteArray Char CharArray Int IntArray JvmField JvmName JvmOverloads JvmStatic
+    Nothing Pair Suppress Throws Unit also apply arrayOf check checkNotNull emptyList emptyMap
+    emptySet error false field lazy let listOf mapOf maxOf minOf mutableListOf mutableMapOf
+    mutableSetOf null println repeat require requireNotNull run setOf to true until with
+    """
+)
+
+
+class Kotlin(Language):
+    name = "kotlin"
+    dotted_types = frozenset({"identifier"})
+    links = _LINKS
+    function_values = words("lambda_literal anonymous_function object_literal when_expression")
+    body_signs = ("{",)
+    builtins = Java.builtins | _STANDARD | _CONTAINERS
+    element_methods = words(
+        "get getValue getOrNull getOrPut first firstOrNull last lastOrNull single find next"
+    )
+    collection_methods = words("filter sortedBy reversed toList toSet asSequence iterator values")
+    identity_methods = words("also apply copy takeIf takeUnless")
+    universal_methods = Java.universal_methods | identity_methods | words("let run use")
+    library_methods = (
+        Java.library_methods | universal_methods | words("map filter forEach toList toInt toLong")
+    )
+    has_packages = True
+    has_rooted_paths = True
+    has_detached_members = True
+    has_extensions = True
+    members_in_scope = True
+    has_overloads = True
+    inherits_constructors = False
+
+    @property
+    def family(self) -> str:
+        return "jvm"
+
+    def prepare(self, source: bytes) -> bytes:
+        return kotlin_repairs.prepared(source)
+
+    def mend(self, source: bytes) -> bytes:
+        return kotlin_repairs.without_keywords_as_names(source)
+
+    def expression(self, node: Node | None) -> str:
+        written = super().expression(node)
+        return UNKNOWN + written[2:] if written.partition(".")[0] == "it" else written
+
+    def alternatives(self, value: Node) -> list[Node]:
+        is_elvis = text_of(value.child_by_field_name("operator")) == "?:"
+        return value.children[:1] if is_elvis else [value]
+
+    def instances(self, declared_type: Node) -> list[str]:
+        if declared_type.type == "nullable_type":
+            declared_type = declared_type.named_children[0]
+        written = self.expression(declared_type)
+        if written in _CONTAINERS and (held := _grandchildren(declared_type, "type_arguments")):
+            return [f"{self.expression(held[-1])}.{INSTANCE}.{MANY}"]
+        return [] if written.startswith(UNKNOWN) else [f"{written}.{INSTANCE}"]
+
+    def name_of(self, name: Node) -> str:
+        return _plain(text_of(name))
+
+    def imports(self, statement: Node) -> Iterator[Import]:
+        for path in map(_dotted, _children(statement, "qualified_identifier")):
+            top, _, member = path.partition(".")
+            alias = WILDCARD if _children(statement, "*") else _dotted(statement)
+            yield Import(alias or path.rpartition(".")[2], top, member)
+
+    def bases(self, definition: Node) -> list[str]:
+        listed = _grandchildren(definition, "delegation_specifiers")
+        written = (self.expression(each) for each in listed if not each.is_extra)
+        return [each.partition("." + CONSTRUCT)[0] for each in written]
+
+    def parameter_types(self, definition: Node) -> list[str]:
+        listed = _grandchildren(definition, "function_value_parameters")
+        return [text_of(each.children[-1]) for each in listed if each.type == "parameter"]
+
+    def arity(self, definition: Node) -> tuple[int, int] | None:
+        listed = _children(definition, "function_value_parameters")
+        parts = [each for parameters in listed for each in parameters.children]
+        count = sum(each.type == "parameter" for each in parts)
+        required = count - sum(each.type == "=" for each in parts)
+        if any(each.type == "parameter_modifiers" and "vararg" in text_of(each) for each in parts):
+            return required - 1, _MANY_ARGUMENTS
+        return required, count
+
+    def decorators(self, definition: Node) -> list[Node]:
+        modifiers = _grandchildren(definition, "modifiers")
+        own = [each for each in modifiers if each.type == "annotation"]
+        return kotlin_repairs.detached_annotations(definition) + own
+
+    def doc(self, definition: Node, first: Node) -> tuple[str, Node | None]:
+        is_detached = first.type == "annotation"
+        return super().doc(definition, (first.parent or first) if is_detached else first)
+
+    def context(self, definition: Node) -> str:
+        holder = definition.parent and definition.parent.parent
+        return "companion " if holder and holder.type == "companion_object" else ""
+
+    def constructor_name(self, class_name: str) -> str:
+        return "constructor"
+
+    def doc_line(self, doc: str) -> str:
+        return f"/** {doc} */"

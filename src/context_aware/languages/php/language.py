@@ -1,0 +1,141 @@
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from context_aware.languages.core.language import (
+    Language,
+    Module,
+    Tree,
+    root_link,
+    step_link,
+    text_of,
+    words,
+)
+from context_aware.languages.php import imports as php_imports
+from context_aware.model.facts import CONSTRUCT, ELEMENT, INSTANCE, LITERAL, UNKNOWN, Import
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from context_aware.languages.core.language import Link
+
+
+def _member(step: str) -> Link:
+    def link(node: Node) -> tuple[str, Node | None]:
+        name = node.child_by_field_name("name")
+        if name is None or name.type != "name":
+            return UNKNOWN, None  # `$a->$b`
+        return text_of(name) + step, node.child(0)
+
+    return link
+
+
+def _static_member(node: Node) -> tuple[str, Node | None]:
+    name = text_of(node.children[-1]).removeprefix("$")
+    if not name.isidentifier():
+        return UNKNOWN, None
+    return ("" if name == "class" else name), node.child(0)
+
+
+_LINKS: dict[str, Link] = {
+    **dict.fromkeys(("member_access_expression", "nullsafe_member_access_expression"), _member("")),
+    **dict.fromkeys(
+        ("member_call_expression", "nullsafe_member_call_expression", "scoped_call_expression"),
+        _member(".()"),
+    ),
+    **dict.fromkeys(
+        ("scoped_property_access_expression", "class_constant_access_expression"), _static_member
+    ),
+    **dict.fromkeys(
+        ("qualified_name", "relative_name"), lambda node: (php_imports.qualified_steps(node), None)
+    ),
+    **dict.fromkeys(("named_type", "parenthesized_expression", "clone_expression"), step_link("")),
+    **dict.fromkeys(
+        ("string", "encapsed_string", "integer", "float", "boolean", "array_creation_expression"),
+        root_link(LITERAL),
+    ),
+    "namespace_name": lambda node: (text_of(node).replace("\\", "."), None),
+    "function_call_expression": step_link("()", "function"),
+    "object_creation_expression": step_link(CONSTRUCT + "}"),
+    "subscript_expression": step_link(ELEMENT),
+    "assignment_expression": step_link("", "right"),
+}
+_STANDARD = words(
+    """
+    array_filter array_key_exists array_keys array_map array_merge array_values count define
+    defined empty explode implode in_array is_array is_callable is_int is_string isset json_decode
+    json_encode preg_match preg_replace sprintf str_replace strlen strpos strtolower substr trim
+    """
+)
+
+
+class Php(Language):
+    name = "php"
+    dotted_types = frozenset({"name", "variable_name", "relative_scope"})
+    links = _LINKS
+    function_values = frozenset({"anonymous_function", "arrow_function"})
+    builtins = _STANDARD
+    self_names = ("$this",)
+    class_names = ("self", "static")
+    super_names = ("parent",)
+    universal_methods = words("cases from tryFrom")
+    library_methods = words("get set count format getMessage getCode __toString")
+    has_packages = True
+    has_rooted_paths = True
+    sets_attributes = True
+    methods_have_own_names = True
+    locals_are_hoisted = True
+
+    def grammar(self, path: str) -> tuple[str, str]:
+        return "tree_sitter_php", "language_php"
+
+    def alternatives(self, value: Node) -> list[Node]:
+        options = [value]
+        is_default = text_of(value.child_by_field_name("operator")) == "??"
+        if is_default or value.type == "conditional_expression":
+            options = value.named_children[-2:]
+        return [each for each in options if each.type != "null"]
+
+    def instances(self, declared_type: Node) -> list[str]:
+        options = [declared_type]
+        if declared_type.type in ("optional_type", "union_type", "intersection_type", "type_list"):
+            options = declared_type.named_children
+        written = map(self.expression, options)
+        return [f"{each}.{INSTANCE}" for each in written if each != UNKNOWN]
+
+    def imports(self, statement: Node) -> Iterable[Import]:
+        return php_imports.imports_of(statement)
+
+    def bases(self, definition: Node) -> list[str]:
+        """Traits first, since their methods override inherited ones."""
+        body = definition.child_by_field_name("body")
+        return [
+            self.expression(base)
+            for clause in [*(body.named_children if body else ()), *definition.named_children]
+            if clause.type in ("use_declaration", "base_clause", "class_interface_clause")
+            for base in clause.named_children
+            if base.type.endswith("name")
+        ]
+
+    def decorators(self, definition: Node) -> list[Node]:
+        listed = definition.child_by_field_name("attributes")
+        return [each for each in listed.named_children if not each.is_extra] if listed else []
+
+    def doc(self, definition: Node, first: Node) -> tuple[str, Node | None]:
+        line, comment = super().doc(definition, definition)
+        return ("" if line.startswith(("@", "{@")) else line), comment  # tags are no summary
+
+    def find_module(self, name: str, importer: str, tree: Tree) -> Module | None:
+        return php_imports.find_module(name, importer, tree)
+
+    def submodule(self, parent: Module, name: str, tree: Tree) -> Module | None:
+        if parent.package is None:
+            return None
+        return self.find_module(f"{parent.package}\\{name}", "", tree)
+
+    def constructor_name(self, class_name: str) -> str:
+        return "__construct"
+
+    def doc_line(self, doc: str) -> str:
+        return f"/** {doc} */"

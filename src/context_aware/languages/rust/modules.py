@@ -1,0 +1,83 @@
+"""Finds a Rust module's file: by `crate`, `super`, `mod`, or the name in a Cargo.toml."""
+
+import posixpath
+
+from context_aware.languages.core.language import Module, Tree
+
+OWN_MODULE = "self::"  # alone it is the file itself; before a name, its `mod name;`
+_ROOT_FILES = ("lib.rs", "main.rs")
+_FOLDERS_OF_ROOTS = ("bin", "tests", "examples", "benches")
+
+
+def find_module(name: str, importer: str, tree: Tree) -> Module | None:
+    own = _module_of(importer, tree)
+    if name.startswith(OWN_MODULE):
+        return submodule(own, name.removeprefix(OWN_MODULE), tree) if name != OWN_MODULE else own
+    if name == "super":
+        return submodule(own, name, tree)
+    if name == "crate":
+        while not _is_root(own.file, tree) and (parent := submodule(own, "super", tree)):
+            own = parent
+        return own
+    root = tree.remember(_crates)[0].get(name)
+    return _module_of(root, tree) if root else None
+
+
+def submodule(parent: Module, name: str, tree: Tree) -> Module | None:
+    folder = parent.folder or ""
+    if name == "super":
+        above = posixpath.dirname(folder)
+        roots = sorted(
+            root for root in tree.remember(_crates)[1] if posixpath.dirname(root) == above
+        )
+        files = [
+            above + ".rs",
+            *(posixpath.join(above, n) for n in ("mod.rs", *_ROOT_FILES)),
+            *roots,
+        ]
+        files = [] if _is_root(parent.file, tree) else files
+    else:
+        files = [posixpath.join(folder, name + ending) for ending in (".rs", "/mod.rs")]
+    return next((_module_of(f, tree) for f in files if tree.has_file(f) and f != parent.file), None)
+
+
+def _module_of(path: str, tree: Tree) -> Module:
+    """Its folder is where its submodules are."""
+    owns_folder = posixpath.basename(path) == "mod.rs" or _is_root(path, tree)
+    return Module(path, posixpath.dirname(path) if owns_folder else path.removesuffix(".rs"))
+
+
+def _is_root(path: str, tree: Tree) -> bool:
+    folder, name = posixpath.split(path)
+    if name in _ROOT_FILES or path in tree.remember(_crates)[1]:
+        return True
+    has_own_root = any(posixpath.dirname(root) == folder for root in tree.remember(_crates)[1])
+    return posixpath.basename(folder) in _FOLDERS_OF_ROOTS and name != "mod.rs" and not has_own_root
+
+
+def _crates(tree: Tree, _: str) -> tuple[dict[str, str], set[str]]:
+    """Each library's root by its name, and every root that a manifest names."""
+    import tomllib
+
+    libraries, roots = {}, set()
+    for path in tree.files_named("Cargo.toml"):
+        folder = posixpath.dirname(path)
+        try:
+            manifest = tomllib.loads(tree.text(path))
+            library = {
+                "path": "src/lib.rs",
+                **manifest.get("package", {}),
+                **manifest.get("lib", {}),
+            }
+            targets = [library, *manifest.get("bin", ()), *manifest.get("test", ())]
+            files = [
+                posixpath.normpath(posixpath.join(folder, t["path"]))
+                for t in targets
+                if "path" in t
+            ]
+            roots.update(files)
+            if tree.has_file(files[0]):
+                libraries[library["name"].replace("-", "_")] = files[0]
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            continue  # a workspace's own manifest, or one that Cargo would refuse too
+    return libraries, roots

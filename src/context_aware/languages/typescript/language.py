@@ -1,0 +1,242 @@
+"""TypeScript and JavaScript, and the script blocks of Vue and Svelte."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from context_aware.languages.core.language import (
+    Language,
+    Module,
+    Tree,
+    member_link,
+    root_link,
+    step_link,
+    text_of,
+    words,
+)
+from context_aware.languages.typescript.imports import imports_of
+from context_aware.languages.typescript.modules import find_module
+from context_aware.model.facts import ELEMENT, INSTANCE, LITERAL, MANY, UNKNOWN, Import
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from context_aware.languages.core.language import Link
+
+
+def _element(node: Node) -> tuple[str, Node | None]:
+    name = node.child_by_field_name("name")
+    return (
+        (LITERAL, None)
+        if text_of(name)[:1].islower() and "." not in text_of(name)
+        else ("()", name)
+    )
+
+
+def _cast(node: Node) -> tuple[str, Node | None]:
+    is_const = node.children[-1].type == "const"
+    return ("", node.child(0)) if is_const else (INSTANCE, node.children[-1])
+
+
+_LINKS: dict[str, Link] = {
+    "member_expression": member_link("property", "object"),
+    "nested_type_identifier": member_link("name", "module"),
+    "private_property_identifier": lambda node: (text_of(node), None),
+    "call_expression": step_link("()", "function"),
+    "new_expression": step_link("{}", "constructor"),
+    "subscript_expression": step_link(ELEMENT, "object"),
+    "generic_type": step_link("", "name"),
+    "type_annotation": step_link(INSTANCE),
+    "as_expression": _cast,
+    "jsx_opening_element": _element,
+    "jsx_self_closing_element": _element,
+    **dict.fromkeys(
+        words("parenthesized_expression non_null_expression await_expression satisfies_expression"),
+        step_link(""),
+    ),
+    **dict.fromkeys(
+        words("string template_string number regex array true false array_type predefined_type"),
+        root_link(LITERAL),
+    ),
+}
+_COLLECTIONS = words("Array ReadonlyArray Set ReadonlySet Map ReadonlyMap WeakMap Record Iterable")
+_SAME_MEMBERS = words("Promise Readonly Partial Required NonNullable Omit Pick Awaited")
+_GLOBALS = """
+    Array ArrayBuffer BigInt Boolean Buffer Date Error Function Infinity JSON Map Math NaN Number
+    Object Promise Proxy RangeError Reflect RegExp Set String Symbol SyntaxError TypeError URL
+    Uint8Array WeakMap WeakSet arguments clearInterval clearTimeout console document exports fetch
+    globalThis isNaN module parseFloat parseInt process require setInterval setTimeout undefined
+    window Exclude Extract Parameters ReturnType
+"""
+_NO_OWNER = ("exports", "module.exports", "module")
+_MAX_TYPE_LENGTH = 400  # bounds the recursion
+
+
+class TypeScript(Language):
+    name = "typescript"
+    is_resolved = True
+    dotted_types = words(
+        "identifier type_identifier shorthand_property_identifier this super member_expression"
+        " nested_identifier"
+    )
+    links = _LINKS
+    links_look_around = False
+    wrappers = words(
+        "export_statement lexical_declaration variable_declaration ambient_declaration"
+    )
+    function_values = words("arrow_function function_expression class")
+    builtins = words(_GLOBALS) | _COLLECTIONS | _SAME_MEMBERS
+    exports_its_imports = False
+    has_detached_members = True
+    locals_are_hoisted = True
+    sets_attributes = True
+    element_methods = words("get pop shift find at")
+    collection_methods = words("filter slice concat values sort reverse")
+    universal_methods = words("call apply bind toString hasOwnProperty")
+    library_methods = universal_methods | words(
+        "add catch clear concat delete every exec filter find forEach get has includes indexOf join"
+        " keys map match pop push reduce replace set slice some sort splice split test then trim"
+    )
+
+    @property
+    def family(self) -> str:
+        return "javascript"
+
+    def grammar(self, path: str) -> tuple[str, str]:
+        return "tree_sitter_typescript", "language_tsx" if path.endswith(
+            "x"
+        ) else "language_typescript"
+
+    def queries(self, path: str) -> tuple[str, ...]:
+        jsx = ("typescript/jsx",) if path.endswith("x") else ()
+        return ("typescript/javascript", "typescript/typescript", *jsx)
+
+    def alternatives(self, value: Node) -> list[Node]:
+        found, pending = [], [value]
+        while pending:
+            node = pending.pop()
+            if node.type == "ternary_expression":
+                pending += (node.children[-1], node.children[2])
+            elif node.type == "binary_expression" and node.children[1].type in ("||", "??"):
+                pending += (node.children[-1], node.children[0])
+            elif node.type in ("assignment_expression", "binary_expression"):
+                pending.append(node.children[-1])
+            elif node.type == "parenthesized_expression":
+                pending.append(node.children[1])
+            elif node.type not in ("null", "undefined"):
+                found.append(node)
+        return found
+
+    def instances(self, declared_type: Node) -> list[str]:
+        node, inner = declared_type, declared_type.named_children
+        if node.end_byte - node.start_byte > _MAX_TYPE_LENGTH:
+            return [UNKNOWN]
+        if node.type in (
+            "type_annotation",
+            "parenthesized_type",
+            "readonly_type",
+            "union_type",
+            "intersection_type",
+        ):
+            return [each for part in inner if not part.is_extra for each in self.instances(part)]
+        if node.type == "array_type":
+            return [f"{each}.{MANY}" for each in self.instances(inner[0])]
+        if node.type == "this_type":
+            return ["this"]
+        if node.type == "type_query":
+            return [self.expression(inner[0])]
+        if node.type == "generic_type" and (arguments := inner[-1].named_children):
+            if text_of(inner[0]) in _SAME_MEMBERS:
+                return self.instances(arguments[0])
+            if text_of(inner[0]) in _COLLECTIONS:
+                return [f"{each}.{MANY}" for each in self.instances(arguments[-1])]
+        if text_of(node) in ("null", "undefined", "void", "never", "false"):
+            return []
+        if text_of(node) in ("any", "unknown", "object"):
+            return [UNKNOWN]
+        return [LITERAL if node.type == "literal_type" else f"{self.expression(node)}.{INSTANCE}"]
+
+    def name_of(self, name: Node) -> str:
+        is_whole_export = text_of(name) == "exports"
+        return "default" if is_whole_export else text_of(name)
+
+    def owner(self, node: Node) -> str | None:
+        written = self.expression(node).removesuffix(".prototype")
+        if written in _NO_OWNER:
+            return ""
+        return (
+            written
+            if all(map(str.isidentifier, written.split("."))) and written != "this"
+            else None
+        )
+
+    def imports(self, statement: Node) -> Iterator[Import]:
+        return imports_of(statement)
+
+    def bases(self, definition: Node) -> list[str]:
+        value = definition.child_by_field_name("value")
+        found, pending = [], [*(value or definition).named_children][::-1]
+        is_listed = value is not None and value.type == "intersection_type"
+        pending = [
+            each for each in pending if is_listed or each.type.endswith(("heritage", "_clause"))
+        ]
+        while pending:
+            node = pending.pop()
+            if node.type.endswith(("heritage", "_clause", "intersection_type")):
+                pending += reversed(node.named_children)
+            elif node.type not in ("type_arguments", "object_type", "comment"):
+                found += self.instances(node)
+        return [each.removesuffix("." + INSTANCE) for each in found]
+
+    def parameter_types(self, definition: Node) -> list[str]:
+        return [each.lstrip(": ") for each in super().parameter_types(definition)]
+
+    def decorators(self, definition: Node) -> list[Node]:
+        found = definition.children_by_field_name("decorator")
+        before = definition.prev_sibling if definition.type == "method_definition" else None
+        while before is not None and before.type == "decorator":
+            found.insert(0, before)
+            before = before.prev_sibling
+        return found
+
+    def find_module(self, name: str, importer: str, tree: Tree) -> Module | None:
+        path = find_module(name, importer, tree)
+        return Module(path) if path else None
+
+    def constructor_name(self, class_name: str) -> str:
+        return "constructor"
+
+    def doc_line(self, doc: str) -> str:
+        return f"/** {doc} */"
+
+
+class JavaScript(TypeScript):
+    name = "javascript"
+
+    def grammar(self, path: str) -> tuple[str, str]:
+        return "tree_sitter_javascript", "language"
+
+    def queries(self, path: str) -> tuple[str, ...]:
+        return ("typescript/javascript", "typescript/javascript-only", "typescript/jsx")
+
+
+class Vue(TypeScript):
+    name = "vue"
+
+    def prepare(self, source: bytes) -> bytes:
+        """Only the script blocks, on their own lines."""
+        kept, end = [], 0
+        while opening := _SCRIPT_TAG.search(source, end):
+            kept.append(b"\n" * source.count(b"\n", end, opening.end()))
+            end = source.find(b"</script", opening.end()) % (len(source) + 1)
+            kept.append(source[opening.end() : end] + b";")
+        return b"".join(kept)
+
+
+class Svelte(Vue):
+    name = "svelte"
+
+
+_SCRIPT_TAG = re.compile(rb"""(?m)^[ \t]*<script\b(?:[^>"']|"[^"]{0,500}"|'[^']{0,500}'){0,500}>""")

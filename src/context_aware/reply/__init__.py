@@ -1,0 +1,1 @@
+"""Items in their forms, the fitter that chooses among them, and the renderers."""

@@ -1,0 +1,92 @@
+"""Skeletons: a line for each definition, with its line number and no body."""
+
+import re
+from collections.abc import Collection
+from itertools import groupby
+from operator import itemgetter
+
+from context_aware.languages.core.language import Language
+from context_aware.model.facts import NO_PARENT, Outline, Symbol
+
+
+def one_line(symbol: Symbol) -> str:
+    return symbol.signature.removesuffix(":")
+
+
+def symbol_skeleton(
+    language: Language, outline: Outline, position: int, only: Collection[int] | None = None
+) -> str:
+    """A symbol and its members; with `only`, just the members at those positions."""
+    symbols = outline.symbols
+    top = symbols[position]
+    members = [
+        at
+        for at, symbol in enumerate(symbols if top.kind != "function" else ())
+        if symbol.name.startswith(top.name + ".")
+        and symbol.is_local == top.is_local
+        and (symbol.owner or top.span[0] <= symbol.span[0] < top.span[1])
+    ]
+    shown = [position, *(at for at in members if only is None or at in only)]
+    parents = {symbols[at].parent for at in shown}
+    lines = []
+    for at in shown:
+        symbol = symbols[at]
+        is_bare = symbol.kind != "variable" and not symbol.doc and at not in parents
+        line = _line(language, symbol, _depth(symbol) - _depth(top), symbol.decorators)
+        lines.append(line + language.body_mark * is_bare)
+    if hidden := len(members) + 1 - len(shown):
+        lines.append(f"\t{language.comment_mark} … {hidden} more members")
+    return "\n".join(lines)
+
+
+def added_members(language: Language, members: list[tuple[str, Symbol]], is_brief: bool) -> str:
+    """The lines for a class's members that other files define, under the path of each."""
+    lines = []
+    for path, group in groupby(members, key=itemgetter(0)):
+        lines.append(f"\t{language.comment_mark} more members in {path}")
+        lines += [] if is_brief else [_line(language, symbol, 1, ()) for _, symbol in group]
+    return "".join(f"\n{line}" for line in lines)
+
+
+def file_skeleton(language: Language | None, outline: Outline) -> str:
+    """Terser than a class's: variables by name alone, and fields only where there is no method."""
+    if language is None:
+        return "\n".join(f"{line} {text}" for line, text in outline.headings)
+    symbols = [symbol for symbol in outline.symbols if not symbol.is_local]
+    have_methods = {symbol.parent for symbol in symbols if symbol.kind == "function"} - {NO_PARENT}
+    lines = [language.doc_line(outline.doc)] if outline.doc else []
+    listing = None  # whose variables the last line lists
+    under = ""  # the type that the indented lines seem to belong to
+    for symbol in symbols:
+        if symbol.kind == "variable" and symbol.parent in have_methods:
+            continue
+        if symbol.owner and (owner := symbol.name.rpartition(".")[0]) != under:
+            lines.append(f"{language.comment_mark} {(under := owner)}")
+            listing = None
+        elif symbol.parent == NO_PARENT and not symbol.owner:
+            under = symbol.name
+        if symbol.kind != "variable":
+            decorators = [re.sub(r"\(.*\)", "", each) for each in symbol.decorators]
+            lines.append(_line(language, symbol, _depth(symbol), decorators))
+            listing = None
+        elif symbol.parent == listing:
+            lines[-1] += f", {symbol.short_name}"
+        else:
+            listing = symbol.parent
+            lines.append(_numbered(symbol, _depth(symbol), symbol.short_name))
+    return "\n".join(lines)
+
+
+def _depth(symbol: Symbol) -> int:
+    return symbol.name.count(".")
+
+
+def _line(language: Language, symbol: Symbol, depth: int, decorators: Collection[str]) -> str:
+    doc = [language.doc_line(symbol.doc)] if symbol.doc else []
+    return _numbered(symbol, depth, " ".join([*decorators, symbol.signature, *doc]))
+
+
+def _numbered(symbol: Symbol, depth: int, text: str) -> str:
+    # A tab joins the next word's token, where four spaces would be one more.
+    indent = "\t" * depth or " "
+    return f"{symbol.name_line}{indent}{text}"

@@ -1,0 +1,1 @@
+"""The searches of `query`: by words and by pattern."""

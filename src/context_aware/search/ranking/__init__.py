@@ -1,0 +1,1 @@
+"""Ranks files and symbols for a task."""

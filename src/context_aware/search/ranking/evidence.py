@@ -1,0 +1,83 @@
+"""What the signals of files and of symbols are computed from."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from typing import TypeVar
+
+from context_aware.graph.dependencies import Graph
+from context_aware.model.facts import Role
+from context_aware.model.ids import Ref
+from context_aware.search import bm25
+from context_aware.search.ranking.mentions import Mentions
+from context_aware.search.ranking.task import Task
+from context_aware.text.terms import terms
+
+K = TypeVar("K", str, Ref)
+Signals = dict[str, dict[K, float]]  # by signal, then by candidate; a missing value is 0
+
+_CEILING = 1.5  # a test or a document may match better than any source, but only so much counts
+_ASKED_FOR = 0.15
+# A title that has one of these words is about such files, so their role is not held against them.
+_ROLE_WORDS = {
+    Role.TEST: "test flaky",
+    Role.TEST_SUPPORT: "test flaky",
+    Role.EXAMPLE: "example benchmark demo",
+    Role.DOCS: "doc documentation readme changelog tutorial typo",
+    Role.DATA: "yaml yml toml dockerfile makefile workflow ci css html sql",
+    Role.VENDORED: "vendored",
+}
+
+
+class Evidence:
+    def __init__(self, graph: Graph, task: Task, cosines: Mapping[Ref, float]) -> None:
+        self.graph = graph
+        self.snapshot = snapshot = graph.snapshot
+        self.task = task
+        self.mentions = Mentions(graph, task)
+        self.cosines = cosines
+        self.term_weights = {
+            name: {term: weight * bm25.rarity(snapshot, term) for term, weight in view.items()}
+            for name, view in task.views.items()
+        }
+        self.passages: dict[Ref, bm25.Passage] = {}  # of the leading files
+        self.passage_scores = cache(self._passage_scores)  # once those are all there
+        title = task.views["title"].keys()
+        self._asked_roles = {role for role, words in _ROLE_WORDS.items() if title & terms(words)}
+
+    def _passage_scores(self, view: str) -> dict[Ref, float]:
+        weights = self.term_weights[view]
+        return {
+            ref: bm25.score(each, weights) for ref, each in self.passages.items() if each.counts
+        }
+
+    def apartness(self, path: str) -> float:
+        """1 for a test, a document or the like; less if the task asks for it; 0 for source."""
+        role = self.snapshot.roles[path]
+        if role is Role.SOURCE:
+            return 0
+        return _ASKED_FOR if role in self._asked_roles or self.mentions.paths.get(path) == 1 else 1
+
+    def closeness(self) -> dict[Ref, float]:
+        """The cosines of the nearest symbols, stretched from 0 to 1."""
+        least = min(self.cosines.values(), default=0)
+        return self.scaled({ref: cosine - least for ref, cosine in self.cosines.items()})
+
+    def scaled(self, scores: Mapping[K, float], floor: float = 0) -> dict[K, float]:
+        """Relative to the best source, so that signals compare across tasks and repositories."""
+        roles = self.snapshot.roles
+        of_source = (
+            score
+            for key, score in scores.items()
+            if roles[key if isinstance(key, str) else key.path] is Role.SOURCE
+        )
+        best = max(max(of_source, default=0), max(scores.values(), default=0) / 4, floor) or 1
+        return {key: min(score / best, _CEILING) for key, score in scores.items()}
+
+
+def per_file(scores: Mapping[Ref, float], total: bool = False) -> dict[str, float]:
+    found: dict[str, float] = defaultdict(float)
+    for (path, _), score in scores.items():
+        found[path] = math.hypot(found[path], score) if total else max(found[path], score)
+    return found
