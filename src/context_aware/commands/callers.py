@@ -1,10 +1,11 @@
 """Turns uses into references with their lines, and names a function's main callers."""
 
 import re
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from context_aware.graph.callers import Users, users_of
+from context_aware.graph.callers import Site, users_of
 from context_aware.model.facts import Role, Use
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item, Reference
@@ -21,9 +22,10 @@ _TOKEN = re.compile(
 def with_callers(codebase: Codebase, item: Item, ref: Ref) -> Item:
     """A function's main callers: certain before likely, source before tests."""
     users = users_of(codebase.graph, [ref], _FILES_FOR_MAIN_CALLERS)
-    callers = list({each.id: each for each in reversed(as_callers(codebase, users, 1))}.values())[
-        ::-1
-    ]
+    first_sites: dict[str, Reference] = {}
+    for each in reversed(as_callers(codebase, users.sites)):
+        first_sites[each.id] = each
+    callers = list(reversed(first_sites.values()))
     has_more = len(callers) > _MAIN_CALLERS or not users.is_complete or users.undecided > 0
     return replace(item, callers=tuple(callers[:_MAIN_CALLERS]), has_more_callers=has_more)
 
@@ -34,21 +36,15 @@ def reference_to(id_: str, path: str, line: int, is_exact: bool, depth: int = 1)
     )
 
 
-def as_callers(codebase: Codebase, users: Users, depth: int) -> list[Reference]:
+def as_callers(codebase: Codebase, sites: Iterable[Site], depth: int = 1) -> list[Reference]:
     roles = codebase.snapshot.roles
-    sites = sorted(
-        users.sites, key=lambda s: (roles[s.user.path] is not Role.SOURCE, not s.is_exact)
-    )
-    return [
-        reference_to(
-            codebase.id_of(user),
-            user.path,
-            line_of(codebase, user.path, use, name),
-            is_exact,
-            depth,
-        )
-        for user, use, name, is_exact in sites
-    ]
+    ordered = sorted(sites, key=lambda s: (roles[s.user.path] is not Role.SOURCE, not s.is_exact))
+    return [reference_at(codebase, codebase.id_of(site.user), site, depth) for site in ordered]
+
+
+def reference_at(codebase: Codebase, id_: str, site: Site, depth: int) -> Reference:
+    line = line_of(codebase, site.user.path, site.use, site.name)
+    return reference_to(id_, site.user.path, line, site.is_exact, depth)
 
 
 def line_of(codebase: Codebase, path: str, use: Use, name: str) -> int:

@@ -3,12 +3,15 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sized
+from itertools import groupby
 
-from context_aware.commands.callers import as_callers, line_of, reference_to
+from context_aware.commands.callers import as_callers, line_of, reference_at, reference_to
 from context_aware.errors import UsageError
 from context_aware.graph import hierarchy
-from context_aware.graph.callers import Users, importers_of_file, users_of
+from context_aware.graph.callers import Site, importers_of_file, users_of
+from context_aware.graph.edges import Namesakes
 from context_aware.graph.resolve.values import Outside
+from context_aware.graph.traversal import walk_callees, walk_users
 from context_aware.model.facts import CALL, NO_PARENT, Use
 from context_aware.model.ids import Ref, file_id
 from context_aware.model.results import Reference
@@ -29,16 +32,21 @@ def references(
     targets = [each.ref for each in found]
     if found[0].lines or len({ref.path for ref in targets}) > 1:
         raise UsageError(f"{brief(typed)} is not one symbol or file; `map` shows a folder")
-    walk = _Walk(codebase, targets, depth, budget)
+    collector = _Collector(codebase, targets, depth, budget)
     if not codebase.snapshot.entry(targets[0].path).language:
         notices.append("References are not followed in this kind of file; `query` finds its name.")
         return fitted(References(id=codebase.id_of(targets[0]), notices=tuple(notices)), budget)
 
-    callers, tests, importers, undecided = walk.upward()
-    callees, outside, unresolved = walk.downward()
-    if walk.has_stopped_early:
+    callers, tests = collector.callers_and_tests()
+    callees = collector.callees()
+    outside_uses, unresolved = collector.calls_without_a_target()
+    library_callees, outside = collector.in_libraries(outside_uses)
+    importers = (
+        reference_to(file_id(path), path, n, exact) for path, n, exact in collector.imports
+    )
+    if collector.has_stopped_early:
         notices.append(STOPPED_EARLY)
-    if undecided:
+    if undecided := collector.undecided:
         name = codebase.snapshot.symbol(targets[0]).short_name
         search = command("query", "--regex", rf"\b{re.escape(name)}\(")
         notices.append(
@@ -48,10 +56,10 @@ def references(
     reply = References(
         id=codebase.id_of_all(tuple(targets)),
         callers=_unique(callers),
-        callees=_unique(callees),
+        callees=_unique(callees + library_callees),
         importers=_unique(importers),
-        supertypes=_unique(walk.supertypes()),
-        subtypes=_unique(walk.subtypes()),
+        supertypes=_unique(collector.supertypes()),
+        subtypes=_unique(collector.subtypes()),
         tests=_unique(tests),
         external=tuple(outside),
         missing=tuple(name for name, absence in outside.items() if absence == "missing"),
@@ -62,11 +70,15 @@ def references(
     return fitted(reply, budget)
 
 
-class _Walk:
+class _Collector:
+    """Turns the graph's walks into references, and stops them when the budget is spent."""
+
     def __init__(
         self, codebase: Codebase, targets: list[Ref], depth: int, budget: int | None
     ) -> None:
         self.has_stopped_early = False
+        self.imports: list[tuple[str, int, bool]] = []
+        self.undecided = 0
         self._sites_wanted = math.inf if budget is None else budget / _LEAST_TOKENS_PER_SITE
         self._longest_list = max(self._sites_wanted, _LEAST_FILES)
         self._files_searched = 0
@@ -76,103 +88,71 @@ class _Walk:
         self._targets = targets
         self._depth = depth
 
-    def upward(self) -> tuple[list[Reference], list[Reference], list[Reference], int]:
-        """Callers, the tests among them, importers, and the number of undecided calls."""
-        first = self._targets[0]
-        groups, imports = [self._targets], list[tuple[str, int, bool]]()
+    def callers_and_tests(self) -> tuple[list[Reference], list[Reference]]:
+        """Also finds `imports` and `undecided`."""
+        first, starts = self._targets[0], [tuple(self._targets)]
         if first.is_file:
-            symbols = self._snapshot.outline(first.path).symbols
-            groups = [
-                [Ref(first.path, at)] for at, s in enumerate(symbols) if s.parent == NO_PARENT
-            ]
+            symbols = enumerate(self._snapshot.outline(first.path).symbols)
+            starts = [(Ref(first.path, at),) for at, s in symbols if s.parent == NO_PARENT]
             for each in importers_of_file(self._graph, first.path):
-                if self._overflows(imports):
+                if self._overflows(self.imports):
                     break
-                imports.append(each)
-        certainty = dict.fromkeys((group[0] for group in groups), True)
-        callers, tests, undecided = [], [], 0
-        for depth in range(1, self._depth + 1):
-            reached: list[Ref] = []
-            for group in groups:
-                if self._has_enough():
-                    self.has_stopped_early = True
-                    break
-                users = self._users(group)
-                if depth == 1 and not first.is_file:
-                    imports, undecided = users.imports, users.undecided
-                sites = [
-                    site._replace(is_exact=site.is_exact and certainty[group[0]])
-                    for site in users.sites
-                    if not (first.is_file and site.user.path == first.path)
-                ]
-                callers += as_callers(self._codebase, users._replace(sites=sites), depth)
-                in_tests = [site for site in sites if is_test(self._snapshot, site.user)]
-                tests += as_callers(self._codebase, users._replace(sites=in_tests), depth)
-                for site in sorted(sites, key=lambda site: not site.is_exact):
-                    if not site.user.is_file and site.user not in certainty:
-                        certainty[site.user] = site.is_exact
-                        reached.append(site.user)
-            groups = [[ref] for ref in reached]
-        importers = [
-            reference_to(file_id(path), path, line, exact) for path, line, exact in imports
-        ]
-        return callers, tests, importers, undecided
+                self.imports.append(each)
+        callers, tests = [], []
+        walk = walk_users(self._graph, starts, self._depth, self._find_sites)
+        for (_, depth), hops in groupby(walk, lambda hop: (hop.used, hop.depth)):
+            sites = [hop.site._replace(is_exact=hop.is_exact) for hop in hops]
+            callers += as_callers(self._codebase, sites, depth)
+            in_tests = (site for site in sites if is_test(self._snapshot, site.user))
+            tests += as_callers(self._codebase, in_tests, depth)
+        return callers, tests
 
-    def _users(self, group: list[Ref]) -> Users:
+    def _find_sites(self, used: Namesakes) -> list[Site]:
+        if self._sites_wanted < 0 and self._files_searched >= _LEAST_FILES:
+            self.has_stopped_early = True
+            return []
         most_files = _LEAST_FILES
-        is_limited = self._sites_wanted < math.inf
-        users = users_of(self._graph, group, most_files if is_limited else None)
+        users = users_of(self._graph, used, most_files if self._sites_wanted < math.inf else None)
         while not users.is_complete and len(users.sites) <= self._sites_wanted:
             most_files *= 4
-            users = users_of(self._graph, group, most_files)
+            users = users_of(self._graph, used, most_files)
         self.has_stopped_early |= not users.is_complete
         self._sites_wanted -= len(users.sites)
         self._files_searched += users.files_searched
-        return users
+        if (first := self._targets[0]).is_file:
+            return [site for site in users.sites if site.user.path != first.path]
+        if first in used:
+            self.imports, self.undecided = users.imports, users.undecided
+        return users.sites
 
     def _overflows(self, found: Sized) -> bool:
         """Asked before adding to a list, so that a yes means that something is left out."""
         self.has_stopped_early |= len(found) > self._longest_list
         return len(found) > self._longest_list
 
-    def _has_enough(self) -> bool:
-        return self._sites_wanted < 0 and self._files_searched >= _LEAST_FILES
+    def callees(self) -> list[Reference]:
+        codebase, found = self._codebase, list[Reference]()
+        walk = walk_callees(self._graph, self._targets, self._depth)
+        for (_, depth), hops in groupby(walk, lambda hop: (hop.site.user, hop.depth)):
+            if depth > 1 and self._overflows(found):
+                break
+            for hop in hops:
+                site = hop.site._replace(is_exact=hop.is_exact)
+                found.append(reference_at(codebase, codebase.id_of_all(hop.used), site, depth))
+        return found
 
-    def downward(self) -> tuple[list[Reference], Mapping[str, str | None], list[str]]:
-        """Callees, outside names with why they have no id, and the calls that lead nowhere."""
-        graph, codebase = self._graph, self._codebase
-        certainty = dict.fromkeys(self._targets, True)
-        level = self._targets
-        callees: list[Reference] = []
+    def calls_without_a_target(self) -> tuple[list[tuple[Use, Outside]], list[str]]:
+        """The targets' uses of names outside the project, and their unresolved calls."""
         outside: list[tuple[Use, Outside]] = []
         unresolved: list[str] = []
-        for depth in range(1, self._depth + 1):
-            reached = []
-            for user in level:
-                if depth > 1 and self._overflows(callees):
-                    break
-                for use in graph.resolver.view(user.path).uses_in(graph.span_of(user)):
-                    resolution = graph.edges.of_use(user.path, use, guessed=True)
-                    for edge in resolution.edges:
-                        target, is_exact = edge.targets[0], edge.is_exact and certainty[user]
-                        kind = "file" if target.is_file else self._snapshot.symbol(target).kind
-                        if edge.is_call or kind in ("function", "class"):
-                            line = line_of(codebase, user.path, use, edge.name)
-                            id_ = codebase.id_of_all(edge.targets)
-                            callees.append(reference_to(id_, user.path, line, is_exact, depth))
-                        for ref in edge.targets if kind == "function" else ():
-                            if ref not in certainty:
-                                certainty[ref] = is_exact
-                                reached.append(ref)
-                    if depth == 1:
-                        guessed = {edge.name for edge in resolution.edges if edge.is_guess}
-                        outside += ((use, name) for name in resolution.outside)
-                        unresolved += (n for n in resolution.unresolved if n not in guessed)
-            level = reached
-        in_libraries, external = self._in_libraries(outside)
-        return callees + in_libraries, external, unresolved
+        for target in self._targets:
+            for use, resolution in self._graph.resolved_uses(target, guessed=True):
+                guessed = {edge.name for edge in resolution.edges if edge.is_guess}
+                outside += ((use, name) for name in resolution.outside)
+                unresolved += (name for name in resolution.unresolved if name not in guessed)
+        return outside, unresolved
 
-    def _in_libraries(
+    def in_libraries(
         self, outside: list[tuple[Use, Outside]]
     ) -> tuple[list[Reference], Mapping[str, str | None]]:
         """The callees among the targets' outside names, and the names that lead to nothing."""

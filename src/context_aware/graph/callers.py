@@ -36,7 +36,7 @@ class Site(NamedTuple):
 class Users(NamedTuple):
     sites: list[Site]
     imports: list[tuple[str, int, bool]]  # the path, the line, and whether it is exact
-    undecided: int  # calls of that name that might be anyone's
+    undecided: int  # calls of that name on a receiver of unknown type
     is_complete: bool
     files_searched: int
 
@@ -47,7 +47,7 @@ def user_at(view: FileView, offset: int) -> Ref:
 
 def users_of(graph: Graph, targets: Sequence[Ref], most_files: int | None = None) -> Users:
     """`targets` are namesakes in one file."""
-    return _Search(graph, targets).run(most_files)
+    return _UserSearch(graph, targets).run(most_files)
 
 
 def importers_of_file(graph: Graph, path: str) -> Iterator[tuple[str, int, bool]]:
@@ -73,13 +73,13 @@ def module_name(path: str) -> str:
     return posixpath.basename(folder) if stem in ("__init__", "index", "mod") and folder else stem
 
 
-class _Search:
+class _UserSearch:
     def __init__(self, graph: Graph, targets: Sequence[Ref]) -> None:
         self._graph = graph
         self._targets = set(targets)
         self._home = targets[0].path
         self._symbol = symbol = graph.snapshot.symbol(targets[0])
-        self._above = {ref for target in targets for ref in overridden(graph, target)}
+        self._overridden = {ref for target in targets for ref in overridden(graph, target)}
         self._named = set(self._targets)  # an import of one of these may bring an alias
         self._names = {symbol.short_name}
         self._self_words: set[str] = set()
@@ -88,8 +88,8 @@ class _Search:
         self._owner_name = graph.snapshot.symbol(owner).short_name if owner else symbol.short_name
         if owner and symbol.short_name == language.constructor_name(self._owner_name):
             # A constructor is called by the name of its class, or of one that inherits it.
-            heirs = [] if symbol.short_name == self._owner_name else subtypes(graph, owner, 4)
-            self._named.update([owner, *(ref for ref, _ in heirs)])
+            subclasses = [] if symbol.short_name == self._owner_name else subtypes(graph, owner, 4)
+            self._named.update([owner, *(ref for ref, _ in subclasses)])
             self._names = {graph.snapshot.symbol(ref).short_name for ref in self._named}
             self._self_words = {*language.self_names, *language.class_names, *language.super_names}
 
@@ -108,7 +108,8 @@ class _Search:
             for alias, line, is_exact in self._imports(path):
                 name = alias.removeprefix(EXPORTED)
                 aliases.add(name)
-                imports += [(path, line, is_exact)] * (path != self._home)
+                if path != self._home:
+                    imports.append((path, line, is_exact))
                 if name in (DEFAULT_EXPORT, WHOLE_MODULE):
                     waiting += graph.files_with_name(module_name(path))
                 elif name not in self._names:
@@ -155,12 +156,14 @@ class _Search:
                     yield Site(user_at(view, use.offset), use, edge.name, is_exact)
             if is_among_rivals and use.expression.partition(".")[0] == name:
                 is_hidden = view.visible(name, use.offset, with_locals=True)[1]
-                yield from () if is_hidden else [Site(user_at(view, use.offset), use, name, False)]
+                if not is_hidden:
+                    yield Site(user_at(view, use.offset), use, name, False)
             is_guessed = any(edge.is_guess and edge.name == name for edge in resolution.edges)
-            self._undecided += name in resolution.unresolved and not is_guessed
+            if name in resolution.unresolved and not is_guessed:
+                self._undecided += 1
 
     def _reaches(self, edge: Edge) -> bool:
         """A call of a method that ours overrides may reach ours, unless it goes by `super`."""
         if not self._targets.isdisjoint(edge.targets):
             return True
-        return not edge.is_through_super and not self._above.isdisjoint(edge.targets)
+        return not edge.is_through_super and not self._overridden.isdisjoint(edge.targets)

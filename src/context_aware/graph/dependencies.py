@@ -8,7 +8,7 @@ from context_aware.graph.edges import Edges, Namesakes, Resolution
 from context_aware.graph.resolve.resolver import Resolver
 from context_aware.graph.resolve.tree import IndexedTree
 from context_aware.graph.resolve.values import Outside
-from context_aware.model.facts import WHOLE_FILE, Span
+from context_aware.model.facts import WHOLE_FILE, Span, Use
 from context_aware.model.ids import Ref
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.terms import name_key, terms
@@ -23,20 +23,30 @@ class Dependencies(NamedTuple):
 
 
 class Graph:
-    """Holds for one snapshot."""
+    """The uses and definitions of one snapshot, resolved on demand."""
 
     def __init__(self, root: str, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        # These serve many calls. Resolved names do not: in a cycle, they depend on who asked first.
+        # The tree and the views outlive this call. Resolved names do not, because in an import
+        # cycle they depend on which was resolved first.
         self.tree = snapshot.derived("tree", lambda: IndexedTree(root, snapshot))
         self.resolver = Resolver(snapshot, self.tree)
         self.resolver.view = snapshot.derived("views", lambda: self.resolver.view)
         self.edges = Edges(snapshot, self.resolver)
         self.files_with_name = cache(self._files_with_name)
         self.dependencies = cache(self._dependencies)
+        self.resolved_uses = cache(self._resolved_uses)
 
     def span_of(self, ref: Ref) -> Span:
         return WHOLE_FILE if ref.is_file else self.snapshot.symbol(ref).span
+
+    def uses_in(self, ref: Ref) -> list[Use]:
+        """As written, in the order of the text."""
+        return self.resolver.view(ref.path).uses_in(self.span_of(ref))
+
+    def _resolved_uses(self, ref: Ref, guessed: bool = False) -> list[tuple[Use, Resolution]]:
+        """With `guessed`, a call on a receiver of unknown type is matched by name."""
+        return [(use, self.edges.of_use(ref.path, use, guessed)) for use in self.uses_in(ref)]
 
     def is_inside(self, inner: Ref, outer: Ref) -> bool:
         if inner.path != outer.path:
@@ -80,7 +90,6 @@ class Graph:
         return [path for path in paths if self.snapshot.entry(path).language]
 
     def is_defined_somewhere(self, name: str) -> bool:
-        """A name that the project defines nowhere is no loose end."""
         return self.snapshot.defines(name_key(name), name)
 
     def _dependencies(self, ref: Ref) -> Dependencies:
@@ -98,15 +107,14 @@ class Graph:
             found.outside.extend(resolution.outside)
             found.unresolved.extend(resolution.unresolved)
         found.targets.pop((ref,), None)
+        # A name that the project defines nowhere is not worth reporting as unresolved.
         unresolved = filter(self.is_defined_somewhere, dict.fromkeys(found.unresolved))
         return Dependencies(found.targets, list(dict.fromkeys(found.outside)), list(unresolved))
 
     def _resolutions(self, ref: Ref) -> list[Resolution]:
-        view = self.resolver.view(ref.path)
-        imports = view.outline.imports if ref.is_file else ()
-        return [self.edges.of_import(ref.path, each) for each in imports] + [
-            self.edges.of_use(ref.path, use) for use in view.uses_in(self.span_of(ref))
-        ]
+        imports = self.snapshot.outline(ref.path).imports if ref.is_file else ()
+        of_imports = [self.edges.of_import(ref.path, each) for each in imports]
+        return of_imports + [resolution for _, resolution in self.resolved_uses(ref)]
 
     def _class_of(self, refs: Namesakes) -> Namesakes:
         if refs[0].is_file:

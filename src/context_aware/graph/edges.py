@@ -80,7 +80,7 @@ class Edges:
         return resolution
 
     def _is_attribute(self, step: Step) -> bool:
-        """The receiver's own, though its value is unknown; so no other class's method is meant."""
+        """True if the receiver has this attribute, so that no other class's method is meant."""
         member = self._resolver.classes.member
         return all(
             isinstance(each, Instance) and member(each.ref, step.text, step.following)
@@ -140,8 +140,8 @@ class Edges:
         for each in snapshot.named(name_key(name)):
             if each.name.endswith("." + name) and each.kind != "class":
                 entry = snapshot.entry(each.ref.path)
-                is_akin = language_named(entry.language).family == view.language.family
-                if is_akin and (is_test or not entry.is_test):
+                is_same_family = language_named(entry.language).family == view.language.family
+                if is_same_family and (is_test or not entry.is_test):
                     groups.setdefault((each.ref.path, each.name), []).append(each.ref)
 
         mentioned = view.mentioned_names
@@ -152,7 +152,7 @@ class Edges:
             return is_known_here, posixpath.dirname(other) == posixpath.dirname(path)
 
         def is_in_reach(key: tuple[str, str]) -> bool:
-            """Another clone's class is, if the file names it and imports from there."""
+            """A class in another clone counts if the file names it and imports from that clone."""
             modules = self._resolver.modules
             if (clone := modules.clone_of(key[0])) == modules.clone_of(path):
                 return True
@@ -175,7 +175,7 @@ class Edges:
         return () if is_closure else self._resolver.classes.fitting(refs, call)
 
     def _topmost(self, groups: list[Namesakes]) -> list[Namesakes]:
-        """A call of an override is first of all a call of what it overrides."""
+        """Drops the overrides of methods that are in the list themselves."""
         owners = {refs: Ref(refs[0].path, self._snapshot.symbol(refs[0]).parent) for refs in groups}
         known = set(owners.values())
         return [

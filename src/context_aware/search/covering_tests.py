@@ -32,7 +32,7 @@ def covering_tests(
 ) -> list[CoveringTest]:
     """Tests that use a subject, or else its class; those closest to the task first."""
     best: dict[Ref, CoveringTest] = {}
-    for subject, chance in subjects.items():
+    for subject, probability in subjects.items():
         symbol = snapshot.symbol(subject)
         levels = [(subject, 1.0)]
         if symbol.parent != NO_PARENT:
@@ -40,7 +40,7 @@ def covering_tests(
         for ref, directness in levels:
             found = _tests_of(snapshot, graph, ref, file_scores, term_weights)
             for test in found:
-                weighted = test._replace(score=test.score * directness * chance**0.5)
+                weighted = test._replace(score=test.score * directness * probability**0.5)
                 best[test.ref] = max(best.get(test.ref, weighted), weighted)
             if found:
                 break
@@ -59,15 +59,15 @@ def _tests_of(
     stem = stem_of(subject.path)
     own_words = {stem, symbol.short_name, *name_pieces(stem)}
 
-    def promise(path: str) -> float:
+    def relevance(path: str) -> float:
         return file_scores.get(path, 0) + (tested_stem(path) in own_words)
 
     paths = (
         [p for p in snapshot.files_with(needle) if snapshot.roles[p] is Role.TEST] if needle else []
     )
     candidates = [
-        (1 + bm25.score(passage, term_weights) * (1 + promise(path)), ref)
-        for path in sorted(paths, key=promise, reverse=True)[:_FILES_PER_SUBJECT]
+        (1 + bm25.score(passage, term_weights) * (1 + relevance(path)), ref)
+        for path in sorted(paths, key=relevance, reverse=True)[:_FILES_PER_SUBJECT]
         for ref, passage in bm25.passages(snapshot, path, [*term_weights, *needle]).items()
         if needle[0] in passage.counts
         and ref != subject
@@ -97,7 +97,7 @@ def is_test(snapshot: Snapshot, ref: Ref) -> bool:
 def _link(snapshot: Snapshot, graph: Graph, test: Ref, subject: Ref, symbol: Symbol) -> str:
     found = [
         graph.edges.of_use(test.path, use)
-        for use in graph.resolver.view(test.path).uses_in(graph.span_of(test))
+        for use in graph.uses_in(test)
         if symbol.short_name in use.expression.split(".")
     ]
     if any(subject in edge.targets for each in found for edge in each.edges):

@@ -6,6 +6,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Mapping
 
+from context_aware.graph.cochange import similarities
 from context_aware.model.facts import Role
 from context_aware.repo.git.history import MOST_COMMITS
 from context_aware.search.ranking.evidence import Evidence, Signals
@@ -40,16 +41,10 @@ def similar_commits(evidence: Evidence) -> dict[str, float]:
 
 def of_leading_files(evidence: Evidence, chances: Mapping[str, float]) -> Signals[str]:
     """`chances` are those of the leading files, best first."""
-    commits = {path: evidence.snapshot.history.commits_of(path).keys() for path in chances}
-    partners = list(chances)[:_PARTNERS]
-
-    def overlap(path: str, other: str) -> float:
-        own, theirs = commits[path], commits[other]
-        return len(own & theirs) / math.sqrt((len(own) + 2) * (len(theirs) + 2))
-
+    similar = similarities(evidence.snapshot, list(chances), _PARTNERS)
     together = {
-        path: sum(3 * math.sqrt(chances[o]) * overlap(path, o) for o in partners if o != path)
-        for path in commits
+        path: sum(3 * math.sqrt(chances[other]) * cosine for other, cosine in cosines.items())
+        for path, cosines in similar.items()
     }
     return {"changes with a leading file": together}
 

@@ -56,8 +56,7 @@ def of_shortlist(evidence: Evidence, refs: Collection[Ref]) -> Signals[Ref]:
         name = "" if repeats_its_class(symbol.name) else name
         in_name = set(terms(symbol.name))
         held = in_name.union(passage.counts, terms(ref.path))
-        uses = evidence.graph.resolver.view(ref.path).uses_in(symbol.span)
-        use_count = len(uses) if symbol.kind != "class" else 0
+        use_count = len(evidence.graph.uses_in(ref)) if symbol.kind != "class" else 0
         for signal, value in {
             "covers the title": _weight_of(held, weights["title"]),
             "covers the opening": _weight_of(held, weights["opening"]),
