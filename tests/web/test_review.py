@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import git, run, write
-from test_review_server import serving
+from support.review import serving
 
 from context_aware import Project
 
