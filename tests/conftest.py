@@ -1,10 +1,16 @@
 import itertools
 import os
+import signal
 
 import pytest
 from support import scripted, write
 
 from context_aware import Project
+
+# A shell starts a background job with SIGINT ignored, which children inherit. They do not inherit
+# a handler, so with this one Ctrl-C reaches the processes that tests start.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

@@ -2,13 +2,11 @@
 
 import os
 import time
-from types import SimpleNamespace
 
 import pytest
 from support import git, ids, run, write
 
 from context_aware import ContextAwareError
-from context_aware.repo.files import writing
 
 # As `sitecustomize`, it holds for the workers too.
 NOT_POSIX = """
@@ -74,7 +72,8 @@ def test_no_child_inherits_stdin(tmp_path):
 
 def test_a_path_in_another_case_where_the_file_system_takes_it(make, monkeypatch):
     project = make({"Shop/Café.py": "def a(): ...\n"})
-    monkeypatch.setattr("context_aware.repo.files.root.sys", SimpleNamespace(platform="darwin"))
+    project.index("Shop/Café.py")  # so that no module is first imported as if on macOS
+    monkeypatch.setattr("sys.platform", "darwin")
     for name in ("exists", "lexists"):
         real = getattr(os.path, name)
         monkeypatch.setattr(os.path, name, lambda p, real=real: "/shop" in str(p) or real(p))
@@ -96,7 +95,6 @@ def refusing(function, times):
 
 def test_a_file_that_is_open_elsewhere_is_waited_for_and_never_lost(make, monkeypatch):
     project, replace = make({"a.py": "def a(): ...\ndef b(): ...\n"}), os.replace
-    monkeypatch.setattr(writing, "_SECONDS_BETWEEN_ATTEMPTS", 0)
     for change in (lambda: project.add_note("first"), lambda: project.sets.add("job", "a")):
         monkeypatch.setattr(os, "replace", refusing(replace, 3))
         change()

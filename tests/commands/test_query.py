@@ -4,7 +4,6 @@ import pytest
 from support import ids, write
 
 from context_aware import Project, UsageError
-from context_aware.search.query import pattern
 
 TEXTS = ["a-b", "os.path", "a::b", "don't", "f(", "C++", "AND", "*", '"', "订单处理", "->", "%"]
 TEXTS += ["NEAR(x y)", "col:val", "^start", "\\d", "Größe", "цена", "🎉", "__", "x" * 130]
@@ -206,15 +205,13 @@ def test_a_bad_regex_is_a_usage_error(users, bad):
         users.query(bad, regex=True)
 
 
-def test_a_regex_that_never_ends_is_stopped(make, monkeypatch):
-    monkeypatch.setattr(pattern, "_SECONDS_PER_FILE", 0.1)
+def test_a_regex_that_never_ends_is_stopped(make):
     with pytest.raises(UsageError, match=r"a\.txt"):
         make({"a.txt": "a" * 200 + "!"}).query("(a|aa)+$", regex=True)
 
 
-def test_a_regex_that_is_slow_on_every_file_is_stopped(make, monkeypatch):
-    monkeypatch.setattr(pattern, "_SECONDS_PER_FILE", 1)
-    project = make({f"{n:04}.txt": "a" * 24 + "!" for n in range(1000)})
+def test_a_regex_that_is_slow_on_every_file_is_stopped(make):
+    project = make({f"{n:04}.txt": "a" * 27 + "!" for n in range(1000)})
     with pytest.raises(UsageError, match="takes too long"):
         project.query("(a|aa)+$", regex=True)
     assert not project.query("a+$", regex=True).items

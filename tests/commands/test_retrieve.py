@@ -282,17 +282,18 @@ def test_a_wrong_suffix_names_only_a_few_candidates(make):
         project.retrieve("run(int)")
 
 
-def test_a_folder_too_large_for_memory_needs_a_budget(make, monkeypatch):
-    monkeypatch.setattr("context_aware.reply.codebase._MOST_LINES_AT_ONCE", 3)
-    project = make({"big/a.txt": "a\nb\n", "big/b.txt": "c\nd\n"})
+def test_a_folder_too_large_for_memory_needs_a_budget(make):
+    files = {f"big/{n:02}.txt": "a" + "\n" * 49_000 for n in range(41)}
+    project = make(files)
     for call in (
         lambda: project.retrieve("big"),
         lambda: project.discover(add="big"),
         lambda: project.sets.add("work", "big"),
     ):
-        with pytest.raises(UsageError, match="over 3 lines; name a part"):
+        with pytest.raises(UsageError, match="over 2,000,000 lines; name a part"):
             call()
-    both = ["file:big/a.txt", "file:big/b.txt"]
-    assert ids(project.retrieve("big", budget=900)) == both
-    assert ids(project.retrieve("big", mode="list")) == both
-    assert ids(project.discover(add="big/a.txt", drop="big")) == both[:1]
+    every = [f"file:{path}" for path in files]
+    part = project.retrieve("big", budget=900)
+    assert part.items and [*ids(part), *part.omitted] == every
+    assert ids(project.retrieve("big", mode="list")) == every
+    assert ids(project.discover(add="big/00.txt", drop="big")) == every[:1]

@@ -183,8 +183,7 @@ def test_the_command_line(make, chat):
 
 
 @pytest.mark.parametrize("has_revision", [False, True])
-def test_a_set_can_be_edited_while_the_model_works(make, chat, monkeypatch, has_revision):
-    monkeypatch.setattr("context_aware.commands.sets.storage._SECONDS_TO_WAIT", 0.1)
+def test_a_set_can_be_edited_while_the_model_works(make, chat, has_revision):
     project, send = make(SHOP), "function:shop/mail.py:send"
     before = project.sets.add("work", APPLY)
 

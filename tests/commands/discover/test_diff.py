@@ -201,10 +201,11 @@ def test_a_diff_says_how_many_files_it_does_not_read(root):
     assert "file:new/m299.txt" in pack.omitted and "file:new/m300.txt" not in pack.omitted
 
 
-def test_a_search_for_importers_that_is_cut_short_says_so(root, monkeypatch):
+def test_a_search_for_importers_that_is_cut_short_says_so(root):
+    commit(write(root, {f"old/p{n}/prices.py": f"prices = {n}\n" for n in range(101)}))
     git(root, "mv", "prices.py", "costs.py")
     assert not any("Not all uses" in each for each in Project(root).discover(diff=True).notices)
-    monkeypatch.setattr("context_aware.commands.discover.seeds.broken_uses._MOST_IMPORT_CHECKS", 1)
+    git(root, "mv", "old", "new")  # each of these files may import each of the others
     notices = Project(root).discover(diff=True).notices
     assert any("Not all uses" in each and "--regex prices" in each for each in notices)
 
