@@ -55,9 +55,33 @@ def test_the_surface_is_as_promised():
     assert surface() == promised
 
 
-def test_the_docs_name_every_command_and_flag():
-    words = set(re.findall(r"[\w-]+", " ".join(page.read_text("utf-8") for page in PAGES)))
-    assert [name for name in command_names() if name.split()[-1] not in words] == []
+def undocumented(text):
+    """A command counts where code starts with all its words; a flag, if it is in code on the
+    same line, which may be a table's row."""
+    text = re.sub(r"(?m)^(?:\$ )?(context_aware .*)", r"`\1`", text.replace("\\\n", " "))
+    lines = [re.findall(r"`(?:context_aware )?([^`]+)`", line) for line in text.splitlines()]
+
+    def is_named(name, spans):
+        command, _, flag = name.partition(" -")
+        has_flag = not flag or f"-{flag}" in re.findall(r"[\w-]+", " ".join(spans))
+        return has_flag and any(f"{span} ".startswith(f"{command} ") for span in spans)
+
+    return [
+        name
+        for name in command_names()
+        if not name.endswith(" --root")  # every command has it
+        and not any(is_named(name, spans) for spans in lines)
+    ]
+
+
+def test_the_docs_name_every_command_with_its_flags():
+    assert undocumented("\n".join(page.read_text("utf-8") for page in PAGES)) == []
+
+
+def test_the_words_of_one_command_do_not_document_another():
+    missing = undocumented("`notes add TEXT --format json`, `context`\n`query`\n`refs --budget`")
+    assert {"context add", "query --budget", "notes add --on"} <= set(missing)
+    assert not {"notes add", "notes add --format", "query", "refs --budget"} & set(missing)
 
 
 def test_the_links_in_the_docs_lead_somewhere_and_the_readme_has_every_page():
