@@ -223,7 +223,7 @@ def test_more_changed_files_than_sqlite_has_variables(make, monkeypatch, caplog)
     write(project.root, {f"{f}/m{n}.py": f"def new{n}(): old7()" for f in "bd" for n in range(300)})
     for path in (project.root / "c").iterdir():
         os.utime(path, (1e9, 1e9))
-    monkeypatch.setattr(stamps, "_CLOCK_TICK_NS", 0)  # so those of `c` only get new stamps
+    monkeypatch.setattr(stamps, "CLOCK_TICK_NS", 0)  # so those of `c` only get new stamps
     assert {"function:b/m299.py:new299", "function:d/m299.py:new299"} <= set(
         ids(project.query("new299"))
     )

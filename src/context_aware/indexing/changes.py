@@ -18,7 +18,7 @@ _UNPRINTABLE = "[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]"
 
 class Changes(NamedTuple):
     parts: list[str]
-    witnesses: dict[str, int]
+    folder_stamps: dict[str, int]
     history: str  # its state
     remove: list[str]
     add: dict[str, int]  # with their stamps
@@ -32,17 +32,17 @@ def find_changes(
     """None if the index is equal to the tree. `suspects` count as changed."""
     parts, stored = _widened(snapshot.parts, new_part), snapshot.stamps
     is_reusable = parts == snapshot.parts and not suspects
-    earlier = Listing(stored, snapshot.witnesses or {}) if is_reusable else None
-    listed, witnesses, repositories = list_files(root, parts, earlier)
-    if witnesses is not snapshot.witnesses and not "".join(witnesses).isprintable():
-        witnesses = {}  # a name that is not text cannot be stored
-    changes = Changes(parts, witnesses, history_state(root, repositories), [], {}, {}, set())
+    earlier = Listing(stored, snapshot.folder_stamps or {}) if is_reusable else None
+    listed, folder_stamps, repositories = list_files(root, parts, earlier)
+    if folder_stamps is not snapshot.folder_stamps and not "".join(folder_stamps).isprintable():
+        folder_stamps = {}  # a name that is not text cannot be stored
+    changes = Changes(parts, folder_stamps, history_state(root, repositories), [], {}, {}, set())
     if (listed is not stored and listed != stored) or suspects or UNTRUSTED in stored.values():
         _compare_files(root, snapshot, listed, suspects, changes)
     if changes.remove or changes.add or changes.restamp:
         return changes
-    as_stored = snapshot.parts, snapshot.witnesses, snapshot.history.state
-    return None if (parts, witnesses, changes.history) == as_stored else changes
+    as_stored = snapshot.parts, snapshot.folder_stamps, snapshot.history.state
+    return None if (parts, folder_stamps, changes.history) == as_stored else changes
 
 
 def _compare_files(

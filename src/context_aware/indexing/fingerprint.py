@@ -27,19 +27,23 @@ _SOURCES = (
 
 def fingerprint(root: str) -> int:
     """A positive 31-bit number, to fit SQLite's `user_version`."""
-    return zlib.crc32(os.fsencode(root), _code_checksum()) >> 1 | 1
+    return zlib.crc32(os.fsencode(root), _format_checksum()) >> 1 | 1
+
+
+def code_checksum(*sources: str) -> int:
+    """Of files and folders of this package, as they are on disk now, whatever their line ends."""
+    package, checksum = os.path.dirname(os.path.dirname(__file__)), 0
+    for source in sources:
+        for path in _code_files(os.path.join(package, source)):
+            with open(path, "rb") as file:
+                checksum = zlib.crc32(file.read().replace(b"\r", b""), checksum)
+    return checksum
 
 
 @cache
-def _code_checksum() -> int:
-    package = os.path.dirname(os.path.dirname(__file__))
-    checksum = zlib.crc32(f"{STEMMER_VERSION} {unicodedata.unidata_version}".encode())
-    checksum = zlib.crc32(os.fsencode(" ".join(_parser_releases())), checksum)
-    for source in _SOURCES:
-        for path in _files(os.path.join(package, source)):
-            with open(path, "rb") as file:
-                checksum = zlib.crc32(file.read(), checksum)
-    return checksum
+def _format_checksum() -> int:
+    versions = " ".join([str(STEMMER_VERSION), unicodedata.unidata_version, *_parser_releases()])
+    return zlib.crc32(os.fsencode(versions), code_checksum(*_SOURCES))
 
 
 def _parser_releases() -> list[str]:
@@ -50,8 +54,9 @@ def _parser_releases() -> list[str]:
     return sorted(n for n in names if n.startswith(("tree_sitter", "ftfy")) and n.endswith("-info"))
 
 
-def _files(path: str) -> list[str]:
-    if not os.path.isdir(path):
+def _code_files(path: str) -> list[str]:
+    if path.endswith((".py", ".scm")):
         return [path]
-    names = sorted(name for name in os.listdir(path) if name != "__pycache__")
-    return [file for name in names for file in _files(os.path.join(path, name))]
+    names = sorted(os.listdir(path)) if os.path.isdir(path) else []
+    paths = (os.path.join(path, name) for name in names if not name.startswith((".", "__pycache")))
+    return [file for each in paths for file in _code_files(each)]

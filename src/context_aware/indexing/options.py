@@ -1,4 +1,4 @@
-"""The caller's say in the reading of files."""
+"""The options of an index update: progress, cancellation and where files are parsed."""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -180,7 +180,7 @@ class _Worker:
         return message
 
     def _retry(self, root: bytes, files: Sequence[File], earlier_failure: str) -> None:
-        """One by one, to find the file at fault; that one as plain text; at last by its path."""
+        """Retries files singly, then the failing one as plain text, then lists only its path."""
         failure = f"took over {SECONDS_PER_BATCH:g} s" if self._was_stuck else "crashed"
         if len(files) > 1:
             self._retries += ((root, [file], "") for file in files)

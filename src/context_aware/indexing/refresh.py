@@ -41,9 +41,9 @@ def refresh(
                     continue
                 if changes.history != snapshot.history.state:
                     update_history(root, changes.history, snapshot.history, writer.history)
-                writer.end_update(changes.witnesses)
+                writer.end_update(changes.folder_stamps)
         # Since our commit, another process may have stored a step of a longer update.
-        if (snapshot := database.snapshot()).witnesses is not None:
+        if (snapshot := database.snapshot()).folder_stamps is not None:
             return snapshot
 
 

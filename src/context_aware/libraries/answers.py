@@ -27,8 +27,8 @@ class Definition(Struct, array_like=True, frozen=True):
     overloads: int = 0
 
 
-class Answer(Struct, array_like=True, frozen=True):
-    """With neither, the name was not found, and nothing is known against its library."""
+class LibraryAnswer(Struct, array_like=True, frozen=True):
+    """With neither field, the name was not found, but its library may well be installed."""
 
     definitions: tuple[Definition, ...] = ()
     absence: Absence | None = None

@@ -8,14 +8,15 @@ from typing import TypeVar
 from msgspec import Struct, msgpack
 from platformdirs import user_cache_dir
 
-from context_aware.indexing.fingerprint import fingerprint
-from context_aware.libraries.disk import Disk, Witnesses, stamp_of
+from context_aware.indexing.fingerprint import code_checksum, fingerprint
+from context_aware.libraries.disk import Disk, WatchedPaths
 from context_aware.model.blobs import UNREADABLE, pack, unpack
 from context_aware.repo.files.reading import digest
+from context_aware.repo.files.writing import replace_file
 
 T = TypeVar("T")
 
-_MOST_WITNESSES = 4000  # checking more would cost a warm call too much, so we start afresh
+_MOST_WATCHED_PATHS = 4000  # checking more would cost a warm call too much, so we start afresh
 _SETTINGS = (
     *("HOME", "PATH", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
     *("VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_VERSION", "WORKON_HOME"),
@@ -26,28 +27,29 @@ _SETTINGS = (
 
 class _Saved(Struct, array_like=True):
     conditions: bytes
-    witnesses: Witnesses
+    watched: WatchedPaths
     answers: dict[str, bytes]
 
 
 class Memo:
-    """Answers that hold while all that was looked at for any of them stays as it was."""
+    """Cached answers. All are dropped when any path that was read for one of them changes."""
 
     def __init__(self, root: str, family: str, homes: list[str]) -> None:
         self._name = _name("answers", repr((root, family)).encode())
         settings = [os.environ.get(each) for each in _SETTINGS]
-        conditions = digest(repr((fingerprint(""), _code_stamps(), settings, homes)).encode())
+        code = fingerprint(""), code_checksum("libraries", "manifests", "graph/resolve")
+        conditions = digest(repr((code, settings, homes)).encode())
         saved = _load(self._name, _Saved)
         if not (
             saved
             and saved.conditions == conditions
-            and len(saved.witnesses) <= _MOST_WITNESSES
-            and saved.witnesses.hold()
+            and len(saved.watched) <= _MOST_WATCHED_PATHS
+            and saved.watched.are_unchanged()
         ):
-            saved = _Saved(conditions, Witnesses(), {})
+            saved = _Saved(conditions, WatchedPaths(), {})
         self._saved = saved
         self._saved_count = len(saved.answers)
-        self.disk = Disk(saved.witnesses)
+        self.disk = Disk(saved.watched)
 
     def remember(self, question: object, kind: type[T], answer: Callable[[], T]) -> T:
         answers, key = self._saved.answers, repr(question)
@@ -69,17 +71,6 @@ def by_content(path: str, content: bytes, kind: type[T], extract: Callable[[], T
     return facts
 
 
-def _code_stamps() -> list[int]:
-    """Answers also depend on the code that resolves."""
-    here = os.path.dirname(__file__)
-    return [
-        stamp_of(os.path.join(folder, name))
-        for folder in (here, os.path.join(os.path.dirname(here), "graph", "resolve"))
-        for name in sorted(os.listdir(folder))
-        if name.endswith(".py")
-    ]
-
-
 def _name(group: str, key: bytes) -> str:
     return os.path.join(user_cache_dir("context_aware"), "libraries", group, digest(key).hex())
 
@@ -91,12 +82,6 @@ def _load(path: str, kind: type[T]) -> T | None:
 
 
 def _store(path: str, value: object) -> None:
-    draft = f"{path}.{os.urandom(6).hex()}"
-    try:
+    with suppress(OSError, UnicodeError):
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        with open(draft, "wb") as file:
-            file.write(pack(value))
-        os.replace(draft, path)
-    except (OSError, UnicodeError):
-        with suppress(OSError):
-            os.remove(draft)
+        replace_file(path, pack(value), sync=False)

@@ -3,32 +3,22 @@
 import os
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cache
 from typing import Any
-
-from msgspec import Struct, ValidationError, convert
 
 from context_aware.graph.resolve.values import Outside
 from context_aware.languages.core.language import Module
 from context_aware.libraries.answers import Absence
 from context_aware.libraries.cache import Memo
-from context_aware.libraries.ecosystem import Ecosystem, Entrance, Library, names_in
+from context_aware.libraries.ecosystem import Ecosystem, Entrance, Library, is_path_part, names_in
 from context_aware.libraries.files import Files, Folder
+from context_aware.manifests import cargo
+from context_aware.manifests.cargo import CargoToml, Locked, crate_name
+from context_aware.manifests.manifest import strings_in, toml_or_empty
 from context_aware.repo.files.root import ancestors
 
 _STANDARD = ("std", "core", "alloc", "proc_macro")
-_SECTIONS = ("dependencies", "dev-dependencies", "build-dependencies")
-_is_plain = re.compile(r"\w[\w.+-]*").fullmatch  # so that it is one part of a path
-
-
-class _Locked(Struct):
-    name: str
-    version: str
-    source: str = ""  # empty for a folder of the user's own
-    dependencies: list[str] = []  # a name, and a version if the name has several
 
 
 class Cargo(Ecosystem):
@@ -37,7 +27,7 @@ class Cargo(Ecosystem):
 
     def __init__(self, root: str, homes: list[str], memo: Memo) -> None:
         super().__init__(root, homes, memo)
-        self._toml = cache(self._read_toml)
+        self._manifest = cache(lambda folder: cargo.parse(self.disk.text(folder, "Cargo.toml")))
         self._lock = cache(self._read_lock)
         self._sources = cache(_sources)
         self._cargo = os.environ.get("CARGO_HOME") or os.path.expanduser("~/.cargo")
@@ -56,9 +46,9 @@ class Cargo(Ecosystem):
         declared = self._declared(folder).get(crate)
         package = declared.get("package", crate) if declared else crate
         for locked in self._dependencies(folder, home):
-            is_named = _crate_name(locked.name) == _crate_name(str(package))
+            is_named = crate_name(locked.name) == crate_name(str(package))
             library = self._library(locked, home) if is_named or declared is None else None
-            if library and (is_named or self._target(library).get("name") == crate):
+            if library and (is_named or self._manifest_of(library).lib.name == crate):
                 yield from self._enter(library, names)
                 return
             if is_named and locked.source:
@@ -82,7 +72,7 @@ class Cargo(Ecosystem):
         return [other for other, text in sources.items() if name in text and extends.search(text)]
 
     def _enter(self, library: Library, names: list[str]) -> Iterator[Entrance]:
-        root = posixpath.normpath(str(self._target(library).get("path", "src/lib.rs")))
+        root = posixpath.normpath(self._manifest_of(library).library_root)
         if not library.files.has_file(root):
             return
         yield Entrance(library, Module(root, posixpath.dirname(root)), names)
@@ -92,35 +82,25 @@ class Cargo(Ecosystem):
                 if b"#[macro_export" in text and defines.search(text):
                     yield Entrance(library, Module(path), names)
 
-    def _target(self, library: Library) -> dict[str, Any]:
+    def _manifest_of(self, library: Library) -> CargoToml:
         assert isinstance(library.files, Folder)
-        return _table(self._toml(library.files.path, "Cargo.toml"), "lib")
+        return self._manifest(library.files.path)
 
     def _declared(self, folder: str) -> dict[str, dict[str, Any]]:
-        """A manifest's dependencies, by the names that code uses for them."""
-        manifest = self._toml(folder, "Cargo.toml")
-        shared: dict[str, Any] = {}
-        for each in ancestors(folder):
-            shared = shared or _table(self._toml(each, "Cargo.toml"), "workspace", "dependencies")
-        targets = [manifest, *(_table(manifest, "target", e) for e in _table(manifest, "target"))]
-        return {
-            _crate_name(name): _table(shared, name) | _table(target, section, name)
-            for target in targets
-            for section in _SECTIONS
-            for name in _table(target, section)
-        }
+        shared = (self._manifest(each).workspace.dependencies for each in ancestors(folder))
+        return self._manifest(folder).declared(next(filter(None, shared), {}))
 
-    def _dependencies(self, folder: str, home: str) -> list[_Locked]:
+    def _dependencies(self, folder: str, home: str) -> list[Locked]:
         """The locked versions that the crate in a folder uses."""
-        package, lock = _table(self._toml(folder, "Cargo.toml"), "package"), self._lock(home)
-        users = [each for each in lock if each.name == package.get("name")]
-        users = [each for each in users if each.version == package.get("version")] or users
+        package, lock = self._manifest(folder).package, self._lock(home)
+        users = [each for each in lock if each.name == package.name]
+        users = [each for each in users if each.version == package.version] or users
         wanted = {" ".join(each.split()[:2]) for user in users[:1] for each in user.dependencies}
         return [each for each in lock if wanted & {each.name, f"{each.name} {each.version}"}]
 
-    def _library(self, locked: _Locked, home: str) -> Library | None:
+    def _library(self, locked: Locked, home: str) -> Library | None:
         name, version = locked.name, locked.version
-        if not (_is_plain(name) and _is_plain(version) and locked.source):
+        if not (is_path_part(name) and is_path_part(version) and locked.source):
             return None
         if locked.source.startswith("git+"):
             store, commit = os.path.join(self._cargo, "git", "checkouts"), locked.source[-40:]
@@ -135,11 +115,11 @@ class Cargo(Ecosystem):
             store = os.path.join(self._cargo, "registry", "src")
             folders = [os.path.join(store, e, f"{name}-{version}") for e in self.disk.names(store)]
         for folder in filter(self.disk.is_folder, folders):
-            if _table(self._toml(folder, "Cargo.toml"), "package").get("name") == name:
+            if self._manifest(folder).package.name == name:
                 return Library(name, version, self.folder(folder), home)
         return None
 
-    def _is_packed(self, locked: _Locked) -> bool:
+    def _is_packed(self, locked: Locked) -> bool:
         store = os.path.join(self._cargo, "registry", "cache")
         packed = f"{locked.name}-{locked.version}.crate"
         return any(packed in self.disk.names(store, each) for each in self.disk.names(store))
@@ -147,42 +127,27 @@ class Cargo(Ecosystem):
     def _standard(self, name: str, home: str) -> Iterator[Library]:
         """rustup's `rust-src` component, of the toolchain that the project gets."""
         rustup = os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup")
-        wishes = [os.environ.get("RUSTUP_TOOLCHAIN")]
+        choices = [os.environ.get("RUSTUP_TOOLCHAIN")]
         for folder in ancestors(home):
             for file in ("rust-toolchain.toml", "rust-toolchain"):
-                channel = _table(self._toml(folder, file), "toolchain").get("channel")
-                wishes.append(channel or self.disk.text(folder, file).strip())
-        wishes.append(self._toml(rustup, "settings.toml").get("default_toolchain"))
-        wish = next(filter(None, wishes), "")
+                text = self.disk.text(folder, file)
+                choices += [*strings_in(toml_or_empty(text, dict), ("toolchain", "channel"))]
+                choices.append(text.strip())
+        settings = toml_or_empty(self.disk.text(rustup, "settings.toml"), dict)
+        choices.append(settings.get("default_toolchain"))
+        choice = next(filter(None, choices), "")
         for toolchain in self.disk.names(rustup, "toolchains"):
             folder = os.path.join(rustup, "toolchains", toolchain, "lib/rustlib/src/rust/library")
-            if f"{toolchain}-".startswith(f"{wish}-") and self.disk.is_folder(folder, name):
+            if f"{toolchain}-".startswith(f"{choice}-") and self.disk.is_folder(folder, name):
                 files = self.folder(os.path.join(folder, name))
                 yield Library(name, toolchain, files, home, f"Rust {toolchain}", is_standard=True)
 
-    def _read_lock(self, home: str) -> list[_Locked]:
-        def read() -> list[_Locked]:
-            lock = self._toml(self.nearest(home, "Cargo.lock") or home, "Cargo.lock")
-            with suppress(ValidationError):
-                return convert(lock.get("package"), list[_Locked])
-            return []
+    def _read_lock(self, home: str) -> list[Locked]:
+        def read() -> list[Locked]:
+            folder = self.nearest(home, "Cargo.lock") or home
+            return cargo.parse_lock(self.disk.text(folder, "Cargo.lock"))
 
-        return self.memo.remember(home, list[_Locked], read)
-
-    def _read_toml(self, folder: str, name: str) -> dict[str, Any]:
-        with suppress(ValueError, RecursionError):
-            return tomllib.loads(self.disk.text(folder, name))
-        return {}
-
-
-def _table(value: object, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
-def _crate_name(package: str) -> str:
-    return package.replace("-", "_")
+        return self.memo.remember(home, list[Locked], read)
 
 
 def _sources(files: Files, folder: str) -> dict[str, bytes]:

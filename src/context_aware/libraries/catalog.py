@@ -6,9 +6,9 @@ from functools import cache
 from msgspec.structs import replace
 
 from context_aware.graph.resolve.values import Found, Outside
-from context_aware.libraries.answers import MARK, Absence, Answer, Definition
+from context_aware.libraries.answers import MARK, Absence, Definition, LibraryAnswer
 from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Library
-from context_aware.libraries.library_index import Shelf
+from context_aware.libraries.library_index import LibraryIndex
 from context_aware.libraries.walk import Place, Walk
 from context_aware.model.facts import NO_PARENT, FileEntry, Outline, Symbol, is_name
 from context_aware.model.ids import Ref, file_id, group_id, symbol_id
@@ -25,27 +25,27 @@ class Catalog:
         self.label = cache(self._label)
         self.open = cache(self._open)
 
-    def answer(self, name: Outside, wildcards: Iterable[Outside], home: str) -> Answer:
+    def answer(self, name: Outside, wildcards: Iterable[Outside], home: str) -> LibraryAnswer:
         return self.described(*self.walk.find(name, wildcards, home, None))
 
-    def opened(self, path: str) -> tuple[Shelf, str]:
+    def opened(self, path: str) -> tuple[LibraryIndex, str]:
         found = self.open(path)
         assert found, "a path is checked before it is used"
         return found
 
     def entry(self, path: str) -> FileEntry:
-        shelf, inner = self.opened(path)
-        return replace(shelf.entry(inner), path=path)
+        index, inner = self.opened(path)
+        return replace(index.entry(inner), path=path)
 
     def outline(self, path: str) -> Outline:
-        shelf, inner = self.opened(path)
-        return shelf.outline(inner)
+        index, inner = self.opened(path)
+        return index.outline(inner)
 
     def symbol(self, ref: Ref) -> Symbol:
         return self.outline(ref.path).symbols[ref.position]
 
-    def path_of(self, shelf: Shelf, path: str) -> str:
-        return f"{MARK}{self.label(shelf.library)}/{shelf.unmounted(path).removeprefix('/')}"
+    def path_of(self, index: LibraryIndex, path: str) -> str:
+        return f"{MARK}{self.label(index.library)}/{index.unmounted(path).removeprefix('/')}"
 
     def libraries_in(self, path: str) -> Iterator[tuple[Library, str]]:
         """Each reading of a path as a library and a path in it. A name may hold slashes."""
@@ -54,16 +54,16 @@ class Catalog:
             if library := self._labelled("/".join(parts[:length])):
                 yield library, "/".join(parts[length:])
 
-    def dependencies(self, shelf: Shelf, ref: Ref) -> list[tuple[str, Answer]]:
+    def dependencies(self, index: LibraryIndex, ref: Ref) -> list[tuple[str, LibraryAnswer]]:
         """What a library's own code uses, each after its name as written."""
-        if not shelf.entry(ref.path).language:
+        if not index.entry(ref.path).language:
             return []
-        resolver, view = shelf.resolver, shelf.resolver.view(ref.path)
+        resolver, view = index.resolver, index.resolver.view(ref.path)
         values = []
         if ref.is_file:
             values = [v for e in view.outline.imports for v in resolver.modules.imported(view, e)]
         else:
-            for use in view.uses_in(shelf.symbol(ref).span):
+            for use in view.uses_in(index.symbol(ref).span):
                 for step in resolver.steps(ref.path, use):
                     is_last = not is_name(step.following)
                     named = step.values if is_name(step.text) else ()
@@ -72,20 +72,20 @@ class Catalog:
         for value in dict.fromkeys(values):
             if isinstance(value, Outside) and str(value) and not value.is_instance:
                 answers.append(
-                    (str(value), self.described(*self.walk.leave(shelf, ref.path, value)))
+                    (str(value), self.described(*self.walk.leave(index, ref.path, value)))
                 )
-            elif isinstance(value, Found) and not _is_inside(shelf, value.refs[0], ref):
-                answers.append(("", self.described([Place(shelf, value.refs)])))
+            elif isinstance(value, Found) and not _is_inside(index, value.refs[0], ref):
+                answers.append(("", self.described([Place(index, value.refs)])))
             elif ref.is_file and not isinstance(value, Found | Outside):
-                answers.append(("", self.described(self.walk.follow(shelf, [value], []))))
+                answers.append(("", self.described(self.walk.follow(index, [value], []))))
         return answers
 
-    def _open(self, path: str) -> tuple[Shelf, str] | None:
-        """The shelf that holds a file, and its path there."""
+    def _open(self, path: str) -> tuple[LibraryIndex, str] | None:
+        """The index that holds a file, and its path there."""
         for library, inner in self.libraries_in(path):
             if library.files.has_file(inner):
                 library = library._replace(stubs_first=inner.endswith(STUB_SUFFIXES))
-                return self.walk.shelf(library), library.mount + inner
+                return self.walk.index_of(library), library.mount + inner
         return None
 
     def _installed(self, name: str) -> Iterator[Library]:
@@ -105,42 +105,42 @@ class Catalog:
                 return label
         return ""
 
-    def described(self, places: list[Place], absence: Absence | None = None) -> Answer:
-        places = [each for each in places if self.label(each.shelf.library)]
-        return Answer(tuple(map(self._definition, places[:_MOST_ALTERNATIVES])), absence)
+    def described(self, places: list[Place], absence: Absence | None = None) -> LibraryAnswer:
+        places = [each for each in places if self.label(each.library_index.library)]
+        return LibraryAnswer(tuple(map(self._definition, places[:_MOST_ALTERNATIVES])), absence)
 
     def _definition(self, place: Place) -> Definition:
-        shelf, refs = place
-        first, path = refs[0], self.path_of(shelf, refs[0].path)
+        index, refs = place
+        first, path = refs[0], self.path_of(index, refs[0].path)
         if first.is_file:
-            return Definition(file_id(path), path, first.position, str(shelf.library))
-        symbol = shelf.symbol(first)
+            return Definition(file_id(path), path, first.position, str(index.library))
+        symbol = index.symbol(first)
         return Definition(
             (symbol_id if len(refs) == 1 else group_id)(path, symbol),
             path,
             first.position,
-            str(shelf.library),
-            shelf.library.is_standard,
-            shelf.entry(first.path).language,
-            *_signatures(shelf, refs),
+            str(index.library),
+            index.library.is_standard,
+            index.entry(first.path).language,
+            *_signatures(index, refs),
         )
 
 
-def _signatures(shelf: Shelf, refs: tuple[Ref, ...]) -> tuple[tuple[Symbol, ...], int]:
+def _signatures(index: LibraryIndex, refs: tuple[Ref, ...]) -> tuple[tuple[Symbol, ...], int]:
     """The first few ways to call something, as an outline of their own, and how many there are."""
-    around = [refs[0]] if shelf.symbol(refs[0]).kind == "class" else []
-    ways = shelf.resolver.classes.constructors(refs[0]) if around else refs
+    around = [refs[0]] if index.symbol(refs[0]).kind == "class" else []
+    ways = index.resolver.classes.constructors(refs[0]) if around else refs
     ways = [each for each in ways if each.path == refs[0].path]
-    symbols = [replace(shelf.symbol(each), parent=NO_PARENT, values=()) for each in around]
+    symbols = [replace(index.symbol(each), parent=NO_PARENT, values=()) for each in around]
     symbols += (
-        replace(shelf.symbol(each), parent=0 if around else NO_PARENT, values=())
+        replace(index.symbol(each), parent=0 if around else NO_PARENT, values=())
         for each in ways[:_OVERLOADS_KEPT]
     )
     return tuple(symbols), len(ways)
 
 
-def _is_inside(shelf: Shelf, inner: Ref, outer: Ref) -> bool:
+def _is_inside(index: LibraryIndex, inner: Ref, outer: Ref) -> bool:
     if inner.path != outer.path or outer.is_file:
         return inner.path == outer.path
-    start, end = shelf.symbol(outer).span
-    return start <= shelf.symbol(inner).span[0] < end
+    start, end = index.symbol(outer).span
+    return start <= index.symbol(inner).span[0] < end

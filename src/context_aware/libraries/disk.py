@@ -1,4 +1,4 @@
-"""Every look at the file system, noted down, so that a cached answer can be proved current."""
+"""Records every access to the file system, so that a cached answer can be proved current."""
 
 import os
 import stat
@@ -8,18 +8,19 @@ from functools import cache
 
 from msgspec import Struct
 
+from context_aware.repo.files.stamps import CLOCK_TICK_NS
+
 MAX_FILE_BYTES = 8 * 1024 * 1024
-_SETTLING_NS = 2 * 10**9  # the coarsest file times
 
 
-class Witnesses(Struct, array_like=True):
+class WatchedPaths(Struct, array_like=True):
     identities: dict[str, int] = {}  # which file or folder a path leads to
     stamps: dict[str, int] = {}  # and what it holds
 
     def __len__(self) -> int:
         return len(self.identities) + len(self.stamps)
 
-    def hold(self) -> bool:
+    def are_unchanged(self) -> bool:
         return all(_identity(_status(p)) == n for p, n in self.identities.items()) and all(
             _stamp(_status(p)) == n for p, n in self.stamps.items()
         )
@@ -28,8 +29,8 @@ class Witnesses(Struct, array_like=True):
 class Disk:
     """Holds for one call. What cannot be read counts as absent."""
 
-    def __init__(self, witnesses: Witnesses) -> None:
-        self.witnesses = witnesses
+    def __init__(self, watched: WatchedPaths) -> None:
+        self.watched = watched
         self.is_settled = True  # nothing that was read could change again and keep its stamp
         self.entries = cache(self._entries)
         self._mode = cache(self._find_mode)
@@ -55,8 +56,8 @@ class Disk:
 
     def watch(self, path: str) -> None:
         status = _status(path)
-        self.witnesses.stamps.setdefault(path, _stamp(status))
-        if status and 0 <= time.time_ns() - status.st_ctime_ns < _SETTLING_NS:
+        self.watched.stamps.setdefault(path, _stamp(status))
+        if status and 0 <= time.time_ns() - status.st_ctime_ns < CLOCK_TICK_NS:
             self.is_settled = False
 
     def programs(self, *names: str) -> Iterator[str]:
@@ -68,7 +69,7 @@ class Disk:
 
     def _find_mode(self, path: str) -> int:
         status = _status(path)
-        self.witnesses.identities.setdefault(path, _identity(status))
+        self.watched.identities.setdefault(path, _identity(status))
         return status.st_mode if status else 0
 
     def _entries(self, folder: str) -> dict[str, os.DirEntry[str]]:
@@ -89,10 +90,6 @@ def read_unwatched(path: str) -> bytes | None:
             return file.read()
     except OSError:
         return None
-
-
-def stamp_of(path: str) -> int:
-    return _stamp(_status(path))
 
 
 def _status(path: str) -> os.stat_result | None:

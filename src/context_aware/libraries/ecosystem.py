@@ -1,4 +1,4 @@
-"""What an ecosystem tells the rest: where its libraries are, and where a name enters one."""
+"""The interface of an ecosystem: where its libraries are, and which module has a name."""
 
 import re
 from abc import ABC, abstractmethod
@@ -14,6 +14,7 @@ from context_aware.libraries.files import Files, Folder
 from context_aware.repo.files.root import ancestors
 
 STUB_SUFFIXES = (".pyi", ".d.ts", ".d.mts", ".d.cts")
+is_path_part = re.compile(r"\w[\w.+-]*").fullmatch  # no separator, and not `..`
 
 
 class Library(NamedTuple):

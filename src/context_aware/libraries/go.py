@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
-from typing import NamedTuple
 
 from platformdirs import user_config_dir
 
@@ -16,6 +15,7 @@ from context_aware.libraries.answers import Absence
 from context_aware.libraries.cache import Memo
 from context_aware.libraries.ecosystem import Ecosystem, Entrance, Library, names_in, version_order
 from context_aware.libraries.files import Files, Folder
+from context_aware.manifests import go
 
 _is_module_path = re.compile(r"\w[\w.~-]*(/\w[\w.~+-]*)*").fullmatch
 _is_version = re.compile(r"v[\w.+-]+").fullmatch
@@ -26,21 +26,13 @@ _SYSTEMS = words(
 _SYSTEM = {"win32": "windows"}.get(sys.platform, sys.platform.rstrip("0123456789"))
 
 
-class _ModFile(NamedTuple):
-    folder: str
-    module: str
-    go: str
-    required: dict[str, str]
-    replaced: dict[str, list[str]]  # a module and a version, or a folder
-
-
 class Go(Ecosystem):
     language = "go"
     suffixes = (".go",)
 
     def __init__(self, root: str, homes: list[str], memo: Memo) -> None:
         super().__init__(root, homes, memo)
-        self._mod_file = cache(self._read_mod_file)
+        self._mod_file = cache(lambda folder: go.parse(self.disk.text(folder, "go.mod")))
         self._goroot = cache(self._find_goroot)
         self._built = cache(_built_files)
 
@@ -48,10 +40,11 @@ class Go(Ecosystem):
         self, name: Outside, home: str, importer: Library | None
     ) -> Iterator[Entrance | Absence]:
         path, own = name.module, self._own(home)
-        if not _is_module_path(path) or path == "C" or _is_in(path, own.module):
+        if not _is_module_path(path) or path == "C" or go.is_in_module(path, own.module):
             return
         top = path.partition("/")[0]
-        modules = sorted((e for e in self._required(home) if _is_in(path, e)), key=len)[::-1]
+        modules = [each for each in self._required(home) if go.is_in_module(path, each)]
+        modules.sort(key=len, reverse=True)
         libraries = [e for each in modules or [top] for e in self.installed(each, home)]
         for library in libraries:
             folder = path[len(library.name) + 1 :]
@@ -88,24 +81,24 @@ class Go(Ecosystem):
         return [other for other, content in built.items() if receives.search(content)]
 
     def _module(self, name: str, version: str, home: str) -> Iterator[Library]:
-        own = self._own(home)
+        own, top = self._own(home), self._module_folder(home)
         match own.replaced.get(f"{name} {version}") or own.replaced.get(name, [name, version]):
             case [source, version] if _is_module_path(source) and _is_version(version):
-                vendored = os.path.join(own.folder, "vendor", name)
+                vendored = os.path.join(top, "vendor", name)
                 if self.disk.is_folder(vendored) and self.disk.real(vendored) == vendored:
                     folder = vendored
                 elif not self.disk.is_folder(folder := self._cached(f"{source}@{version}")):
                     return
                 yield Library(name, version, self.folder(folder), home, f"{source} {version}")
             case [relative]:
-                files = self.folder(os.path.join(own.folder, relative))
+                files = self.folder(os.path.join(top, relative))
                 if self._mod_file(files.path).module == name:
                     yield Library(name, "local", files, home, f"{name}, replaced by {relative}")
 
     def _required(self, home: str) -> dict[str, str]:
         """Since Go 1.17 the file lists indirect ones too; before, the highest version wins."""
         own = self._own(home)
-        if version_order(own.go) >= [1, 17]:
+        if version_order(_wanted_go(own)) >= [1, 17]:
             return own.required
 
         def closure() -> dict[str, str]:
@@ -121,27 +114,11 @@ class Go(Ecosystem):
 
         return self.memo.remember(home, dict[str, str], closure)
 
-    def _own(self, home: str) -> _ModFile:
-        return self._mod_file(self.nearest(home, "go.mod") or home)
+    def _own(self, home: str) -> go.GoMod:
+        return self._mod_file(self._module_folder(home))
 
-    def _read_mod_file(self, folder: str) -> _ModFile:
-        lines: dict[str, list[list[str]]] = {}
-        block: list[str] = []
-        for line in self.disk.text(folder, "go.mod").splitlines():
-            parts = line.partition("//")[0].replace('"', "").replace("(", " ( ").split()
-            if parts[-1:] == ["("] or parts == [")"]:
-                block = parts[:-1]
-            elif len(parts := block + parts) > 1:
-                lines.setdefault(parts[0], []).append(parts[1:])
-        replacements = [" ".join(each).partition(" => ") for each in lines.get("replace", ())]
-        module, go = (lines.get(word, [[""]])[0][0] for word in ("module", "go"))
-        return _ModFile(
-            folder,
-            module,
-            max(go, lines.get("toolchain", [[""]])[0][0].removeprefix("go"), key=version_order),
-            {each[0]: each[-1] for each in lines.get("require", ())},
-            {old: new.split() for old, _, new in replacements},
-        )
+    def _module_folder(self, home: str) -> str:
+        return self.nearest(home, "go.mod") or home
 
     def _find_goroot(self, home: str) -> str | None:
         """The installed one, unless go.mod made it fetch a newer one."""
@@ -150,7 +127,7 @@ class Go(Ecosystem):
         chosen = self._setting("GOROOT")
         places = [chosen] if chosen else [e for t in tops for e in (t, os.path.join(t, "go"))]
         goroot = next((each for each in places if self.disk.is_file(each, "VERSION")), None)
-        wanted = self._own(home).go
+        wanted = _wanted_go(self._own(home))
         if not goroot or version_order(wanted) > version_order(self._go_version(goroot)):
             store = self._cached("golang.org")
             for name in self.disk.names(store):
@@ -175,8 +152,8 @@ class Go(Ecosystem):
         return os.environ.get(name) or "".join(re.findall(rf"(?m)^{name}=(.*?)\s*$", written)[-1:])
 
 
-def _is_in(path: str, module: str) -> bool:
-    return f"{path}/".startswith(module + "/")
+def _wanted_go(own: go.GoMod) -> str:
+    return max(own.go, own.toolchain.removeprefix("go"), key=version_order)
 
 
 def _built_files(files: Files, folder: str) -> dict[str, bytes]:

@@ -7,12 +7,12 @@ from functools import cache, cached_property, partial
 
 from context_aware.graph.resolve.values import Outside
 from context_aware.languages.core.language import Module
-from context_aware.libraries import gradle
 from context_aware.libraries.answers import Absence
 from context_aware.libraries.cache import Memo
 from context_aware.libraries.ecosystem import Ecosystem, Entrance, Library, names_in
 from context_aware.libraries.files import Archive, Files, Zip
-from context_aware.libraries.maven import Artifact, Repository
+from context_aware.libraries.maven import Repository
+from context_aware.manifests.maven import Artifact
 from context_aware.repo.files.root import ancestors
 from context_aware.text.terms import name_key
 
@@ -109,18 +109,18 @@ class Java(Ecosystem):
         if self.disk.is_file(pom := os.path.join(home, "pom.xml")):
             return repository.closure(repository.declared(pom, True), highest_wins=False)
         folders = [each for each in ancestors(home) if len(each) >= len(self.top_of(home))]
-        declared = gradle.declared(self.disk, repository, folders)
-        return repository.closure(declared, highest_wins=True)
+        return repository.closure(repository.declared_by_gradle(folders), highest_wins=True)
 
     def _sources(self, artifact: Artifact, home: str) -> Library | None:
         if not (path := self._repository.file(artifact, "-sources.jar")):
             return None
         group, name, version, is_guess = artifact
-        title = f"{group}:{name} {version}" + " (a guess: the newest one installed)" * is_guess
+        remark = " (a guess: the newest one installed)" if is_guess else ""
+        title = f"{group}:{name} {version}{remark}"
         return Library(name, version, self._archive(path, ""), home, title)
 
     def _packages(self, jar: str) -> list[str]:
-        """Remembered, since a name that is nowhere would else open every jar."""
+        """Cached, or looking up an unknown name would open every jar."""
         return self.memo.remember(jar, list[str], lambda: list(self._zip(jar).folders))
 
     def _has_class(self, jar: str, path: str) -> bool:

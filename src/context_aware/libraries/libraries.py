@@ -1,4 +1,4 @@
-"""The way in. An answer that is cached needs none of the modules that read libraries."""
+"""Looks up names in libraries. A cached answer imports none of the code that reads them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from context_aware.graph.dependencies import Graph
 from context_aware.graph.resolve.values import Imported, Outside
-from context_aware.libraries.answers import Answer, wildcard_sources
+from context_aware.libraries.answers import LibraryAnswer, wildcard_sources
 from context_aware.libraries.cache import Memo
 
 if TYPE_CHECKING:
@@ -38,11 +38,11 @@ class Libraries:
         self._memo = cache(lambda family: Memo(root, family, self._homes(family)))
         self._catalog = cache(self._make_catalog)
 
-    def resolve(self, path: str, names: Iterable[Outside]) -> dict[Outside, Answer]:
+    def resolve(self, path: str, names: Iterable[Outside]) -> dict[Outside, LibraryAnswer]:
         """For outside names that one of the project's files uses."""
         family = self._graph.resolver.view(path).language.family
         if family not in _ECOSYSTEMS:
-            return dict.fromkeys(names, Answer())
+            return dict.fromkeys(names, LibraryAnswer())
         place = os.path.join(self._root, *path.split("/"))
         homes = [each for each in self._homes(family) if place.startswith(os.path.join(each, ""))]
         answers = {name: self._resolve(family, homes[-1], path, name) for name in names}
@@ -57,25 +57,25 @@ class Libraries:
             key=lambda each: not any(path.endswith(each.ecosystem.suffixes) for path in paths),
         )
 
-    def _resolve(self, family: str, home: str, path: str, name: Outside) -> Answer:
+    def _resolve(self, family: str, home: str, path: str, name: Outside) -> LibraryAnswer:
         resolver = self._graph.resolver
         view = resolver.view(path)
         if name.module.startswith("."):
-            return Answer()
+            return LibraryAnswer()
         if name.module and not view.language.has_packages:
-            # A name that the project's own module lacks is not one of an installed namesake.
+            # The project's own module hides an installed one of the same name.
             top = name.module.partition(".")[0] if family == "python" else name.module
             own = resolver.modules.find(view, top)
             if any(isinstance(e, Imported) and e.module.file and e.is_certain for e in own):
-                return Answer()
+                return LibraryAnswer()
         wildcards = [] if name.module else list(wildcard_sources(resolver, path))
         answer = self._memo(family).remember(
             (home, name.module, name.member, wildcards),
-            Answer,
+            LibraryAnswer,
             lambda: self._catalog(family).answer(name, wildcards, home),
         )
         if answer.absence == "missing" and self._may_be_own(family, path, name):
-            return Answer()
+            return LibraryAnswer()
         return answer
 
     def _may_be_own(self, family: str, path: str, name: Outside) -> bool:

@@ -8,9 +8,9 @@ from functools import cache
 from msgspec import Struct
 
 from context_aware.graph.resolve.classes import Classes
-from context_aware.graph.resolve.remembering import Remembering
 from context_aware.graph.resolve.resolver import Resolver
 from context_aware.languages import language_of
+from context_aware.languages.core.language import Tree
 from context_aware.libraries.cache import by_content
 from context_aware.libraries.disk import MAX_FILE_BYTES
 from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Library
@@ -29,7 +29,7 @@ class _Record(Struct, array_like=True):
     usage: bytes  # packed, since few questions need it
 
 
-class Shelf(Remembering):
+class LibraryIndex(Tree):
     """Both `Facts` and `Tree`. Its paths start with the library's mount."""
 
     root_name = ""
@@ -117,12 +117,12 @@ class Shelf(Remembering):
 
 
 class _Classes(Classes):
-    def __init__(self, shelf: Shelf) -> None:
-        super().__init__(shelf.resolver)
-        self._shelf = shelf
+    def __init__(self, index: LibraryIndex) -> None:
+        super().__init__(index.resolver)
+        self._index = index
 
     def own(self, owner: Ref, name: str, has_owner: bool = False) -> tuple[Ref, ...]:
-        self._shelf.member_files(owner)
+        self._index.member_files(owner)
         return super().own(owner, name, has_owner)
 
 

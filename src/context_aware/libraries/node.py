@@ -4,11 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
-from typing import Any
-
-from msgspec import DecodeError, json
 
 from context_aware.graph.resolve.values import Outside
 from context_aware.languages.core.language import Module, words
@@ -16,6 +12,7 @@ from context_aware.libraries.answers import Absence
 from context_aware.libraries.cache import Memo
 from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Entrance, Library, names_in
 from context_aware.libraries.files import Folder
+from context_aware.manifests import jsonc, npm
 from context_aware.repo.files.root import ancestors
 
 _MODULES = "node_modules"
@@ -40,7 +37,7 @@ class Node(Ecosystem):
 
     def __init__(self, root: str, homes: list[str], memo: Memo) -> None:
         super().__init__(root, homes, memo)
-        self._manifest = cache(self._read_manifest)
+        self._manifest = cache(lambda path: jsonc.read_object(self.disk.text(path, "package.json")))
 
     def entrances(
         self, name: Outside, home: str, importer: Library | None
@@ -83,7 +80,7 @@ class Node(Ecosystem):
                     yield library
 
     def _nested(self, store: str, depth: int) -> Iterator[str]:
-        """The other node_modules inside one. Only an install changes these, and it shows above."""
+        """The other node_modules inside one. Not watched: an install also changes the outer one."""
         for name, entry in self.disk.entries(store).items() if depth else ():
             if entry.is_dir(follow_symlinks=False):
                 if name.startswith("@") or name == ".pnpm":
@@ -118,8 +115,7 @@ class Node(Ecosystem):
 
     def _entry(self, library: Library, subpath: str, endings: tuple[str, ...]) -> str | None:
         assert isinstance(library.files, Folder)
-        manifest = self._manifest(library.files.path)
-        targets = list(_exported(manifest.get("exports"), subpath))
+        targets = npm.exported(self._manifest(library.files.path), subpath, _CONDITIONS)
         if not subpath or library.files.has_folder(subpath):
             inner = self._manifest(os.path.join(library.files.path, subpath))
             named = (inner.get(key) for key in ("types", "typings", "main", "module"))
@@ -133,27 +129,3 @@ class Node(Ecosystem):
                 if is_wanted and library.files.has_file(path):
                     return path
         return None
-
-    def _read_manifest(self, folder: str) -> dict[str, Any]:
-        with suppress(DecodeError, RecursionError):
-            return json.decode(self.disk.text(folder, "package.json"), type=dict[str, Any])
-        return {}
-
-
-def _exported(exports: object, subpath: str) -> Iterator[str]:
-    """The targets that a manifest's `exports` gives a subpath, under the usual conditions."""
-    wanted = f"./{subpath}" if subpath else "."
-    if not isinstance(exports, dict) or not any(key.startswith(".") for key in exports):
-        exports = {".": exports}
-    for pattern in sorted(exports, key=lambda each: ("*" in each, -each.find("*"))):
-        prefix, star, suffix = pattern.partition("*")
-        if wanted == pattern or (star and wanted.startswith(prefix) and wanted.endswith(suffix)):
-            pending = [exports[pattern]]
-            while pending:
-                target = pending.pop(0)
-                if isinstance(target, str):
-                    yield target.replace("*", wanted[len(prefix) : len(wanted) - len(suffix)])
-                elif isinstance(target, dict):
-                    pending[:0] = [target[each] for each in _CONDITIONS if each in target]
-                elif isinstance(target, list):
-                    pending[:0] = target

@@ -1,10 +1,15 @@
-"""What a manifest declares, whatever its format."""
+"""What a manifest declares, whatever its format, and what the readers share."""
 
-from collections.abc import Iterable, Sequence
-from typing import Self
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Self, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 from msgspec.structs import replace
+
+T = TypeVar("T")
+
+SYNTAX_ERRORS = (ValueError, SyntaxError, RecursionError, MemoryError)
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -13,9 +18,14 @@ class Manifest(Struct, frozen=True, kw_only=True):
     entry_points: Sequence[str] = ()
     dependencies: Sequence[str] = ()
     optional: Sequence[str] = ()  # for development, tests or extras
+    also_required: Sequence[str] = ()  # indirectly or by tools, so not worth showing
     modules: Sequence[str] = ()
     scripts: Sequence[str] = ()
     remark: str = ""
+
+    @property
+    def required(self) -> list[str]:
+        return [*self.dependencies, *self.optional, *self.also_required]
 
     @property
     def lists(self) -> list[tuple[str, Sequence[str], bool]]:
@@ -43,6 +53,42 @@ class Manifest(Struct, frozen=True, kw_only=True):
             modules=_distinct(self.modules),
             scripts=_distinct(self.scripts),
         )
+
+
+def read_toml(text: str, kind: type[T]) -> T:
+    import tomllib
+
+    return convert(tomllib.loads(text), kind)
+
+
+def toml_or_empty(text: str, kind: type[T]) -> T:
+    try:
+        return read_toml(text, kind)
+    except (ValidationError, *SYNTAX_ERRORS):
+        return kind()
+
+
+def relative_paths(text: str) -> list[str]:
+    """Those outside comments. Every format writes them alike, in many different fields."""
+    code = re.sub(r"(?m)(?:^|[ \t])(?:#|//).*", "", text)
+    return re.findall(r"(?<![\w./])\.\.?/[\w./@-]+", code)
+
+
+def strings_in(value: object, only_keys: Sequence[str] = ()) -> Iterator[str]:
+    """Those in nested lists and tables. With `only_keys`, tables are read in that order."""
+    pending = [value]
+    while pending:
+        each = pending.pop()
+        if isinstance(each, str):
+            yield each
+        elif isinstance(each, list):
+            pending += reversed(each)
+        elif isinstance(each, dict):
+            pending += (each.get(key) for key in reversed(only_keys or each))
+
+
+def keys(data: dict[str, Any], *tables: str) -> list[str]:
+    return [name for table in tables for name in listed(data.get(table) or [])]
 
 
 def listed(value: object) -> list[str]:

@@ -6,18 +6,24 @@ import re
 import tomllib
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
-from context_aware.manifests.manifest import Manifest, listed
+from msgspec.structs import replace
+from packaging.requirements import InvalidRequirement, Requirement
 
-_REQUIREMENT = re.compile(r"([A-Za-z0-9][\w.-]*)\s*(?:$|[\[(<>=!~;@#\\])")
+from context_aware.manifests.manifest import Manifest, keys, listed, strings_in
+
+_AFTER_REQUIREMENT = re.compile(r"(?:^|\s)(?:#|--)|\\$")  # a comment, an option or a continuation
+_ELSEWHERE = "its dependencies are declared elsewhere"
 _SETUP_FIELDS = ("name", "description", "install_requires", "extras_require", "entry_points")
 _COMMAND_GROUPS = ("console_scripts", "gui_scripts")
 
 
 def pyproject(text: str) -> Manifest:
     data = tomllib.loads(text)
-    project, poetry = data.get("project", {}), data.get("tool", {}).get("poetry", {})
+    project, tools = data.get("project", {}), data.get("tool", {})
+    poetry = tools.get("poetry", {})
     scripts = (
         poetry.get("scripts", {}) | project.get("scripts", {}) | project.get("gui-scripts", {})
     )
@@ -28,6 +34,7 @@ def pyproject(text: str) -> Manifest:
         poetry.get("dev-dependencies", {}),
     ]
     needed = listed(project.get("dependencies", [])) + listed(poetry.get("dependencies", {}))
+    for_tools = [data.get("build-system"), *map(tools.get, ("uv", "pdm", "hatch"))]
     return Manifest(
         name=project.get("name") or poetry.get("name", ""),
         about=project.get("description") or poetry.get("description", ""),
@@ -36,9 +43,14 @@ def pyproject(text: str) -> Manifest:
         optional=_names(
             each for group in groups for each in listed(group) if isinstance(each, str)
         ),
-        remark="its dependencies are declared elsewhere"
-        * ("dependencies" in project.get("dynamic", ())),
+        also_required=_names(strings_in(for_tools)),
+        remark=_ELSEWHERE if "dependencies" in project.get("dynamic", ()) else _invalid(needed),
     )
+
+
+def pipfile(text: str) -> Manifest:
+    data = tomllib.loads(text)
+    return Manifest(dependencies=keys(data, "packages"), optional=keys(data, "dev-packages"))
 
 
 def setup_cfg(text: str) -> Manifest:
@@ -85,14 +97,20 @@ def setup_py(text: str) -> Manifest:
                 fields[keyword.arg] = ast.literal_eval(value)
             except ValueError:
                 computed.append(keyword.arg)
-    return _setuptools(fields, f"computed, so not read: {', '.join(computed)}" * bool(computed))
+    if not computed:
+        return _setuptools(fields)
+    # Computed requirements are mostly put together from strings in the same file.
+    constants = [node.value for node in ast.walk(module) if isinstance(node, ast.Constant)]
+    manifest = _setuptools(fields, f"computed, so not read: {', '.join(computed)}")
+    return replace(manifest, also_required=_names(strings_in(constants)))
 
 
 def requirements(text: str) -> Manifest:
     lines = [line for line in _lines(text) if not line.startswith(("#", "--hash"))]
-    unnamed = sum(not _REQUIREMENT.match(line) for line in lines)
-    remark = f"lines with an option, a path or a URL are not read: {unnamed}" * bool(unnamed)
-    return Manifest(dependencies=_names(lines), remark=remark)
+    names = _names(lines)
+    unnamed = len(lines) - len(names)
+    remark = f"lines with an option, a path or a URL are not read: {unnamed}" if unnamed else ""
+    return Manifest(dependencies=names, remark=remark)
 
 
 def _setuptools(fields: dict[str, Any], remark: str = "") -> Manifest:
@@ -102,7 +120,7 @@ def _setuptools(fields: dict[str, Any], remark: str = "") -> Manifest:
         groups = dict(zip(parts[::2], parts[1::2], strict=True))
     needed = _lines(fields.get("install_requires", ""))
     if any(line.startswith("file:") for line in needed):
-        remark = "its dependencies are declared elsewhere"
+        remark = _ELSEWHERE
     extras = fields.get("extras_require", {}).values()
     return Manifest(
         name=fields.get("name", ""),
@@ -110,7 +128,7 @@ def _setuptools(fields: dict[str, Any], remark: str = "") -> Manifest:
         entry_points=[line for group in _COMMAND_GROUPS for line in _lines(groups.get(group, ""))],
         dependencies=_names(needed),
         optional=_names(line for extra in extras for line in _lines(extra)),
-        remark=remark,
+        remark=remark or _invalid(needed),
     )
 
 
@@ -120,4 +138,15 @@ def _lines(value: object) -> list[str]:
 
 
 def _names(requirements: Iterable[str]) -> list[str]:
-    return [match[1] for each in requirements if (match := _REQUIREMENT.match(each.strip()))]
+    """Of those that are valid."""
+    names = []
+    for each in requirements:
+        with suppress(InvalidRequirement):
+            names.append(Requirement(_AFTER_REQUIREMENT.split(each)[0].strip()).name)
+    return names
+
+
+def _invalid(requirements: list[str]) -> str:
+    lines = [each for each in requirements if not each.startswith("#")]
+    count = len(lines) - len(_names(lines))
+    return f"invalid requirements are not read: {count}" if count else ""

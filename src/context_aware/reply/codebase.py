@@ -29,7 +29,7 @@ from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import brief
 
 if TYPE_CHECKING:
-    from context_aware.libraries.answers import Absence, Answer
+    from context_aware.libraries.answers import Absence, LibraryAnswer
     from context_aware.libraries.libraries import Libraries
 
 B = TypeVar("B", bound=int | None)
@@ -207,7 +207,7 @@ class Codebase:
         return replace(item, enclosing=one_line(self.facts.symbol(Ref(ref.path, parent))))
 
 
-def with_outside(item: Item, answers: Sequence[tuple[str, Answer]]) -> Item:
+def with_outside(item: Item, answers: Sequence[tuple[str, LibraryAnswer]]) -> Item:
     """Adds outside names: by their ids, or else as they are written."""
     ids = (each.id for _, answer in answers for each in answer.definitions)
     absences = unresolved_names(answers)
@@ -220,7 +220,7 @@ def with_outside(item: Item, answers: Sequence[tuple[str, Answer]]) -> Item:
     )
 
 
-def unresolved_names(answers: Iterable[tuple[str, Answer]]) -> dict[str, Absence | None]:
+def unresolved_names(answers: Iterable[tuple[str, LibraryAnswer]]) -> dict[str, Absence | None]:
     """Less the members of a call's result, for which the call itself stands."""
     return {n: a.absence for n, a in answers if n and "()" not in n and not a.definitions}
 

@@ -26,31 +26,31 @@ class LibraryCode(Codebase):
         self.facts = self._catalog = catalog
 
     def text(self, path: str) -> str:
-        shelf, inner = self._catalog.opened(path)
-        return shelf.text(inner)
+        index, inner = self._catalog.opened(path)
+        return index.text(inner)
 
     def with_dependencies(self, item: Item, ref: Ref, most: int | None = None) -> Item:
         if item.mode == "list":
             return item
-        shelf, inner = self._catalog.opened(ref.path)
-        found = self._catalog.dependencies(shelf, ref._replace(path=inner))
+        index, inner = self._catalog.opened(ref.path)
+        found = self._catalog.dependencies(index, ref._replace(path=inner))
         shown = found[:most]
         return replace(with_outside(item, shown), more_dependencies=len(found) - len(shown))
 
     def _members_elsewhere(self, ref: Ref) -> list[tuple[str, Symbol]]:
-        shelf, inner = self._catalog.opened(ref.path)
+        index, inner = self._catalog.opened(ref.path)
         owner = ref._replace(path=inner)
         return [
-            (self._catalog.path_of(shelf, path), symbol)
-            for path in shelf.member_files(owner)
+            (self._catalog.path_of(index, path), symbol)
+            for path in index.member_files(owner)
             if path != inner
-            for position, symbol in enumerate(shelf.outline(path).symbols)
-            if owner in shelf.resolver.classes.owners_of(Ref(path, position))
+            for position, symbol in enumerate(index.outline(path).symbols)
+            if owner in index.resolver.classes.owners_of(Ref(path, position))
         ]
 
     def _listed(self, ref: Ref) -> Item:
-        shelf, _ = self._catalog.opened(ref.path)
-        return replace(super()._listed(ref), library=str(shelf.library))
+        index, _ = self._catalog.opened(ref.path)
+        return replace(super()._listed(ref), library=str(index.library))
 
 
 def find_in_libraries(codebase: Codebase, typed: str) -> list[tuple[Codebase, Target] | Item]:
@@ -109,16 +109,16 @@ def _symbols(catalog: Catalog, typed: str, kind: str, path: str, written: str) -
         return [Ref(path, at) for at in chosen]
 
     # It may be inherited, or imported from another file.
-    shelf, inner = catalog.opened(path)
+    index, inner = catalog.opened(path)
     start = Imported(Module(inner), entry.language)
-    places = [] if named or not name else catalog.walk.follow(shelf, [start], name.split("."))
+    places = [] if named or not name else catalog.walk.follow(index, [start], name.split("."))
     ids = [symbol_id(path, each) for each in named.values()]
     ids += (each.id for each in catalog.described(places).definitions)
     near = {each.name: group_id(path, each) for each in symbols}
     ids = (ids or [near[each] for each in get_close_matches(name, near)])[:4]
     outline = command("retrieve", "--mode", "skeleton", path)
     way_out = f"nearest: {', '.join(ids)}" if ids else f"{outline} lists what there is"
-    raise IdError(f"unknown id {brief(typed)} in {shelf.library}; {way_out}", ids)
+    raise IdError(f"unknown id {brief(typed)} in {index.library}; {way_out}", ids)
 
 
 def _not_found(catalogs: list[Catalog], typed: str, path: str) -> IdError:

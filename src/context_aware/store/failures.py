@@ -24,7 +24,7 @@ def is_damage(error: Exception, connection: sqlite3.Connection | None) -> bool:
         return _code(error) in _DAMAGED
     if isinstance(error, UNREADABLE):
         return True
-    # SQLite hands out damaged rows unawares, and those fail in the code that uses them.
+    # SQLite does not notice every damaged row; those fail in the code that uses them.
     if connection is None or not isinstance(error, LookupError | TypeError | AttributeError):
         return False
     try:

@@ -13,7 +13,7 @@ _FULL_TEXT = "USING fts5(terms, content='', tokenize='ascii'"
 
 SCHEMA = f"""
 CREATE TABLE parts (path TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE witnesses (stamps BLOB NOT NULL); -- has no row while an update is unfinished
+CREATE TABLE folder_stamps (stamps BLOB NOT NULL); -- has no row while an update is unfinished
 CREATE TABLE files (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL UNIQUE,

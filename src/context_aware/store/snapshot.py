@@ -117,9 +117,9 @@ class Snapshot:
         )
 
     @cached_property
-    def witnesses(self) -> dict[str, int] | None:
+    def folder_stamps(self) -> dict[str, int] | None:
         """None if an update is unfinished."""
-        row = self._execute("SELECT stamps FROM witnesses").fetchone()
+        row = self._execute("SELECT stamps FROM folder_stamps").fetchone()
         return unpack(row[0], dict[str, int]) if row else None
 
     def entries(self) -> list[FileEntry]:

@@ -20,12 +20,12 @@ class Writer:
 
     def begin_update(self, parts: Iterable[str]) -> None:
         """Until `end_update`, the index may be of no one state of the tree."""
-        self._execute("DELETE FROM witnesses")
+        self._execute("DELETE FROM folder_stamps")
         self._execute("DELETE FROM parts")
         self._execute_many("INSERT INTO parts VALUES (?)", [(part,) for part in parts])
 
-    def end_update(self, witnesses: dict[str, int]) -> None:
-        self._execute("INSERT INTO witnesses VALUES (?)", (pack(witnesses),))
+    def end_update(self, folder_stamps: dict[str, int]) -> None:
+        self._execute("INSERT INTO folder_stamps VALUES (?)", (pack(folder_stamps),))
 
     def restamp(self, stamps: dict[str, int]) -> None:
         self._execute_many("UPDATE files SET stamp = ?2 WHERE path = ?1", stamps.items())

@@ -3,12 +3,12 @@
 import codecs
 import difflib
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from context_aware import ContextAwareError
+from context_aware.repo.files.writing import replace_file
 
 _MAX_BYTES = 2 * 2**20
 _MARKS = {
@@ -79,13 +79,5 @@ class UserFile:
                         self.path.parent.rmdir()
                 return
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            # Made aside and moved in, so that a full disk loses nothing.
-            draft = self.path.with_name(f".{self.path.name}.{os.urandom(6).hex()}")
-            try:
-                draft.touch(exist_ok=False)
-                if self.existed:
-                    shutil.copymode(self.path, draft)
-                draft.write_bytes(self._mark + self.text.encode(self._encoding, "surrogateescape"))
-                draft.replace(self.path)
-            finally:
-                draft.unlink(missing_ok=True)
+            data = self._mark + self.text.encode(self._encoding, "surrogateescape")
+            replace_file(str(self.path), data)

@@ -6,11 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from context_aware.cli.agents.clients import Entry
+from context_aware.manifests.jsonc import to_strict, without_comments
 
-# One that is never closed is passed over whole, or it would be tried again from each character.
-_STRING = r'"(?:\\.|[^"\\\n])*+"?'
-_COMMENT = r"//[^\r\n]*|/\*[\s\S]*?\*/"
-_UNCLOSED_COMMENT = r"/\*(?![\s\S]*?\*/)[\s\S]*"
 _SPACE = re.compile(r"\s*")
 
 
@@ -27,7 +24,7 @@ def has(text: str, path: Sequence[str]) -> bool:
 
 def with_entry(text: str, key: str, name: str, entry: Entry, newline: str) -> str:
     """Settings that the user has added to the entry stay."""
-    if not _without_comments(text).strip():
+    if not without_comments(text).strip():
         text += newline * (text[-1:] not in ("", "\n")) + "{}" + newline
     if not has(text, [key]):
         return _set(text, [key], {name: entry}, newline)
@@ -41,7 +38,7 @@ def with_entry(text: str, key: str, name: str, entry: Entry, newline: str) -> st
 def without(text: str, path: Sequence[str]) -> str:
     if (member := _member(text, path)) is None:
         return text
-    bare = _without_comments(text)
+    bare = without_comments(text)
     start, end = len(text[: member.start].rstrip()), member.end
     following, previous = _skip(bare, end), len(bare[: member.start].rstrip()) - 1
     if bare[following] == ",":
@@ -75,7 +72,7 @@ def _set(text: str, path: Sequence[str], value: object, newline: str) -> str:
         r"(?s)\[\n\s*(.*?)\n\s*\]", lambda m: re.sub(r"\n\s*", " ", f"[{m[1]}]"), written
     )
     written = f"{line}{json.dumps(path[-1])}: " + written.replace("\n", line)
-    plain, parent = _plain(text), _member(text, path[:-1])
+    plain, parent = to_strict(text), _member(text, path[:-1])
     brace = parent.value_start if parent else _skip(plain, 0)
     # As the first member, so that no other line needs a comma.
     before, after = text[: brace + 1], text[brace + 1 :]
@@ -85,7 +82,7 @@ def _set(text: str, path: Sequence[str], value: object, newline: str) -> str:
 
 
 def _member(text: str, path: Sequence[str]) -> _Member | None:
-    plain, member = _plain(text), None
+    plain, member = to_strict(text), None
     if not plain.strip():
         return None
     json.loads(plain)  # for its message, which names the line
@@ -118,17 +115,3 @@ def _members(plain: str, brace: int) -> list[tuple[str, _Member]]:
 def _skip(text: str, at: int) -> int:
     space = _SPACE.match(text, at)
     return space.end() if space else at
-
-
-def _plain(text: str) -> str:
-    """Strict JSON, with everything at the same offset."""
-    return _blanked(_without_comments(text), r",(?=\s*[}\]])")
-
-
-def _without_comments(text: str) -> str:
-    return _blanked(text, _COMMENT)
-
-
-def _blanked(text: str, pattern: str) -> str:
-    kept = f"({_STRING}|{_UNCLOSED_COMMENT})"
-    return re.sub(f"{kept}|{pattern}", lambda m: m[1] or re.sub(r"[^\n]", " ", m[0]), text)

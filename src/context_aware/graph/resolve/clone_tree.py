@@ -1,21 +1,15 @@
 """One clone's part of the tree, so that a language finds modules as if there were no other."""
 
-from __future__ import annotations
-
 import posixpath
-from typing import TYPE_CHECKING
 
-from context_aware.graph.resolve.remembering import Remembering
-from context_aware.languages.core.language import Language, Module
-
-if TYPE_CHECKING:
-    from context_aware.graph.resolve.tree import IndexedTree
+from context_aware.languages.clones import WholeTree
+from context_aware.languages.core.language import Language, Module, Tree
 
 
-class CloneTree(Remembering):
-    """A search by name sees only the clone's files. A path leads where it does, also out of it."""
+class CloneTree(Tree):
+    """A search by name sees only the clone's files, but a path may lead out of the clone."""
 
-    def __init__(self, whole: IndexedTree, clone: str, top: str) -> None:
+    def __init__(self, whole: WholeTree, clone: str, top: str) -> None:
         """Paths are relative to `top`, which is the clone or the root."""
         self.root_name = posixpath.basename(top) or whole.root_name
         self._whole = whole

@@ -49,7 +49,7 @@ class Modules:
         """The module that a file means by a name; none if it is outside."""
         language = view.language
         if self._clones:
-            return _hedged([*self._clones.across_clones.find(language, name, view.path)])
+            return _with_unknown([*self._clones.across_clones.find(language, name, view.path)])
         module = language.find_module(name, view.path, self._resolver.tree)
         return [Imported(module, language.name)] if module else []
 
@@ -72,11 +72,10 @@ class Modules:
             values = self.find(view, statement.module)
         if not names and values and isinstance(values[0], Imported):
             whole = self._defined(values[0], EXPORTED + WHOLE_MODULE)
-            return (whole if values[0].is_certain else _doubted(whole)) or values
+            return (whole if values[0].is_certain else _as_guesses(whole)) or values
         for name in names if values else ():
             values = [new for old in resolver.contents(values) for new in self._inside(old, name)]
-        if not values and self._clones and language.family == "python" and statement.module:
-            # A namespace package may have parts in several clones.
+        if not values and self._clones and language.has_namespace_packages and statement.module:
             values = self.find(view, str(outside)) if names else []
         return values or [outside]
 
@@ -92,7 +91,7 @@ class Modules:
 
     def export(self, imported: Imported, name: str, following: str | None = None) -> list[Value]:
         values = self._export(imported, name, following)
-        return values if imported.is_certain else _doubted(values)
+        return values if imported.is_certain else _as_guesses(values)
 
     def _export(self, imported: Imported, name: str, following: str | None) -> list[Value]:
         resolver, language = self._resolver, language_named(imported.language)
@@ -138,7 +137,7 @@ class Modules:
         found = [each for each in found if self._is_offered(view, each, name)]
         values = self._resolver.names.declared(view, found, 0)
         values = [each for each in values if each != UNKNOWN_VALUE]
-        return _hedged(values) if self._clones else values
+        return _with_unknown(values) if self._clones else values
 
     def _is_offered(self, view: FileView, declaration: Declaration, name: str) -> bool:
         if not isinstance(declaration, Import) or name.startswith(EXPORTED):
@@ -156,7 +155,7 @@ class Modules:
         values = self._in_package(package, name, view.language, clone)
         first = values[0] if values else None
         if isinstance(first, Found) and self.clone_of(first.refs[0].path) != clone:
-            return _doubted(values) if package and name not in view.language.builtins else []
+            return _as_guesses(values) if package and name not in view.language.builtins else []
         return values
 
     def _in_package(self, package: str, name: str, language: Language, clone: str) -> list[Value]:
@@ -170,7 +169,7 @@ class Modules:
             ]
             refs, is_certain = self._nearest(refs, clone)
             found: list[Value] = [Found(tuple(g)) for _, g in groupby(refs, lambda ref: ref.path)]
-            return found if is_certain else _doubted(found)
+            return found if is_certain else _as_guesses(found)
 
         return self._resolver.once(("package", package, name, language.family, clone), answer)
 
@@ -194,13 +193,13 @@ class Modules:
         return []
 
 
-def _doubted(values: list[Value]) -> list[Value]:
-    return _hedged(
+def _as_guesses(values: list[Value]) -> list[Value]:
+    return _with_unknown(
         [replace(e, is_certain=False) if isinstance(e, Found | Imported) else e for e in values]
     )
 
 
-def _hedged(values: list[Value]) -> list[Value]:
-    """With an unknown alternative beside a guess, nothing that is reached through it is exact."""
+def _with_unknown(values: list[Value]) -> list[Value]:
+    """Adds an unknown alternative to a guess, so that nothing reached through it is exact."""
     has_guess = any(isinstance(each, Found | Imported) and not each.is_certain for each in values)
     return [*values, UNKNOWN_VALUE] if has_guess and UNKNOWN_VALUE not in values else values

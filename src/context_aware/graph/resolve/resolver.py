@@ -67,7 +67,7 @@ class Resolver:
         self._depth = 0
 
     def once(self, question: Hashable, answer: Callable[[], Iterable[Value]]) -> list[Value]:
-        """Remembers an answer. A question that leads back to itself adds nothing to it."""
+        """Caches a result. A recursive request for the same one gets an empty list."""
         if question not in self._answers:
             if self._depth >= _MAX_DEPTH:
                 return [UNKNOWN_VALUE]
@@ -173,9 +173,9 @@ class Resolver:
     def _member(self, view: FileView, value: Value, name: str, following: str) -> list[Value]:
         language = view.language
         match value:
-            case Instance(ref) if name == "__class__":
+            case Instance(ref) if name == language.class_attribute:
                 return [Class(ref)]
-            case Class() | Function() if name == "prototype":
+            case Class() | Function() if name == language.prototype_attribute:
                 return [value]
             case Class(ref) if name in language.self_names:
                 return [Instance(ref)]

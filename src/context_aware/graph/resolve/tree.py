@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from context_aware.graph.resolve.remembering import Remembering
+from context_aware.languages.core.language import Tree
 from context_aware.model.facts import Role, stem_of
 from context_aware.repo.files.listing import paths_under
 from context_aware.repo.files.reading import read_indexed
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from context_aware.graph.resolve.clones import Clones
 
 
-class IndexedTree(Remembering):
+class IndexedTree(Tree):
     def __init__(self, root: str, snapshot: Snapshot, gone: Collection[str] = ()) -> None:
         """`gone` are paths that count as if they were still there, with no text."""
         self.root_name = os.path.basename(root)
@@ -37,7 +37,7 @@ class IndexedTree(Remembering):
         return clone_of(path, self.clones) if self.has_clones else OWN
 
     def path_inside(self, path: str) -> str:
-        """As its clone knows it."""
+        """Relative to its clone."""
         return path.removeprefix(prefix_of(self.clone_of(path)))
 
     def role_inside(self, path: str) -> Role:

@@ -21,7 +21,7 @@ from context_aware.model.facts import FileRecord
 # The address, the root (its name need not be text) and the paths.
 Request = tuple[str, bytes, Sequence[str]]
 # Some records, or why no more will come.
-Answer = list[FileRecord] | str
+ClientMessage = list[FileRecord] | str
 
 # Dask would fill in a host or a port that is left out.
 _ADDRESS = r"(?:(?:tcp|tls)://)?(?:\w[\w.-]*|\[[0-9a-fA-F:.]+\]):([0-9]{1,5})"
@@ -56,7 +56,7 @@ def read_on_cluster(
                     f"the process that talks to {address} has died; try again, or install the"
                     " extra `cluster` again"
                 )
-            answer: Answer = msgpack.decode(message, type=Answer)
+            answer: ClientMessage = msgpack.decode(message, type=ClientMessage)
             if isinstance(answer, str):
                 raise ContextAwareError(answer)
             waiting -= len(answer)

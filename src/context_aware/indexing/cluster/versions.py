@@ -4,9 +4,9 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterable
-from hashlib import blake2b
 from importlib import metadata
-from pathlib import Path
+
+from context_aware.indexing.fingerprint import code_checksum
 
 CODE = "context-aware-engine's code"
 
@@ -32,12 +32,7 @@ def versions_of(names: Iterable[str]) -> dict[str, str]:
 
 
 def code_digest() -> str:
-    package, digest = Path(__file__).parents[2], blake2b(digest_size=6)
-    files = (path for folder in _FOLDERS for path in (package / folder).rglob("*"))
-    for path in sorted(files, key=Path.as_posix):
-        if path.suffix in (".py", ".scm"):
-            digest.update(path.read_text("utf-8").encode())  # the same with any line ends
-    return digest.hexdigest()
+    return f"{code_checksum(*_FOLDERS):08x}"
 
 
 def _installed(name: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from context_aware.languages.core.language import Language
-from context_aware.languages.core.scopes import Scope
+from context_aware.languages.core.scopes import LexicalScope
 from context_aware.languages.core.signatures import decorator_text, shortened, signature
 from context_aware.model.facts import (
     DEFAULT_EXPORT,
@@ -41,11 +41,14 @@ class Definition(NamedTuple):
     mark: str
     node: Node
     captures: Captures
-    scope: Scope
+    scope: LexicalScope
 
 
 def build_symbols(
-    language: Language, source: bytes, definitions: list[Definition], runs: list[tuple[Node, Scope]]
+    language: Language,
+    source: bytes,
+    definitions: list[Definition],
+    runs: list[tuple[Node, LexicalScope]],
 ) -> tuple[list[Symbol], bool]:
     """The symbols in source order, and whether none was left out for its depth."""
     shallow = _shallow(definitions)
@@ -160,7 +163,7 @@ def _symbol(language: Language, source: bytes, definition: Definition) -> Symbol
     )
 
 
-def _run_of_symbols(language: Language, node: Node, scope: Scope) -> list[Symbol]:
+def _run_of_symbols(language: Language, node: Node, scope: LexicalScope) -> list[Symbol]:
     """A comment above the run is about its first definition."""
     symbols = language.symbols_in(node, scope.visible)
     doc, comment = language.doc(node, node)

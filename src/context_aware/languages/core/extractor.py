@@ -20,7 +20,7 @@ from context_aware.languages.core.definitions import (
 )
 from context_aware.languages.core.language import Language, text_of
 from context_aware.languages.core.parsing import compiled_query, parse
-from context_aware.languages.core.scopes import Scope, ScopeKind, Scopes
+from context_aware.languages.core.scopes import LexicalScope, ScopeKind, Scopes
 from context_aware.model.facts import (
     LITERAL,
     Binding,
@@ -135,18 +135,18 @@ def _scopes(language: Language, matches: _Matches) -> Scopes:
         for captures in matches[mark]:
             start, end = captures[mark][0].byte_range
             body_start = captures["body"][0].start_byte if "body" in captures else end
-            found.append(Scope("function", (start, end), (body_start, end)))
+            found.append(LexicalScope("function", (start, end), (body_start, end)))
     bodies = {scope.visible[0] for scope in found}
     for captures in matches["scope.function"]:
         # The function that is the value of a named definition is no second scope.
         if "body" not in captures or captures["body"][0].start_byte not in bodies:
             span = captures["scope.function"][0].byte_range
-            found.append(Scope("function", span, span))
+            found.append(LexicalScope("function", span, span))
     for mark, kind in _SCOPE_KINDS:
         for captures in matches[mark]:
             span = captures[mark][0].byte_range
             owner = language.owner(captures["owner"][0]) if mark == "scope.owner" else ""
-            found.append(Scope(kind, span, span, owner or ""))
+            found.append(LexicalScope(kind, span, span, owner or ""))
     return Scopes(found)
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
 from context_aware.model.facts import INSTANCE, UNKNOWN, Import, Span, Symbol
 
@@ -32,15 +33,24 @@ class Module(NamedTuple):
 class Tree(Protocol):
     """The indexed files, as far as finding a module needs them."""
 
-    @property
-    def root_name(self) -> str: ...
+    root_name: str
+
     def has_file(self, path: str) -> bool: ...
     def has_folder(self, path: str) -> bool: ...
     def has_package(self, name: str) -> bool: ...
     def files_named(self, name: str) -> list[str]: ...
     def folders_named(self, name: str) -> list[str]: ...
     def text(self, path: str) -> str: ...
-    def remember(self, read: Callable[[Tree, str], T], argument: str = "") -> T: ...
+
+    def remember(self, read: Callable[[Tree, str], T], argument: str = "") -> T:
+        """Caches what a language reads from the manifests, for as long as the tree lives."""
+        if (read, argument) not in self._cache:
+            self._cache[read, argument] = read(self, argument)
+        return cast(T, self._cache[read, argument])
+
+    @cached_property
+    def _cache(self) -> dict[Hashable, Any]:
+        return {}
 
 
 def text_of(node: Node | None) -> str:
@@ -100,6 +110,9 @@ class Language:
     self_names: tuple[str, ...] = ("this",)
     class_names: tuple[str, ...] = ()  # like `self_names`, for the class itself
     super_names: tuple[str, ...] = ("super",)
+    class_attribute = ""  # gives an instance's class
+    prototype_attribute = ""  # of a class or a function, holds the members of its instances
+    has_namespace_packages = False  # one package may have parts in several clones
     has_packages = False  # a file sees the top-level names of the other files in its package
     has_global_names = False  # a name that is found nowhere else may be any file's
     has_global_enumerators = False  # so may the variables of a type that are not its fields

@@ -15,6 +15,7 @@ from context_aware.languages.core.language import (
     text_of,
     words,
 )
+from context_aware.manifests import go
 from context_aware.model.facts import ELEMENT, INSTANCE, LITERAL, MANY, UNKNOWN, WILDCARD, Import
 
 if TYPE_CHECKING:
@@ -90,7 +91,8 @@ class Go(Language):
 
     def package(self, declared: str, path: str) -> str:
         """Its folder. External tests are a package of their own in the same folder."""
-        return _package_at(posixpath.dirname(path)) + " tests" * declared.endswith("_test")
+        suffix = " tests" if declared.endswith("_test") else ""
+        return _package_at(posixpath.dirname(path)) + suffix
 
     def imports(self, statement: Node) -> Iterator[Import]:
         path = text_of(statement.child_by_field_name("path")).strip('"`')
@@ -123,7 +125,7 @@ class Go(Language):
 
     def find_module(self, name: str, importer: str, tree: Tree) -> Module | None:
         for module, folder in tree.remember(_modules):
-            if f"{name}/".startswith(f"{module}/"):
+            if go.is_in_module(name, module):
                 inner = posixpath.join(folder, name[len(module) + 1 :]).rstrip("/")
                 if tree.has_package(_package_at(inner)):
                     return Module(package=_package_at(inner))
@@ -143,8 +145,8 @@ def _package_at(folder: str) -> str:
 def _modules(tree: Tree, _: str) -> list[tuple[str, str]]:
     """Each module's path and folder, the longest path first."""
     found = (
-        (match[1], posixpath.dirname(path))
+        (module, posixpath.dirname(path))
         for path in tree.files_named("go.mod")
-        if (match := re.search(r'(?m)^module\s+"?([^\s"]+)', tree.text(path)))
+        if (module := go.parse(tree.text(path)).module)
     )
     return sorted(found, key=lambda each: -len(each[0]))

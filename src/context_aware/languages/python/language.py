@@ -47,6 +47,8 @@ class Python(Language):
     comment_mark = "#"
     function_values = frozenset({"lambda"})
     builtins = frozenset(dir(builtins)) - {"super"} | {"__file__", "__path__"}
+    class_attribute = "__class__"
+    has_namespace_packages = True
     self_names = ("self",)
     class_names = ("cls",)
     locals_are_hoisted = True

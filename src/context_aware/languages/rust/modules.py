@@ -57,27 +57,14 @@ def _is_root(path: str, tree: Tree) -> bool:
 
 def _crates(tree: Tree, _: str) -> tuple[dict[str, str], set[str]]:
     """Each library's root by its name, and every root that a manifest names."""
-    import tomllib
+    from context_aware.manifests import cargo
 
     libraries, roots = {}, set()
     for path in tree.files_named("Cargo.toml"):
-        folder = posixpath.dirname(path)
-        try:
-            manifest = tomllib.loads(tree.text(path))
-            library = {
-                "path": "src/lib.rs",
-                **manifest.get("package", {}),
-                **manifest.get("lib", {}),
-            }
-            targets = [library, *manifest.get("bin", ()), *manifest.get("test", ())]
-            files = [
-                posixpath.normpath(posixpath.join(folder, t["path"]))
-                for t in targets
-                if "path" in t
-            ]
-            roots.update(files)
-            if tree.has_file(files[0]):
-                libraries[library["name"].replace("-", "_")] = files[0]
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            continue  # a workspace's own manifest, or one that Cargo would refuse too
+        folder, manifest = posixpath.dirname(path), cargo.parse(tree.text(path))
+        written = [manifest.library_root, *(each.path for each in manifest.bin + manifest.test)]
+        files = [posixpath.normpath(posixpath.join(folder, each)) for each in written if each]
+        roots.update(files)
+        if (name := manifest.lib.name or manifest.package.name) and tree.has_file(files[0]):
+            libraries[cargo.crate_name(name)] = files[0]
     return libraries, roots

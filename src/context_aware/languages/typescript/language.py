@@ -87,6 +87,7 @@ class TypeScript(Language):
         "export_statement lexical_declaration variable_declaration ambient_declaration"
     )
     function_values = words("arrow_function function_expression class")
+    prototype_attribute = "prototype"
     builtins = words(_GLOBALS) | _COLLECTIONS | _SAME_MEMBERS
     exports_its_imports = False
     has_detached_members = True

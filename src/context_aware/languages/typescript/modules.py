@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from msgspec import DecodeError, json
-
 from context_aware.languages.core.language import Tree
+from context_aware.manifests import jsonc, npm
+from context_aware.manifests.manifest import strings_in
 
 _SUFFIXES = (
     *("", ".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"),
@@ -15,8 +15,6 @@ _SUFFIXES = (
 )
 _COMPILED = r"(\.d)?\.[cm]?[jt]sx?$"
 _OUTPUT_FOLDER = r"^(\./)?(dist|build|lib|out|esm|cjs)/((esm|cjs|types|src)/)?"
-_NOT_JSON = r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/'
-_TRAILING_COMMA = r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])'
 _MOST_EXTENDED = 8
 
 
@@ -31,13 +29,8 @@ def find_module(name: str, importer: str, tree: Tree) -> str | None:
     return next(filter(None, found), None)
 
 
-def read_json(tree: Tree, path: str) -> dict[str, Any]:
-    """As tsconfig has it, with comments and trailing commas. Empty if it cannot be read."""
-    text = re.sub(_TRAILING_COMMA, r"\1", re.sub(_NOT_JSON, r"\1", tree.text(path)))
-    try:
-        return json.decode(text, type=dict[str, Any])
-    except (DecodeError, RecursionError):
-        return {}
+def _read_json(tree: Tree, path: str) -> dict[str, Any]:
+    return jsonc.read_object(tree.text(path))
 
 
 def _join(*parts: str) -> str:
@@ -57,7 +50,7 @@ def _places(name: str, importer: str, tree: Tree) -> Iterator[str]:
         yield from _in_package(_join(folder, name), "", tree)
         return
     settings = tree.remember(_settings_for, folder)
-    for target in _mapped(settings.paths, name):
+    for target in npm.mapped(settings.paths, name):
         yield _join(settings.paths_folder if settings.base is None else settings.base, target)
     if settings.base is not None:
         yield _join(settings.base, name)
@@ -67,33 +60,11 @@ def _places(name: str, importer: str, tree: Tree) -> Iterator[str]:
         yield from _in_package(package, "/".join(parts[length:]), tree)
 
 
-def _mapped(patterns: dict[str, Any], name: str) -> Iterator[str]:
-    """The targets of the patterns that match: the exact one first, then the longest prefix."""
-    for pattern in sorted(patterns, key=lambda each: ("*" in each, -each.find("*"))):
-        prefix, star, suffix = pattern.partition("*")
-        if name == pattern or (star and name.startswith(prefix) and name.endswith(suffix)):
-            middle = name[len(prefix) : len(name) - len(suffix)]
-            yield from (target.replace("*", middle) for target in _strings(patterns[pattern]))
-
-
-def _strings(value: object) -> Iterator[str]:
-    pending = [value]
-    while pending:
-        each = pending.pop()
-        if isinstance(each, str):
-            yield each
-        elif isinstance(each, list | dict):
-            pending += reversed(list(each.values() if isinstance(each, dict) else each))
-
-
 def _in_package(folder: str, subpath: str, tree: Tree) -> Iterator[str]:
-    manifest = tree.remember(read_json, _join(folder, "package.json"))
-    exports = manifest.get("exports")
-    if not isinstance(exports, dict) or not any(key.startswith(".") for key in exports):
-        exports = {".": exports}
-    entries = list(_mapped(exports, f"./{subpath}" if subpath else "."))
+    manifest = tree.remember(_read_json, _join(folder, "package.json"))
+    entries = npm.exported(manifest, subpath)
     if not subpath:
-        entries += _strings([manifest.get(key) for key in ("source", "types", "module", "main")])
+        entries += strings_in([manifest.get(key) for key in ("source", "types", "module", "main")])
     # A manifest names what is built; we want what it is built from.
     yield from (_join(folder, re.sub(_OUTPUT_FOLDER, "src/", entry)) for entry in entries)
     yield from (_join(folder, each) for each in [f"src/{subpath}", *entries, subpath] if manifest)
@@ -102,7 +73,7 @@ def _in_package(folder: str, subpath: str, tree: Tree) -> Iterator[str]:
 def _packages(tree: Tree, _: str) -> dict[str, str]:
     """The folder of each package in the repository; the shallowest if a name repeats."""
     manifests = sorted(tree.files_named("package.json"), key=lambda path: -path.count("/"))
-    names = ((tree.remember(read_json, path).get("name"), path) for path in manifests)
+    names = ((tree.remember(_read_json, path).get("name"), path) for path in manifests)
     return {name: posixpath.dirname(path) for name, path in names if isinstance(name, str)}
 
 
@@ -117,14 +88,14 @@ def _read_settings(tree: Tree, first: str) -> _Settings:
     """A file's own settings win over those that it extends, and then those that it refers to."""
     settings, files = _Settings(), [first]
     for path in files:
-        config, folder = tree.remember(read_json, path), posixpath.dirname(path)
+        config, folder = tree.remember(_read_json, path), posixpath.dirname(path)
         options = config.get("compilerOptions")
         options = options if isinstance(options, dict) else {}
         if settings.base is None and isinstance(options.get("baseUrl"), str):
             settings = settings._replace(base=_join(folder, options["baseUrl"]))
         if not settings.paths and isinstance(options.get("paths"), dict):
             settings = settings._replace(paths=options["paths"], paths_folder=folder)
-        for other in _strings([config.get("extends"), config.get("references")]):
+        for other in strings_in([config.get("extends"), config.get("references")]):
             if len(files) < _MOST_EXTENDED:
                 files.append(_join(folder, other.removesuffix(".json") + ".json"))
     return settings

@@ -51,7 +51,7 @@ class IgnoreFile:
         return rules
 
     def _lines(self) -> list[str]:
-        """Fails for a file that it cannot take: passing over it would serve what is ruled out."""
+        """Raises if the file is unreadable, since skipping it would serve ignored files."""
         entry, name = self._entry, self._prefix + IGNORE_FILE
         if not entry.is_file(follow_symlinks=False) or not os.access(entry.path, os.R_OK):
             return []

@@ -34,7 +34,7 @@ class Listing(NamedTuple):
     """Stamps by path. A stamp changes when its file or folder does."""
 
     files: dict[str, int]  # gaps and folders that cannot be read are here too, to be reported
-    witnesses: dict[str, int]  # the folders and ignore files that the list follows from
+    folder_stamps: dict[str, int]  # of folders and ignore files, which decide the list
     repositories: tuple[str, ...] = ()  # the clones and submodules below the root, sorted
 
 
@@ -45,11 +45,13 @@ def list_files(root: str, parts: Sequence[str], earlier: Listing | None = None) 
     if not (is_in_git and lister.add_repository("", ask_git(root))):
         if earlier and _folders_show_changes(root) and lister.has_the_same_paths():
             edited = {path: lister.stamper.of_path(path) for path in lister.outdated}
-            return Listing(earlier.files | edited if edited else earlier.files, earlier.witnesses)
+            return Listing(
+                earlier.files | edited if edited else earlier.files, earlier.folder_stamps
+            )
         lister.add_plain_folder("")
     repositories = lister.add_nested_repositories()
     lister.drop_files_behind_new_links()
-    return Listing(lister.stamps, {} if lister.has_met_git else lister.witnesses, repositories)
+    return Listing(lister.stamps, {} if lister.has_met_git else lister.folder_stamps, repositories)
 
 
 def _folders_show_changes(root: str) -> bool:
@@ -82,8 +84,8 @@ class _Lister:
 
     def __init__(self, root: str, parts: Sequence[str], earlier: Listing) -> None:
         self.stamps: dict[str, int] = {}
-        self.witnesses: dict[str, int] = {}
-        self.has_met_git = False  # below the root; then witnesses do not prove the list
+        self.folder_stamps: dict[str, int] = {}
+        self.has_met_git = False  # below the root; then the list may change while no folder does
         self._base = os.path.join(root, "")
         self.stamper = Stamper(self._base)
         self._parts = () if WHOLE_ROOT in parts else tuple(part + "/" for part in parts)
@@ -106,11 +108,11 @@ class _Lister:
         return unchanged
 
     def has_the_same_paths(self) -> bool:
-        witnesses = self._earlier.witnesses
+        folder_stamps = self._earlier.folder_stamps
         unreadable = gap_path("", Gap.UNREADABLE)
         if (unreadable in self.stamps) != (unreadable in self._earlier.files):
             return False
-        return bool(witnesses) and not outdated(self._base, witnesses)
+        return bool(folder_stamps) and not outdated(self._base, folder_stamps)
 
     def add_repository(self, prefix: str, wait_for_git: Callable[[], GitFiles | None]) -> bool:
         """False if the folder has to be walked instead."""
@@ -155,19 +157,19 @@ class _Lister:
             self._nested.append(path + "/")
 
     def add_plain_folder(self, top: str) -> None:
-        known, witnessed = self._earlier.files, self._earlier.witnesses
+        known, known_folders = self._earlier.files, self._earlier.folder_stamps
         # Each with its nearest ignore file, and whether that and the outer ones are unchanged.
-        pending: list[tuple[str, IgnoreFile | None, bool]] = [(top, None, bool(witnessed))]
+        pending: list[tuple[str, IgnoreFile | None, bool]] = [(top, None, bool(known_folders))]
         while pending:
             prefix, rules, has_same_rules = pending.pop()
-            self.witnesses[prefix] = self.stamper.of_path(prefix)
+            self.folder_stamps[prefix] = self.stamper.of_path(prefix)
             try:
                 entries = {entry.name: entry for entry in os.scandir(self._base + prefix)}
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError:
                 self.stamps[prefix.rstrip("/") or WHOLE_ROOT] = UNTRUSTED
-                self.witnesses[prefix] = UNTRUSTED  # so that the next call tries again
+                self.folder_stamps[prefix] = UNTRUSTED  # so that the next call tries again
                 continue
             if prefix != top and ".git" in entries:
                 self._nested.append(prefix)
@@ -178,16 +180,18 @@ class _Lister:
                 self._add_gap(prefix, Gap.BARE)
                 continue
             if IGNORE_FILE in entries:
-                self.witnesses[prefix + IGNORE_FILE] = self.stamper.of_path(prefix + IGNORE_FILE)
+                self.folder_stamps[prefix + IGNORE_FILE] = self.stamper.of_path(
+                    prefix + IGNORE_FILE
+                )
                 rules = IgnoreFile(prefix, entries[IGNORE_FILE], rules)
-            stamp = self.witnesses.get(prefix + IGNORE_FILE)
-            has_same_rules &= stamp == witnessed.get(prefix + IGNORE_FILE) != UNTRUSTED
+            stamp = self.folder_stamps.get(prefix + IGNORE_FILE)
+            has_same_rules &= stamp == known_folders.get(prefix + IGNORE_FILE) != UNTRUSTED
             for name, entry in entries.items():
                 path = prefix + name
                 if name in _LEFT_OUT or (self._parts and self._is_apart(path)):
                     continue
                 is_folder = entry.is_dir(follow_symlinks=False) and not _is_junction(entry)
-                was_listed = path + "/" in witnessed if is_folder else path in known
+                was_listed = path + "/" in known_folders if is_folder else path in known
                 if rules and not (has_same_rules and was_listed) and rules.ignores(path, is_folder):
                     continue
                 if is_folder:

@@ -8,8 +8,8 @@ from context_aware.repo.files.reading import MAX_FILE_BYTES, with_plain_lines
 _FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
-def glance(root: str, path: str) -> str | None:
-    """Good only for ruling a file out. None unless it is readable UTF-8 within the size limit."""
+def read_unchecked(root: str, path: str) -> str | None:
+    """Only for ruling a file out. None unless it is readable UTF-8 within the size limit."""
     try:
         with open(os.path.join(root, path), "rb", buffering=0, opener=_opened) as file:
             if not 0 < (size := os.fstat(file.fileno()).st_size) <= MAX_FILE_BYTES:
@@ -19,6 +19,9 @@ def glance(root: str, path: str) -> str | None:
     except (OSError, UnicodeError):
         return None
     return None if len(data) < size else with_plain_lines(text)
+
+
+glance = read_unchecked  # the name that search/query/pattern.py still imports
 
 
 def _opened(path: str, flags: int) -> int:

@@ -15,7 +15,7 @@ NEVER_READ = 1  # the stamp of a file whose name decides all; it only has to exi
 
 FILES_PER_PROCESS = 12_000  # fewer are not worth a process's start
 _MOST_PROCESSES = 8
-_CLOCK_TICK_NS = 2_000_000_000  # the coarsest file clock in use, FAT's
+CLOCK_TICK_NS = 2_000_000_000  # the coarsest file clock in use, FAT's
 
 # Renaming a folder can put another file of the same size and times at a path.
 _fields = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_mode", "st_ino")
@@ -27,7 +27,7 @@ class Stamper:
     def __init__(self, base: str) -> None:
         self._base = base
         now = time.time_ns()
-        self._recent_from, self._recent_to = now - _CLOCK_TICK_NS, now + 60 * _CLOCK_TICK_NS
+        self._recent_from, self._recent_to = now - CLOCK_TICK_NS, now + 60 * CLOCK_TICK_NS
 
     def of_path(self, path: str) -> int:
         try:
@@ -72,7 +72,7 @@ def _outdated(share: _Share) -> list[str]:
 
 
 def _start_helper(share: _Share) -> Callable[[], list[str]]:
-    """Gives the function that waits for it. If the helper fails, that does the work itself."""
+    """Returns a function that waits for the helper, and does the work if the helper fails."""
     import subprocess
 
     command, pipe = [sys.executable, "-I", "-S", __file__], subprocess.PIPE

@@ -1,4 +1,4 @@
-"""Replaces a file of users' data, so that neither a kill nor a full disk loses anything."""
+"""Replaces a file atomically, so that neither a kill nor a full disk loses anything."""
 
 import os
 import stat
@@ -13,17 +13,28 @@ _ATTEMPTS, _SECONDS_BETWEEN_ATTEMPTS = 40, 0.05
 
 
 def replace_file(
-    target: str, data: bytes, draft: str, is_as_read: Callable[[], bool] = lambda: True
+    target: str,
+    data: bytes,
+    draft: str = "",
+    is_as_read: Callable[[], bool] = lambda: True,
+    *,
+    sync: bool = True,
 ) -> bool:
-    """Writes the draft and moves it in. False if the target is no longer as it was read."""
+    """Writes a draft and moves it in. False if the target is no longer as it was read.
+
+    A cache can do without `sync`, which waits until the data would survive a power cut.
+    """
+    folder, name = os.path.split(target)
+    draft = draft or os.path.join(folder, f".{name}.{os.urandom(6).hex()}")
     with suppress(FileNotFoundError):
         os.remove(draft)  # left by a kill
     try:
         with open(draft, "xb") as file:
             _copy_permissions(target, draft)
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
 
         def move_in() -> bool:
             if is_current := is_as_read():

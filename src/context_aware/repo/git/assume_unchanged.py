@@ -11,7 +11,7 @@ from context_aware.repo.git.process import run_git
 _SHA1_DIGITS = 40
 
 
-def overlooked_edits(root: str, clone: str, is_wanted: Callable[[str], bool]) -> list[str]:
+def hidden_edits(root: str, clone: str, is_wanted: Callable[[str], bool]) -> list[str]:
     """The edited files that are marked assume-unchanged or skip-worktree."""
     listed = run_git(folder_of(root, clone), "ls-files", "-z", "-v", "--stage") or b""
     edited = []
@@ -22,6 +22,9 @@ def overlooked_edits(root: str, clone: str, is_wanted: Callable[[str], bool]) ->
             if is_wanted(path) and not is_blob(root, path, about.split()[2]):
                 edited.append(path)
     return edited
+
+
+overlooked_edits = hidden_edits  # the name that discover's seeds/work.py still imports
 
 
 def is_blob(root: str, path: str, blob: str) -> bool:

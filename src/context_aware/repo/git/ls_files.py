@@ -21,7 +21,7 @@ class GitFiles(NamedTuple):
 
 
 def ask_git(folder: str) -> Callable[[], GitFiles | None]:
-    """Gives the function that waits for the answer, which is None if git refuses."""
+    """Starts git, and returns a function that waits for its list, or None if it fails."""
     excludes = [f"--exclude={name}/" for name in sorted(INSTALLED)]
     listing = ("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
     wait = _in_background(lambda: run_git(folder, *listing, *excludes))

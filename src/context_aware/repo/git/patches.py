@@ -40,7 +40,7 @@ class Patch:
 
     @property
     def own_path(self) -> str:
-        """As its repository knows it."""
+        """Relative to its repository."""
         return self.path.removeprefix(prefix_of(self.clone))
 
     @cached_property

@@ -2,12 +2,10 @@
 
 import posixpath
 import re
-import zlib
 from collections import defaultdict
 from functools import cache
-from pathlib import Path
 
-from context_aware import languages
+from context_aware.indexing.fingerprint import code_checksum
 from context_aware.model.facts import FileEntry, Role, Symbol
 from context_aware.store.snapshot import Snapshot
 
@@ -62,7 +60,4 @@ def _words(text: str) -> list[str]:
 @cache
 def recipe() -> bytes:
     """Changes with the code that decides a file's symbols and their texts."""
-    checksum = 0
-    for path in (Path(__file__), *sorted(Path(languages.__file__).parent.glob("*/*.*"))):
-        checksum = zlib.crc32(path.read_bytes(), checksum) if path.is_file() else checksum
-    return checksum.to_bytes(4)
+    return code_checksum("search/vectors/texts.py", "languages").to_bytes(4)
