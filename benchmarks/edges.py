@@ -97,8 +97,8 @@ def main() -> None:
     parser.add_argument("--show", choices=("wrong", "missed"))
     arguments = parser.parse_args()
     verdicts, project = read_oracle(arguments.oracle), Project(arguments.root)
-    with kept.opened(project.root, Path(project.index().index)) as items:
-        counts = compare(items.graph, verdicts, arguments.show)
+    with kept.opened(project.root, Path(project.index().index)) as codebase:
+        counts = compare(codebase.graph, verdicts, arguments.show)
 
     def share(part: str, whole: str) -> str:
         return f"{100 * counts[part] / max(counts[whole], 1):.1f}% of {counts[whole]:,}"

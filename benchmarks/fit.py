@@ -6,7 +6,6 @@ each repository go to WORK/left-out.json, for accuracy.py.
 """
 
 import argparse
-import heapq
 import json
 import pickle
 import statistics
@@ -19,7 +18,8 @@ import numpy as np
 import tasks as task_files
 from softmax import Problem, Sample, one_for_each_label
 
-from context_aware.search.ranking.ranker import WEIGHTS_PATH, fitted_weights, rank
+from context_aware.search.ranking.ranker import rank
+from context_aware.search.ranking.scorer import WEIGHTS_PATH, fitted_weights, score, top
 from context_aware.search.ranking.task import COMMON_TERMS_PATH, STOP_TERMS, Task
 from context_aware.text.terms import terms
 
@@ -32,14 +32,11 @@ MEANING = "close in meaning"  # fitted alone, by --semantic, so that the rest do
 
 
 def samples(work: Path, semantic: str | None, task: task_files.Task) -> list[tuple[str, Sample]]:
-    items, weights = kept.items_of(task, work), fitted_weights()
-    symbol, found = items.snapshot.symbol, []
+    codebase, weights = kept.codebase_of(task, work), fitted_weights()
+    symbol, found = codebase.snapshot.symbol, []
     for text in dict.fromkeys([task.query, task.query.strip().partition("\n")[0]]):
-        ranking = rank(items.graph, Task(text), kept.cosines(items, text, semantic))
-        rough = Counter()
-        for name, weight in weights["candidates"].items():
-            rough.update({p: weight * v for p, v in ranking.file_signals.get(name, {}).items()})
-        pool = heapq.nlargest(CANDIDATES, sorted(rough), key=rough.get)
+        ranking = rank(codebase.graph, Task(text), kept.cosines(codebase, text, semantic), weights)
+        pool = list(top(score(ranking.file_signals, weights["candidates"]), CANDIDATES))
         functions = [ref for ref in ranking.symbols if symbol(ref).kind == "function"]
         for model, keys, signals in (
             ("candidates", pool, ranking.file_signals),

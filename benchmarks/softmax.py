@@ -52,22 +52,22 @@ class Problem:
     def spread(self, per_sample: np.ndarray) -> np.ndarray:
         return np.repeat(per_sample, self.sizes)
 
-    def log_chances(self, scores: np.ndarray) -> np.ndarray:
+    def log_probabilities(self, scores: np.ndarray) -> np.ndarray:
         scores = scores - self.spread(np.maximum.reduceat(scores, self.starts))
         return scores - self.spread(np.log(np.add.reduceat(np.exp(scores), self.starts)))
 
     def loss(self, scores: np.ndarray) -> float:
         weighted = self.wanted * self.spread(self.importance / self.importance.sum())
-        return -weighted @ self.log_chances(scores)
+        return -weighted @ self.log_probabilities(scores)
 
     def fit(self, start: np.ndarray, is_free: np.ndarray, is_used: np.ndarray) -> np.ndarray:
         """By Newton's method, on the used samples. Weights that are not free keep their start."""
         shares = self.importance * is_used / (self.importance @ is_used)
         weights, free = start.copy(), self.signals[:, is_free]
         for _ in range(30):
-            chances = np.exp(self.log_chances(self.signals @ weights))
-            slope = free.T @ ((chances - self.wanted) * self.spread(shares))
-            weighted = free * chances[:, None]
+            probabilities = np.exp(self.log_probabilities(self.signals @ weights))
+            slope = free.T @ ((probabilities - self.wanted) * self.spread(shares))
+            weighted = free * probabilities[:, None]
             means = np.add.reduceat(weighted, self.starts)
             curve = (weighted.T * self.spread(shares)) @ free - (means.T * shares) @ means
             curve += 2 * RIDGE * np.eye(len(slope))

@@ -1,11 +1,21 @@
 """Guards the ranker's weights. After a deliberate change, run this with UPDATE_RANKINGS=1."""
 
 import os
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import pytest
 from support import commit_all, repository
 
 from context_aware import Project
+from context_aware.graph.dependencies import Graph
+from context_aware.model.ids import Ref
+from context_aware.search.ranking.ranker import rank
+from context_aware.search.ranking.result import Reason
+from context_aware.search.ranking.scorer import fitted_weights
+from context_aware.search.ranking.task import Task
+from context_aware.store.snapshot import Snapshot
 
 FILES = Path(__file__).with_name("lending.txt")
 RANKINGS = Path(__file__).with_name("rankings.txt")
@@ -60,3 +70,32 @@ def test_the_answers_lead_and_the_rankings_are_as_recorded(tmp_path):
     if os.environ.get("UPDATE_RANKINGS"):
         RANKINGS.write_text(rankings)
     assert rankings == RANKINGS.read_text()
+
+
+@pytest.fixture
+def graph(tmp_path):
+    root = lending(tmp_path / "lending")
+    with Project(root) as project, closing(sqlite3.connect(project.index().index)) as connection:
+        yield Graph(str(root), Snapshot(connection))
+
+
+def test_confidence_and_own_evidence(graph):
+    named = rank(graph, Task("Loan.close charges twice"))
+    (best, probability), *others = named.candidates().items()
+    assert named.confidence == "high"
+    assert named.reasons(best)[0] is Reason.NAMED
+    assert named.has_own_evidence(best)
+    assert 1 > probability > max(each for _, each in others)
+    assert rank(graph, Task("Kubernetes ingress rejects a copy")).confidence == "low"
+
+    by_file = rank(graph, Task("Wrong result at lending/calendar.py:5"))
+    is_holiday = Ref("lending/calendar.py", 2)
+    assert by_file.reasons(is_holiday) == [Reason.FILE_NAMED]
+    assert not by_file.has_own_evidence(is_holiday)
+
+
+def test_the_weights_are_a_parameter(graph):
+    task, weights = Task("The cap on the overdue fine is too low"), fitted_weights()
+    for_tests = {**weights, "files": {**weights["files"], "not source": 3}}
+    assert next(iter(rank(graph, task).files)) == "lending/fines.py"
+    assert next(iter(rank(graph, task, weights=for_tests).files)) == "tests/test_fines.py"

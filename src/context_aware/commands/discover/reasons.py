@@ -5,49 +5,22 @@ from itertools import islice
 from context_aware.model.ids import Ref
 from context_aware.model.results import RankedFile, RankedSymbol
 from context_aware.reply.codebase import Codebase
-from context_aware.search import bm25
-from context_aware.search.ranking.ranker import Ranking
+from context_aware.search.ranking.result import Ranking
 from context_aware.text.quoting import code
 
 FILES_REPORTED, SYMBOLS_REPORTED = 20, 50
 _LEAST_SHARE_SHOWN = 0.02
-_STRONG = 0.3
 _WORDS_SHOWN = 4
-_SYMBOL_REASONS = (
-    (
-        ("has a qualified name", "is named with its class", "is named", "is the whole task"),
-        "named in the task",
-    ),
-    (("in a trace",), "in the stack trace"),
-    (("has a named line",), "the task names a line of it"),
-    (("shares phrases",), "shares a phrase with the task"),
-    (("used by a best match",), "used by a best match"),
-    (("close in meaning",), "close in meaning"),
-)
 
 
 def reasons_for(ranking: Ranking, ref: Ref, most: int = 2) -> tuple[str, ...]:
-    signals, evidence = ranking.symbol_signals, ranking.evidence
-    reasons = [
-        reason
-        for names, reason in _SYMBOL_REASONS
-        if any(signals.get(name, {}).get(ref, 0) >= _STRONG for name in names)
-    ]
-    if signals.get("title has its class's words", {}).get(ref, 0) > 0.6:
-        reasons.append("the title names its class")
-    if evidence.mentions.paths.get(ref.path, 0) >= _STRONG:
-        reasons.append("the task names its file")
-    if ranking.file_signals["changed by similar commits"].get(ref.path, 0) >= 1:
-        reasons.append("similar commits changed its file")
-    reasons = reasons[: max(most - 1, 1)]
-    if len(reasons) < most and (passage := evidence.passages.get(ref)):
-        scores = bm25.term_scores(passage, evidence.term_weights["all"])
-        words = evidence.task.words_for(sorted(scores, key=lambda term: -scores[term]))
-        if words:
-            reasons.append(f"has {code(' '.join(words[:_WORDS_SHOWN]))}")
+    reasons = [reason.value for reason in ranking.reasons(ref)[: max(most - 1, 1)]]
+    if len(reasons) < most and (words := ranking.matching_words(ref)):
+        reasons.append(f"has {code(' '.join(words[:_WORDS_SHOWN]))}")
     reasons = reasons or ["its file matches the task"]
     if ranking.is_explained:
-        reasons += [f"signals: {_shares(ranking.parts_of(ref))}"] * (not ref.is_file)
+        if not ref.is_file:
+            reasons.append(f"signals: {_shares(ranking.parts_of(ref))}")
         reasons.append(f"file's signals: {_shares(ranking.parts_of(Ref(ref.path)))}")
     return tuple(reasons)
 
@@ -60,8 +33,8 @@ def _shares(parts: dict[str, float]) -> str:
 
 def ranked_files(ranking: Ranking) -> tuple[RankedFile, ...]:
     return tuple(
-        RankedFile(path=path, score=_rounded(chance), signals=_signals(ranking, Ref(path)))
-        for path, chance in islice(ranking.files.items(), FILES_REPORTED)
+        RankedFile(path=path, score=_rounded(share), signals=_signals(ranking, Ref(path)))
+        for path, share in islice(ranking.files.items(), FILES_REPORTED)
     )
 
 
@@ -72,10 +45,10 @@ def ranked_symbols(codebase: Codebase, ranking: Ranking) -> tuple[RankedSymbol, 
             kind=codebase.snapshot.symbol(ref).kind,
             path=ref.path,
             name=codebase.snapshot.symbol(ref).name,
-            score=_rounded(chance),
+            score=_rounded(share),
             signals=_signals(ranking, ref),
         )
-        for ref, chance in islice(ranking.symbols.items(), SYMBOLS_REPORTED)
+        for ref, share in islice(ranking.symbols.items(), SYMBOLS_REPORTED)
     )
 
 

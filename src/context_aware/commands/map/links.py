@@ -25,7 +25,7 @@ class Links(NamedTuple):
 
 
 def find_links(graph: Graph, top: Node, entries: Sequence[FileEntry]) -> Links:
-    """Of the source in a folder, or of its other code if it has none; and of the source outside."""
+    """Reads a folder's source (or its other code, if it has none) and the source outside it."""
     code = top.source_files or [entry for entry in top.files if entry.language]
     inside = [entry.path for entry in code if entry.language and entry.lines]
     outside = [
@@ -51,7 +51,9 @@ def find_links(graph: Graph, top: Node, entries: Sequence[FileEntry]) -> Links:
             f"Dependencies and central symbols are from a sample, so some are missing: {extent}."
         )
     if unread := Counter(_kind(entry.path) for entry in code if not entry.language):
-        kinds = ", ".join(kind for kind, _ in unread.most_common(3)) + ", …" * (len(unread) > 3)
+        kinds = ", ".join(kind for kind, _ in unread.most_common(3))
+        if len(unread) > 3:
+            kinds += ", …"
         notices.append(f"Dependencies are not read in {kinds} ({unread.total():,} of the files).")
     names = sorted({entry.language for entry in code if entry.language})
     if guessed := [name for name in names if not language_named(name).is_resolved]:

@@ -18,10 +18,10 @@ _FILES_SEARCHED = 30  # for users, in all
 _SYMBOLS_SEARCHED = 6
 _USERS_SHARE = 0.3  # of what a seed passes on, beside 1 for its dependencies
 _WORTH_OF_A_TEST = 0.2
-_FEW_FILES = 10  # a name in fewer files is no rarer for it
+_FEW_FILES = 10  # names in this many files or fewer count as equally rare
 
 
-class Tie(IntEnum):
+class Relation(IntEnum):
     DIRECT = 0
     USER = 1
     INDIRECT = 2
@@ -29,9 +29,16 @@ class Tie(IntEnum):
 
 class Neighbour(NamedTuple):
     ref: Ref
-    tie: Tie
+    relation: Relation
     through: Ref  # what uses it; for a user, what it uses
     is_exact: bool = True
+
+    @property
+    def tie(self) -> Relation:
+        return self.relation
+
+
+Tie = Relation
 
 
 class Neighbourhood(NamedTuple):
@@ -40,18 +47,18 @@ class Neighbourhood(NamedTuple):
 
 
 def neighbours_of(graph: Graph, seeds: Sequence[Ref]) -> Neighbourhood:
-    """Direct dependencies come first, however much rank gathers in a name that all code uses."""
+    """Direct dependencies come first, even before a popular name with a higher rank."""
     found: dict[Ref, Neighbour] = {}
     users, has_all_users = _users(graph, seeds)
 
-    def is_in_hand(ref: Ref) -> bool:
+    def is_in_focus(ref: Ref) -> bool:
         return any(
             ref == seed or (not ref.is_file and graph.is_inside(ref, seed)) for seed in seeds
         )
 
-    def meet(neighbour: Neighbour) -> None:
+    def record(neighbour: Neighbour) -> None:
         known = found.get(neighbour.ref)
-        if known is None or neighbour.tie < known.tie:
+        if known is None or neighbour.relation < known.relation:
             found[neighbour.ref] = neighbour
 
     def edges(ref: Ref) -> dict[Ref, float]:
@@ -62,14 +69,14 @@ def neighbours_of(graph: Graph, seeds: Sequence[Ref]) -> Neighbourhood:
             target: count**0.5 / len(namesakes)
             for namesakes, count in graph.dependencies(ref).targets.items()
             for target in namesakes
-            if not is_in_hand(target)
+            if not is_in_focus(target)
         }
         for target in weights:
-            meet(Neighbour(target, Tie.DIRECT if is_seed else Tie.INDIRECT, ref))
-        own_users = [each for each in users.get(ref, ()) if not is_in_hand(each.ref)]
+            record(Neighbour(target, Relation.DIRECT if is_seed else Relation.INDIRECT, ref))
+        own_users = [each for each in users.get(ref, ()) if not is_in_focus(each.ref)]
         share = _USERS_SHARE * (sum(weights.values()) or 1) / (len(own_users) or 1)
         for user in own_users:
-            meet(user)
+            record(user)
             worth = _WORTH_OF_A_TEST if graph.snapshot.entry(user.ref.path).is_test else 1
             weights[user.ref] = weights.get(user.ref, 0) + share * worth
         return weights
@@ -77,14 +84,14 @@ def neighbours_of(graph: Graph, seeds: Sequence[Ref]) -> Neighbourhood:
     ranks = personalised_pagerank(dict.fromkeys(seeds, 1.0), edges, _PUSHES)
     scores = {ref: ranks[ref] * _rarity(graph, ref) for ref in found}
     # A module that is imported is better shown by what is taken from it.
-    opened = {(ref.path, each.tie) for ref, each in found.items() if not ref.is_file}
+    opened = {(ref.path, each.relation) for ref, each in found.items() if not ref.is_file}
     ranked = sorted(
         (
             each
             for ref, each in found.items()
-            if not (ref.is_file and (ref.path, each.tie) in opened)
+            if not (ref.is_file and (ref.path, each.relation) in opened)
         ),
-        key=lambda each: (each.tie is not Tie.DIRECT, -scores[each.ref], each.ref),
+        key=lambda each: (each.relation is not Relation.DIRECT, -scores[each.ref], each.ref),
     )
     return Neighbourhood(ranked, has_all_users)
 
@@ -105,22 +112,22 @@ def _users(graph: Graph, seeds: Sequence[Ref]) -> tuple[dict[Ref, list[Neighbour
         symbol = graph.snapshot.symbol(ref)
         return symbol.end_line - symbol.start_line
 
-    offered = [(ref, seed) for seed in seeds for ref in _offered_by(graph, seed)]
-    searched = sorted(offered, key=lambda pair: (-length(pair[0]), pair))[:_SYMBOLS_SEARCHED]
-    is_complete = len(searched) == len(offered)
+    definitions = [(ref, seed) for seed in seeds for ref in _definitions_in(graph, seed)]
+    searched = sorted(definitions, key=lambda pair: (-length(pair[0]), pair))[:_SYMBOLS_SEARCHED]
+    is_complete = len(searched) == len(definitions)
     users: dict[Ref, list[Neighbour]] = {}
     for ref, seed in searched:
         result = users_of(graph, [ref], _FILES_SEARCHED // len(searched))
         is_complete &= result.is_complete
         exact = {site.user for site in result.sites if site.is_exact}
         users.setdefault(seed, []).extend(
-            Neighbour(user, Tie.USER, ref, user in exact)
+            Neighbour(user, Relation.USER, ref, user in exact)
             for user in dict.fromkeys(site.user for site in result.sites)
         )
     return users, is_complete
 
 
-def _offered_by(graph: Graph, seed: Ref) -> list[Ref]:
+def _definitions_in(graph: Graph, seed: Ref) -> list[Ref]:
     if not seed.is_file:
         return [seed]
     symbols = graph.snapshot.outline(seed.path).symbols

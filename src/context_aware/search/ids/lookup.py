@@ -13,7 +13,7 @@ from context_aware.model.ids import KINDS, Ref, file_id, group_id, symbol_id
 from context_aware.repo.files.listing import WHOLE_ROOT, is_within, paths_under
 from context_aware.repo.files.root import relative_path
 from context_aware.search.ids.suffixes import name_and_suffix
-from context_aware.search.query.hits import Scope
+from context_aware.search.query.hits import Filter
 from context_aware.search.query.words import search
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import brief, command, first_few
@@ -227,7 +227,9 @@ class Lookup:
             if any(each.endswith(dot + ending) for each in files):
                 texts = [stem]  # `run` in `Nope.run` is worth a search, and `py` in `nope.py` not
         for text in () if ids else dict.fromkeys(texts):
-            hits = search(snapshot, lambda _: [], text, Scope(None, lambda _: True), _NEAREST_SHOWN)
+            hits = search(
+                snapshot, lambda _: [], text, Filter(None, lambda _: True), _NEAREST_SHOWN
+            )
             refs = [hit.ref for hit in hits[:_NEAREST_SHOWN] if not hit.ref.is_file]
             ids += [group_id(ref.path, snapshot.symbol(ref)) for ref in refs]
         raise _unknown(typed, list(dict.fromkeys(ids))[:_NEAREST_SHOWN])

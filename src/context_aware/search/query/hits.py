@@ -17,11 +17,14 @@ class Hit(NamedTuple):
     is_named: bool = False  # the query asks for this very thing, not for some text in it
 
 
-class Scope(NamedTuple):
+class Filter(NamedTuple):
     """What a search is limited to."""
 
     kind: Kind | None
     has_path: Callable[[str], bool]
+
+
+Scope = Filter
 
 
 def lines_by_symbol(

@@ -10,7 +10,7 @@ from context_aware.model.facts import Role, Symbol
 from context_aware.model.ids import FILE, Ref
 from context_aware.repo.files.quick_read import glance
 from context_aware.repo.files.reading import read_indexed
-from context_aware.search.query.hits import Hit, Scope, lines_by_symbol
+from context_aware.search.query.hits import Filter, Hit, lines_by_symbol
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import around, brief, code
 
@@ -25,7 +25,7 @@ def search_pattern(
     root: str,
     snapshot: Snapshot,
     pattern: str,
-    scope: Scope,
+    scope: Filter,
     limit: int,
     *,
     is_literal: bool = False,
@@ -99,7 +99,7 @@ def _matching_lines(compiled: "regex.Pattern[str]", text: str) -> Iterator[tuple
 
 
 def _grouped(
-    path: str, symbols: list[Symbol], source: list[str], columns: dict[int, int], scope: Scope
+    path: str, symbols: list[Symbol], source: list[str], columns: dict[int, int], scope: Filter
 ) -> Iterator[Hit]:
     for position, group in lines_by_symbol(symbols, list(columns), scope.kind).items():
         if position == FILE and scope.kind not in (None, "file"):

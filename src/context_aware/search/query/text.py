@@ -1,4 +1,4 @@
-"""Reads a query's text: its terms, and the names that it may be a slip for."""
+"""Reads a query's text: its terms, and the names that it may be a typo of."""
 
 import heapq
 import re

@@ -11,7 +11,7 @@ from context_aware.model.facts import NO_PARENT, Role
 from context_aware.model.ids import Ref
 from context_aware.model.results import Kind
 from context_aware.search import bm25
-from context_aware.search.query.hits import Hit, Scope, lines_by_symbol
+from context_aware.search.query.hits import Filter, Hit, lines_by_symbol
 from context_aware.search.query.text import (
     MOST_TERMS,
     one_letter_off,
@@ -41,7 +41,7 @@ def search(
     snapshot: Snapshot,
     read: Callable[[str], list[str]],
     text: str,
-    scope: Scope,
+    scope: Filter,
     limit: int,
     similar: Mapping[Ref, float] | None = None,
 ) -> list[Hit]:
@@ -59,7 +59,7 @@ class _Search:
         snapshot: Snapshot,
         read: Callable[[str], list[str]],
         text: str,
-        scope: Scope,
+        scope: Filter,
         limit: int,
     ) -> None:
         self._snapshot = snapshot
@@ -73,7 +73,7 @@ class _Search:
         words = (piece for word in typed for piece in name_pieces(word))
         self._words = [word for word in dict.fromkeys(words) if word in self._weights]
         self._words = self._words if 0 < len(self._words) < MOST_TERMS / 2 else list(self._weights)
-        # One identifier that the code has as it stands is not asking for its words, far apart.
+        # A lone identifier that the code has is matched whole, not by its separate words.
         is_compound = (
             text.isidentifier() and len(self._words) > 1 and name_key(text) in self._weights
         )
@@ -215,7 +215,7 @@ class _Search:
     def _add_name(self, named: Named, score: float, tier: int) -> None:
         self._by_name.add(named.ref)
         if tier != _EXACT and self._snapshot.roles[named.ref.path] is not Role.SOURCE:
-            score, tier = score * (1 + tier) / 2, 0  # only the very name puts a test before source
+            score, tier = score * (1 + tier) / 2, 0  # only an exact name puts a test before source
         # Among namesakes, a class comes before its constructor, and both before a field.
         rank = ("variable", "function", "class").index(named.kind)
         self._add(
@@ -293,7 +293,7 @@ class _Search:
         return ref
 
     def _match_literal(self, paths: list[str]) -> list[str]:
-        """Terms lose order and punctuation, so text that has the query to the letter leads."""
+        """Terms lose order and punctuation, so text that has the exact query leads."""
         is_phrase = len(self._text.split()) > 2 or re.search(r"[^\w ]", self._text)
         wanted, holders = self._text.casefold(), []
         for path in paths[:_FILES_SCANNED] if is_phrase and "\n" not in wanted else ():

@@ -1,12 +1,34 @@
-"""Scores are relative, so the best of a bad lot looks good. These are the absolute checks."""
+"""How far to trust a ranking.
+
+Scores are relative, so the best of some poor candidates looks good. The checks here are absolute.
+"""
+
+from typing import Literal
 
 from context_aware.search.ranking.evidence import Evidence
+
+Confidence = Literal["high", "medium", "low"]
 
 # Shares of the title that one passage holds. Of real issues, 2% have less than the first and
 # 10% less than the second.
 _LEAST_COVERAGE, _GOOD_COVERAGE = 0.3, 0.45
 _GOOD_COSINE = 0.4
 _STRONG_POINTER = 0.5
+# The softmax shares out one change, but a fix makes more than one. See benchmarks/calibration.py.
+_ODDS_FACTOR = 1.8
+_HIGH, _MEDIUM = 0.65, 0.3  # probabilities
+
+
+def calibrated(share: float) -> float:
+    """The probability that a file or a symbol changes, from its share of the softmax."""
+    return _ODDS_FACTOR * share / (_ODDS_FACTOR * share + 1 - share)
+
+
+def confidence_of(evidence: Evidence, probability: float) -> Confidence:
+    """`probability` is the first candidate's."""
+    if probability < _MEDIUM or is_doubtful(evidence):
+        return "low"
+    return "high" if probability >= _HIGH else "medium"
 
 
 def is_weak(evidence: Evidence) -> bool:
@@ -19,9 +41,7 @@ def is_doubtful(evidence: Evidence) -> bool:
 
 
 def _coverage(evidence: Evidence) -> float:
-    weights = evidence.term_weights["title"]
-    held = (sum(weights.get(term, 0) for term in p.counts) for p in evidence.passages.values())
-    return max(held, default=0) / (sum(weights.values()) or 1)
+    return max(evidence.title_coverage.values(), default=0)
 
 
 def _is_pointed_at(evidence: Evidence) -> bool:

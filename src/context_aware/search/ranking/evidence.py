@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeVar
 
 from context_aware.graph.dependencies import Graph
@@ -42,7 +42,7 @@ class Evidence:
             for name, view in task.views.items()
         }
         self.passages: dict[Ref, bm25.Passage] = {}  # of the leading files
-        self.passage_scores = cache(self._passage_scores)  # once those are all there
+        self.passage_scores = cache(self._passage_scores)  # call only once `passages` is full
         title = task.views["title"].keys()
         self._asked_roles = {role for role, words in _ROLE_WORDS.items() if title & terms(words)}
 
@@ -52,8 +52,18 @@ class Evidence:
             ref: bm25.score(each, weights) for ref, each in self.passages.items() if each.counts
         }
 
-    def apartness(self, path: str) -> float:
-        """1 for a test, a document or the like; less if the task asks for it; 0 for source."""
+    @cached_property
+    def title_coverage(self) -> dict[Ref, float]:
+        """The share of the title's words, by weight, that each passage's own text has."""
+        weights = self.term_weights["title"]
+        total = sum(weights.values()) or 1
+        return {
+            ref: sum(weights.get(term, 0) for term in passage.counts) / total
+            for ref, passage in self.passages.items()
+        }
+
+    def role_penalty(self, path: str) -> float:
+        """0 for source, and 1 for a test, a document or the like, unless the task asks for it."""
         role = self.snapshot.roles[path]
         if role is Role.SOURCE:
             return 0

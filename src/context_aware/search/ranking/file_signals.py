@@ -1,4 +1,4 @@
-"""The signals of files: cheap ones for all, then dearer ones for those that lead."""
+"""The signals of files: cheap ones for all, then costlier ones for those that lead."""
 
 import heapq
 import math
@@ -25,13 +25,15 @@ _MATCHES: tuple[tuple[Field, str], ...] = (
 _TITLE_PRIORITY = 2.0
 _FEW_PATHS = 500
 _TEST_FILES, _TEST_CASES = 3, 6
-_SMALL_FILE = 300  # terms. A smaller one is not denser for it.
+_SMALL_FILE = 300  # terms added to each file's length, so that a tiny file is not the densest
 _LEAST_MASS = 0.01
 
 
 def of_all_files(evidence: Evidence) -> Signals[str]:
     snapshot, views, mentions = evidence.snapshot, evidence.task.views, evidence.mentions
-    priority = {t: w + _TITLE_PRIORITY * (t in views["title"]) for t, w in views["all"].items()}
+    priority = {
+        t: w + _TITLE_PRIORITY if t in views["title"] else w for t, w in views["all"].items()
+    }
     chosen = bm25.affordable(snapshot, priority)
     # A word that is in most texts may still be in few paths.
     most_paths = max(len(snapshot.roles) // 4, _FEW_PATHS)
@@ -52,7 +54,7 @@ def of_all_files(evidence: Evidence) -> Signals[str]:
         "close in meaning": per_file(evidence.closeness()),
     }
     paths = {path for values in signals.values() for path in values}
-    return signals | {"not source": {path: evidence.apartness(path) for path in paths}}
+    return signals | {"not source": {path: evidence.role_penalty(path) for path in paths}}
 
 
 def words_of_tests(evidence: Evidence, signals: Signals[str]) -> dict[str, float]:
@@ -97,7 +99,7 @@ def of_leading_files(evidence: Evidence, paths: Collection[str]) -> Signals[str]
 def of_their_symbols(
     evidence: Evidence, paths: Collection[str], scores: Mapping[Ref, float]
 ) -> dict[str, float]:
-    """The chance that a file's symbols have together, on a logarithmic scale from 0 to 1."""
+    """The probability that a file's symbols have together, on a logarithmic scale from 0 to 1."""
     best, mass = max(scores.values(), default=0), dict.fromkeys(paths, 0.0)
     for ref, score in scores.items():
         mass[ref.path] += math.exp(score - best)

@@ -13,7 +13,7 @@ from context_aware.search.ranking.evidence import Evidence, Signals
 
 _SIMILAR_COMMITS = 25  # of each repository, so that a busy one does not crowd out a quiet one
 _COMMONEST_TERM = 600  # commits, in each full history
-_MOST_HISTORIES = 10  # that count for this; scoring yet commoner terms would take too long
+_MOST_HISTORIES = 10  # caps that limit in a root of many clones, to bound the time
 _PARTNERS = 3
 
 
@@ -39,11 +39,11 @@ def similar_commits(evidence: Evidence) -> dict[str, float]:
     return {path: math.fsum(parts) for path, parts in found.items()}
 
 
-def of_leading_files(evidence: Evidence, chances: Mapping[str, float]) -> Signals[str]:
-    """`chances` are those of the leading files, best first."""
-    similar = similarities(evidence.snapshot, list(chances), _PARTNERS)
+def of_leading_files(evidence: Evidence, probabilities: Mapping[str, float]) -> Signals[str]:
+    """`probabilities` are those of the leading files, best first."""
+    similar = similarities(evidence.snapshot, list(probabilities), _PARTNERS)
     together = {
-        path: sum(3 * math.sqrt(chances[other]) * cosine for other, cosine in cosines.items())
+        path: sum(3 * math.sqrt(probabilities[other]) * cosine for other, cosine in cosines.items())
         for path, cosines in similar.items()
     }
     return {"changes with a leading file": together}

@@ -1,4 +1,4 @@
-"""The signals of symbols: cheap ones for all in the leading files, then dearer ones for a few."""
+"""The signals of symbols: cheap ones for all in the leading files, then costlier ones for a few."""
 
 import math
 from collections import Counter, defaultdict
@@ -22,8 +22,8 @@ def of_all_symbols(evidence: Evidence) -> Signals[Ref]:
     paths = {ref.path for ref in symbols}
     text = evidence.passage_scores("all")
     best_in_file = per_file(text)
-    apartness = {path: evidence.apartness(path) for path in paths}
-    crowd = {path: math.log1p(snapshot.entry(path).lines) / 8 for path in paths}
+    penalties = {path: evidence.role_penalty(path) for path in paths}
+    file_size = {path: math.log1p(snapshot.entry(path).lines) / 8 for path in paths}
     said = [ref for ref, symbol in symbols.items() if symbol.short_name in task.words]
     said = [ref for ref in said if not repeats_its_class(symbols[ref].name)]
     whole = "." + task.text.strip().strip("`").removesuffix("()")
@@ -40,8 +40,8 @@ def of_all_symbols(evidence: Evidence) -> Signals[Ref]:
         "in a trace": mentions.frames,
         "close in meaning": evidence.closeness(),
         "size": {ref: math.log(evidence.passages[ref].length) / 6 for ref in symbols},
-        "in a large file": {ref: crowd[ref.path] for ref in symbols},
-        "not source": {ref: apartness[ref.path] for ref in symbols},
+        "in a large file": {ref: file_size[ref.path] for ref in symbols},
+        "not source": {ref: penalties[ref.path] for ref in symbols},
         "not a function": {ref: 1 for ref, each in symbols.items() if each.kind != "function"},
     }
 
@@ -72,13 +72,13 @@ def of_shortlist(evidence: Evidence, refs: Collection[Ref]) -> Signals[Ref]:
 
 
 def of_neighbours(
-    evidence: Evidence, chances: Mapping[Ref, float]
+    evidence: Evidence, probabilities: Mapping[Ref, float]
 ) -> tuple[Signals[Ref], Signals[str]]:
     """The fault is often one call below the function that the task speaks of."""
     snapshot = evidence.snapshot
     functions = [
         ref
-        for ref in chances
+        for ref in probabilities
         if snapshot.symbol(ref).kind == "function" and snapshot.roles[ref.path] is Role.SOURCE
     ]
     used: dict[Ref, float] = defaultdict(float)
@@ -86,9 +86,9 @@ def of_neighbours(
     for user in functions[:_BEST_USERS]:
         targets = [ref for group in evidence.graph.dependencies(user).targets for ref in group]
         for ref in targets:
-            used[ref] += math.sqrt(chances[user]) / len(targets) ** 0.25
+            used[ref] += math.sqrt(probabilities[user]) / len(targets) ** 0.25
         for path in {ref.path for ref in targets} - {user.path}:
-            used_files[path] += math.sqrt(chances[user])
+            used_files[path] += math.sqrt(probabilities[user])
     return {"used by a best match": dict(used)}, {"used by a best match": dict(used_files)}
 
 

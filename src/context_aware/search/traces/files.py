@@ -100,7 +100,7 @@ def _installed(graph: Graph, installed: str, paths: list[str]) -> list[Candidate
 
 
 def _has_package_of(graph: Graph, installed: str) -> bool:
-    """A file that the project's own package has lost is no library's."""
+    """A file that was removed from the project's own package is not a library's."""
     top = installed.partition("/")[0] + "/__init__.py"
     bases = (each + folder for each in _tops(graph) for folder in ("", "src/", "lib/"))
     return any(graph.tree.has_file(base + top) for base in bases)

@@ -9,20 +9,20 @@ from context_aware.model.ids import FILE
 from context_aware.search.traces.frames import CONSTRUCTOR, TOP_LEVEL, Frame
 from context_aware.search.traces.source_lines import SourceLines
 
-_TELLING_QUOTE = 12  # characters; a shorter line, such as `raise`, could be anywhere
+_SHORTEST_QUOTE = 12  # characters; a shorter line, such as `raise`, could be anywhere
 _NEAR = 30  # lines
 _CLEAR_LEAD = 4  # how many times nearer than the next a namesake has to be
 
 
 class Certainty(StrEnum):
     AS_PRINTED = "as printed"  # the line has the quoted source, or calls the next frame
-    MOVED = "moved"  # one other line of the function has
+    MOVED = "moved"  # exactly one other line of the function does
     UNCHECKED = "unchecked"  # the printed number fits, and there is nothing to check it by
     UNKNOWN = "unknown"
 
 
 class Evidence(IntEnum):
-    """That the file is the frame's."""
+    """How strongly the content shows that this is the frame's file."""
 
     AGAINST = 0
     NONE = 1
@@ -61,7 +61,7 @@ class SourceFile:
             holders = {n: FILE for n in numbers if not self._is_in_function(n)}
         else:
             holders = {n: self._around(n) for n in numbers if self._may_be_in(frame, n)}
-        is_telling = len(frame.source) >= _TELLING_QUOTE
+        is_telling = len(frame.source) >= _SHORTEST_QUOTE
         if frame.line in holders:
             evidence = Evidence.QUOTE_AND_LINE if is_telling or named else Evidence.NAME
             return Spot((holders[frame.line],), evidence, frame.line, Certainty.AS_PRINTED)

@@ -14,6 +14,7 @@ from context_aware.model.facts import FileEntry
 from context_aware.model.ids import Ref
 from context_aware.repo.files.reading import digest, read_indexed, split_lines
 from context_aware.search.vectors import models
+from context_aware.search.vectors.loading import load
 from context_aware.search.vectors.models import Model, ModelError
 from context_aware.search.vectors.nearest import Similar
 from context_aware.search.vectors.texts import (
@@ -30,13 +31,13 @@ if TYPE_CHECKING:
     from context_aware.search.vectors.int8 import Floats
 
 _NEAREST = 200
-_BATCH = 64  # the most that an interruption loses
+_BATCH = 64  # an interruption loses at most one batch
 _MOST_IN_A_SEARCH = 100  # about a second
 _LONGEST_QUERY = 1500
 
 
 class _Draft(NamedTuple):
-    """A file on its way to a block."""
+    """A file whose symbols are waiting to be embedded."""
 
     entry: FileEntry
     hashes: dict[int, bytes]  # of the texts, by position
@@ -147,7 +148,7 @@ class VectorIndex:
         for start in range(0, len(keys), _BATCH):
             report_left(len(keys) - start)
             batch = keys[start : start + _BATCH]
-            found = models.load(self.model).of_symbols([lacking[key] for key in batch])
+            found = load(self.model).of_symbols([lacking[key] for key in batch])
             self._store.add_vectors(dict(zip(batch, self._quantized(found), strict=True)))
         known = self._store.vectors(key for draft in drafts for key in draft.hashes.values())
         blocks = {
@@ -162,7 +163,7 @@ class VectorIndex:
         return blocks
 
     def _of_query(self, text: str) -> bytes:
-        return self._quantized(models.load(self.model).of_query(text)[None])[0]
+        return self._quantized(load(self.model).of_query(text)[None])[0]
 
     def _quantized(self, vectors: "Floats") -> list[bytes]:
         from context_aware.search.vectors import int8  # `status` works without numpy

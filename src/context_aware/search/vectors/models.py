@@ -1,22 +1,17 @@
-"""Turns a model's name into a model, and loads it."""
+"""Turns a model's name into a model, and downloads it if need be."""
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
 from urllib.parse import urlsplit
 
 from msgspec import Struct
 
 from context_aware.errors import ContextAwareError, UsageError
 from context_aware.text.quoting import brief
-
-if TYPE_CHECKING:
-    from context_aware.search.vectors.int8 import Floats
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 ENDPOINT_PREFIX = "openai:"
@@ -34,19 +29,13 @@ _WEIGHTS = (
 
 
 class ModelError(ContextAwareError):
-    """There are no vectors to be had. A search goes on without them."""
+    """The model is not available. A search goes on without vectors."""
 
 
 class Model(Struct, frozen=True):
     name: str
     folder: str = ""
     base_url: str = ""  # of an endpoint
-
-
-class Embedder(Protocol):
-    def of_symbols(self, texts: Sequence[str]) -> "Floats": ...
-
-    def of_query(self, text: str) -> "Floats": ...
 
 
 @contextmanager
@@ -132,20 +121,3 @@ def identity(model: Model) -> str:
     elif model.folder:  # the folder of a download is named for its commit
         marks += [os.path.basename(model.folder), weights_of(model).name]
     return blake2b(ascii(marks).encode(), digest_size=12).hexdigest()
-
-
-def load(model: Model) -> Embedder:
-    with needing_the_extra():
-        if model.base_url:
-            from context_aware.search.vectors.endpoint import Endpoint
-
-            return Endpoint(model)
-        return _load_local(model, identity(model))
-
-
-@lru_cache(maxsize=1)  # a server answers many searches
-def _load_local(model: Model, _identity: str) -> Embedder:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime is imported
-    from context_aware.search.vectors.local import LocalModel
-
-    return LocalModel(model)
