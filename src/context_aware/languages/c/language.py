@@ -67,6 +67,8 @@ _BLOCKS = ("compound_statement", "case_statement", "for_statement", "friend_decl
 
 class C(Language):
     name = "c"
+    family = "c"
+    constructor_format = ""
     dotted_types = words("identifier type_identifier")
     links: Mapping[str, Link] = LINKS
     links_look_around = False
@@ -79,10 +81,6 @@ class C(Language):
     has_prototypes = True
     types_have_own_names = True
     has_unnamed_namespaces = True
-
-    @property
-    def family(self) -> str:
-        return "c"
 
     def prepare(self, source: bytes) -> bytes:
         # Only workers pay for compiling their patterns.
@@ -200,9 +198,6 @@ class C(Language):
         home, include, _ = f"/{path}".partition("/include/")
         home = home if include else home.rpartition("/")[0]
         return path.endswith(_UNITS) or f"/{user}".startswith(home + "/")
-
-    def constructor_name(self, class_name: str) -> str:
-        return ""
 
 
 def _keeps_its_errors(node: Node) -> bool:

@@ -92,6 +92,7 @@ class Language:
     """Every hook has a default, so a language states only what is particular to it."""
 
     name: str
+    family = ""  # languages of one family use each other's definitions; by default, the name
     is_resolved = False  # its imports and types are followed well enough for `exact` across files
 
     # Syntax
@@ -103,6 +104,7 @@ class Language:
     body_signs: tuple[str, ...] = ("=>",)  # a value with one of these in its text holds a body
     comment_mark = "//"
     doc_marks: tuple[str, ...] = ("/**",)
+    doc_format = ""  # of a skeleton's line of documentation, if that is not a plain comment
     body_mark = ""  # stands for the body in a skeleton
 
     # Names
@@ -110,6 +112,7 @@ class Language:
     self_names: tuple[str, ...] = ("this",)
     class_names: tuple[str, ...] = ()  # like `self_names`, for the class itself
     super_names: tuple[str, ...] = ("super",)
+    constructor_format = "{}"  # its name, where `{}` is the class's; empty if there are none
     class_attribute = ""  # gives an instance's class
     prototype_attribute = ""  # of a class or a function, holds the members of its instances
     has_namespace_packages = False  # one package may have parts in several clones
@@ -141,10 +144,8 @@ class Language:
     universal_methods: frozenset[str] = frozenset()  # every value has these
     library_methods: frozenset[str] = frozenset()  # too common in libraries to be matched by name
 
-    @property
-    def family(self) -> str:
-        """Languages of one family can use each other's definitions."""
-        return self.name
+    def __init__(self) -> None:
+        self.family = self.family or self.name
 
     # Parsing
 
@@ -292,7 +293,7 @@ class Language:
         return True
 
     def constructor_name(self, class_name: str) -> str:
-        return class_name
+        return self.constructor_format.format(class_name)
 
     # Printing skeletons
 
@@ -301,4 +302,4 @@ class Language:
         return written
 
     def doc_line(self, doc: str) -> str:
-        return f"{self.comment_mark} {doc}"
+        return self.doc_format.format(doc) if self.doc_format else f"{self.comment_mark} {doc}"

@@ -98,6 +98,7 @@ class Cpp(C):
     """Namespaces are not part of a name: they are reopened at will, often by a macro."""
 
     name = "cpp"
+    constructor_format = "{}"
     dotted_types = words("identifier type_identifier field_identifier this")
     links = _LINKS
     wrappers = words("template_declaration friend_declaration")
@@ -184,9 +185,6 @@ class Cpp(C):
 
     def submodule(self, parent: Module, name: str, tree: Tree) -> Module | None:
         return parent if parent.package is not None else None
-
-    def constructor_name(self, class_name: str) -> str:
-        return class_name
 
 
 def _scopes(tree: Tree, path: str) -> frozenset[str]:

@@ -105,6 +105,7 @@ _LINKS: dict[str, Link] = {
 
 class CSharp(Language):
     name = "csharp"
+    doc_format = "/// {}"
     dotted_types = words("identifier this base qualified_name")
     links = _LINKS
     function_values = words("lambda_expression anonymous_method_expression switch_expression")
@@ -204,9 +205,6 @@ class CSharp(Language):
                     return text, top
             comment = comment.next_sibling
         return "", top
-
-    def doc_line(self, doc: str) -> str:
-        return f"/// {doc}"
 
 
 def _full_name(definition: Node) -> str:

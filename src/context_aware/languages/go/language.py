@@ -74,6 +74,7 @@ _PREDECLARED = """
 
 class Go(Language):
     name = "go"
+    constructor_format = ""
     is_resolved = True
     dotted_types = words("identifier type_identifier package_identifier selector_expression")
     links = _LINKS
@@ -133,9 +134,6 @@ class Go(Language):
 
     def submodule(self, parent: Module, name: str, tree: Tree) -> Module | None:
         return None
-
-    def constructor_name(self, class_name: str) -> str:
-        return ""
 
 
 def _package_at(folder: str) -> str:

@@ -94,6 +94,8 @@ _JAVA_LANG = """
 
 class Java(Language):
     name = "java"
+    family = "jvm"
+    doc_format = "/** {} */"
     is_resolved = True
     dotted_types = frozenset({"identifier", "type_identifier", "this", "super", *_QUALIFIED})
     links = _LINKS
@@ -112,10 +114,6 @@ class Java(Language):
     members_in_scope = True
     methods_have_own_names = True
     has_overloads = True
-
-    @property
-    def family(self) -> str:
-        return "jvm"
 
     def instances(self, declared_type: Node) -> list[str]:
         if declared_type.type == "array_type":
@@ -169,9 +167,6 @@ class Java(Language):
         if modifiers.type != "modifiers":
             return []
         return [each for each in modifiers.named_children if each.type.endswith("annotation")]
-
-    def doc_line(self, doc: str) -> str:
-        return f"/** {doc} */"
 
 
 def _parameters(definition: Node) -> list[Node]:

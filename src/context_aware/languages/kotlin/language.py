@@ -111,6 +111,9 @@ _STANDARD = words(
 
 class Kotlin(Language):
     name = "kotlin"
+    family = "jvm"
+    constructor_format = "constructor"
+    doc_format = "/** {} */"
     dotted_types = frozenset({"identifier"})
     links = _LINKS
     function_values = words("lambda_literal anonymous_function object_literal when_expression")
@@ -132,10 +135,6 @@ class Kotlin(Language):
     members_in_scope = True
     has_overloads = True
     inherits_constructors = False
-
-    @property
-    def family(self) -> str:
-        return "jvm"
 
     def prepare(self, source: bytes) -> bytes:
         return kotlin_repairs.prepared(source)
@@ -198,9 +197,3 @@ class Kotlin(Language):
     def context(self, definition: Node) -> str:
         holder = definition.parent and definition.parent.parent
         return "companion " if holder and holder.type == "companion_object" else ""
-
-    def constructor_name(self, class_name: str) -> str:
-        return "constructor"
-
-    def doc_line(self, doc: str) -> str:
-        return f"/** {doc} */"

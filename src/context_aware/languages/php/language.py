@@ -72,6 +72,8 @@ _STANDARD = words(
 
 class Php(Language):
     name = "php"
+    constructor_format = "__construct"
+    doc_format = "/** {} */"
     dotted_types = frozenset({"name", "variable_name", "relative_scope"})
     links = _LINKS
     function_values = frozenset({"anonymous_function", "arrow_function"})
@@ -133,9 +135,3 @@ class Php(Language):
         if parent.package is None:
             return None
         return self.find_module(f"{parent.package}\\{name}", "", tree)
-
-    def constructor_name(self, class_name: str) -> str:
-        return "__construct"
-
-    def doc_line(self, doc: str) -> str:
-        return f"/** {doc} */"

@@ -40,6 +40,8 @@ _SOURCE_FOLDERS = ("src", "lib")
 
 class Python(Language):
     name = "python"
+    constructor_format = "__init__"
+    doc_format = '"""{}"""'
     is_resolved = True
     dotted_types = frozenset({"identifier", "dotted_name", "attribute"})
     links = _LINKS
@@ -165,12 +167,6 @@ class Python(Language):
         if parent.folder is None:
             return None
         return _module_at(posixpath.join(parent.folder, name), tree)
-
-    def constructor_name(self, class_name: str) -> str:
-        return "__init__"
-
-    def doc_line(self, doc: str) -> str:
-        return f'"""{doc}"""'
 
 
 def _mended_header(match: re.Match[bytes]) -> bytes:

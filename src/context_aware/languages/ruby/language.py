@@ -108,6 +108,7 @@ _CORE = words(
 
 class Ruby(Language):
     name = "ruby"
+    constructor_format = "initialize"
     dotted_types = frozenset({"constant", "self"})
     links = _LINKS
     comment_mark = "#"
@@ -204,6 +205,3 @@ class Ruby(Language):
         ]
         nearest = max(found, key=lambda p: len(posixpath.commonpath([p, importer])), default=None)
         return Module(nearest) if nearest else None
-
-    def constructor_name(self, class_name: str) -> str:
-        return "initialize"

@@ -95,6 +95,8 @@ _PRELUDE = """
 
 class Rust(Language):
     name = "rust"
+    constructor_format = ""
+    doc_format = "/// {}"
     is_resolved = True
     dotted_types = words("identifier type_identifier self crate super")
     links = _LINKS
@@ -173,12 +175,6 @@ class Rust(Language):
 
     def submodule(self, parent: Module, name: str, tree: Tree) -> Module | None:
         return submodule(parent, name, tree)
-
-    def constructor_name(self, class_name: str) -> str:
-        return ""
-
-    def doc_line(self, doc: str) -> str:
-        return f"/// {doc}"
 
 
 def _used_paths(argument: Node) -> Iterator[tuple[str, list[str]]]:

@@ -92,6 +92,9 @@ _STANDARD = words(
 
 class Scala(Language):
     name = "scala"
+    family = "jvm"
+    constructor_format = "this"
+    doc_format = "/** {} */"
     dotted_types = frozenset({"identifier", "type_identifier", *_QUALIFIED})
     links = _LINKS
     links_look_around = False
@@ -117,10 +120,6 @@ class Scala(Language):
     has_overloads = True
     has_bare_calls = True
     inherits_constructors = False
-
-    @property
-    def family(self) -> str:
-        return "jvm"
 
     def expression(self, node: Node | None) -> str:
         written = super().expression(node)
@@ -171,12 +170,6 @@ class Scala(Language):
         if holder is None or holder.type != "extension_definition":
             return ""
         return f"extension {text_of(holder.child_by_field_name('parameters'))} "
-
-    def constructor_name(self, class_name: str) -> str:
-        return "this"
-
-    def doc_line(self, doc: str) -> str:
-        return f"/** {doc} */"
 
 
 def _parameters(definition: Node) -> list[Node]:

@@ -79,6 +79,8 @@ _LINKS: dict[str, Link] = {
 
 class Swift(Language):
     name = "swift"
+    constructor_format = "init"
+    doc_format = "/// {}"
     dotted_types = words("simple_identifier type_identifier self_expression super_expression")
     links = _LINKS
     function_values = words("lambda_literal")
@@ -149,12 +151,6 @@ class Swift(Language):
         listed = modifiers.children if modifiers.type == "modifiers" else ()
         return [each for each in listed if each.type == "attribute"]
 
-    def constructor_name(self, class_name: str) -> str:
-        return "init"
-
     def header(self, definition: Node, name: Node | None, written: str) -> str:
         """A closure in a value or a default argument is a body too."""
         return re.sub(r"\{(?:[^{}]|\{[^{}]*\})+\}", "{...}", written) if "{" in written else written
-
-    def doc_line(self, doc: str) -> str:
-        return f"/// {doc}"

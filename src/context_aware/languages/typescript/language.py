@@ -76,6 +76,9 @@ _MAX_TYPE_LENGTH = 400  # bounds the recursion
 
 class TypeScript(Language):
     name = "typescript"
+    family = "javascript"
+    constructor_format = "constructor"
+    doc_format = "/** {} */"
     is_resolved = True
     dotted_types = words(
         "identifier type_identifier shorthand_property_identifier this super member_expression"
@@ -100,10 +103,6 @@ class TypeScript(Language):
         "add catch clear concat delete every exec filter find forEach get has includes indexOf join"
         " keys map match pop push reduce replace set slice some sort splice split test then trim"
     )
-
-    @property
-    def family(self) -> str:
-        return "javascript"
 
     def grammar(self, path: str) -> tuple[str, str]:
         return "tree_sitter_typescript", "language_tsx" if path.endswith(
@@ -205,12 +204,6 @@ class TypeScript(Language):
     def find_module(self, name: str, importer: str, tree: Tree) -> Module | None:
         path = find_module(name, importer, tree)
         return Module(path) if path else None
-
-    def constructor_name(self, class_name: str) -> str:
-        return "constructor"
-
-    def doc_line(self, doc: str) -> str:
-        return f"/** {doc} */"
 
 
 class JavaScript(TypeScript):
