@@ -114,7 +114,7 @@ class Graph:
     def _resolutions(self, ref: Ref) -> list[Resolution]:
         imports = self.snapshot.outline(ref.path).imports if ref.is_file else ()
         of_imports = [self.edges.of_import(ref.path, each) for each in imports]
-        return of_imports + [resolution for _, resolution in self.resolved_uses(ref)]
+        return of_imports + [self.edges.of_use(ref.path, use) for use in self.uses_in(ref)]
 
     def _class_of(self, refs: Namesakes) -> Namesakes:
         if refs[0].is_file:
