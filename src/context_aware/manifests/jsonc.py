@@ -1,6 +1,7 @@
 """JSON with comments and trailing commas, as in tsconfig.json and editors' settings."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from msgspec import DecodeError, json
@@ -13,10 +14,12 @@ _COMMENT = r"//[^\r\n]*|/\*[\s\S]*?\*/"
 
 def read_object(text: str) -> dict[str, Any]:
     """Empty if the text is not a JSON object."""
-    try:
-        return json.decode(to_strict(text), type=dict[str, Any])
-    except (DecodeError, RecursionError):
-        return {}
+    with suppress(DecodeError, RecursionError):
+        try:
+            return json.decode(text, type=dict[str, Any])  # most files are strict, and this is fast
+        except DecodeError:
+            return json.decode(to_strict(text), type=dict[str, Any])
+    return {}
 
 
 def to_strict(text: str) -> str:
