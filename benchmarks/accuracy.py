@@ -21,17 +21,16 @@ import kept
 import tasks as task_files
 
 from context_aware import Pack, Project
-from context_aware.commands.discover.command import Search, discover
-from context_aware.commands.discover.packing import pack
+from context_aware.commands.discover.command import Settings, discover
 from context_aware.llm.chat import Chat, open_chat
 from context_aware.llm.refine.loop import refine
 from context_aware.llm.settings import read_limits
 from context_aware.model.facts import Role
 from context_aware.model.request import Request
 from context_aware.reply.codebase import Codebase
-from context_aware.search.ranking import ranker as ranking
-from context_aware.search.ranking.task import STOP_TERMS, Task
-from context_aware.search.vectors.nearest import nothing_near
+from context_aware.reply.fitter import Output
+from context_aware.search.ranking.task import STOP_TERMS
+from context_aware.search.vectors.nearest import Similar
 from context_aware.text.terms import terms
 from context_aware.text.tokens import count_tokens
 
@@ -84,7 +83,7 @@ def judge(task: task_files.Task, codebase: Codebase, found: Pack) -> dict:
 
 def refined(task: task_files.Task, codebase: Codebase, how: str) -> dict:
     def judged(chat: Chat) -> dict:
-        search = Search(nothing_near, BUDGET, explain=False, refine=partial(refine, chat))
+        search = Settings(Output(BUDGET), refine=partial(refine, chat))
         return judge(task, codebase, discover(codebase, Request(task=task.query), (), (), search))
 
     if how == "model":
@@ -94,18 +93,11 @@ def refined(task: task_files.Task, codebase: Codebase, how: str) -> dict:
     return judged(Chat(how, chooser.send, read_limits())) | chooser.shown()
 
 
-def use_weights_for(task: task_files.Task, arguments: argparse.Namespace) -> None:
-    if arguments.left_out:
-        weights = json.loads(arguments.left_out.read_bytes())[task.repo]
-        ranking.fitted_weights = lambda: weights
-
-
 def through_the_api(tasks: list[task_files.Task], arguments: argparse.Namespace) -> Iterator[dict]:
     for folder, together in task_files.trees(tasks, arguments.sources, arguments.work):
         with Project(folder) as project:
             index = Path(project.index(semantic=arguments.semantic or False).index)
             for task in together:
-                use_weights_for(task, arguments)
                 found = None if arguments.refine else project.discover(task.query, budget=BUDGET)
                 with kept.opened(folder, index) as codebase:
                     yield (
@@ -116,13 +108,13 @@ def through_the_api(tasks: list[task_files.Task], arguments: argparse.Namespace)
 
 
 def from_kept_index(arguments: argparse.Namespace, task: task_files.Task) -> dict:
-    use_weights_for(task, arguments)
     codebase = kept.codebase_of(task, arguments.work)
     if arguments.refine:
         return refined(task, codebase, arguments.refine)
-    cosines = kept.cosines(codebase, task.query, arguments.semantic)
-    ranked = ranking.rank(codebase.graph, Task(task.query), cosines)
-    return judge(task, codebase, pack(codebase, ranked, BUDGET))
+    similar = Similar(kept.cosines(codebase, task.query, arguments.semantic))
+    weights = arguments.left_out and json.loads(arguments.left_out.read_bytes())[task.repo]
+    how = Settings(Output(BUDGET), lambda *_: similar, weights=weights)
+    return judge(task, codebase, discover(codebase, Request(task=task.query), (), (), how))
 
 
 def report(results: list[dict]) -> None:
@@ -165,6 +157,8 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.refine and arguments.semantic:
         parser.error("--refine is measured without --semantic")
+    if arguments.left_out and (arguments.refine or not arguments.kept):
+        parser.error("--left-out needs --kept, and is measured without --refine")
     tasks = task_files.load(arguments)[:: arguments.every]
     if arguments.kept:
         kept.keep(tasks, arguments.sources, arguments.work)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import tasks as task_files
 
-from context_aware.llm.chat import Completion, Message
+from context_aware.llm.messages import Completion, Message
 from context_aware.llm.refine import prompts
 from context_aware.reply.codebase import Codebase
 

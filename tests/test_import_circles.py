@@ -6,12 +6,7 @@ import grimp
 
 # Names, modules and classes are resolved through each other, by way of the resolver.
 RECURSIVE_PARTS = ("classes", "global_names", "modules", "names")
-ALLOWED = [
-    *((f"graph.resolve.{part}", "graph.resolve.resolver") for part in RECURSIVE_PARTS),
-    ("llm.chat", "llm.endpoint"),
-    ("reply.notes", "reply.codebase"),
-    *((f"search.vectors.{each}", "search.vectors.models") for each in ("endpoint", "local")),
-]
+ALLOWED = [(f"graph.resolve.{part}", "graph.resolve.resolver") for part in RECURSIVE_PARTS]
 
 
 def test_only_the_allowed_imports_close_a_circle():

@@ -45,7 +45,7 @@ def test_an_updated_index_answers_as_a_fresh_one(tmp_path, monkeypatch, seed, in
     if in_git:
         git(root, "init", "-q")
     # Files are distrusted for this long. Shortened, they can settle between any two steps.
-    monkeypatch.setattr(stamps, "_CLOCK_TICK_NS", 100_000_000)
+    monkeypatch.setattr(stamps, "CLOCK_TICK_NS", 100_000_000)
     with Project(root) as project:
         for step in range(1, 25):
             for _ in range(chance.randint(1, 3)):

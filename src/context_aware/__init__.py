@@ -16,9 +16,7 @@ from context_aware.model.results import (
     Status,
 )
 from context_aware.project import Project
-from context_aware.reply.answers import Answer
-from context_aware.reply.references import References
-from context_aware.reply.replies import ContextSet, Pack, Reply
+from context_aware.reply.replies import Answer, ContextSet, Pack, References, Reply
 from context_aware.sets import Sets
 
 __all__ = [

@@ -1,12 +1,10 @@
 """Checks what callers of the public API hand over."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 
 from context_aware.errors import UsageError
 from context_aware.repo.files.reading import decode
-from context_aware.text.quoting import TYPED_ROOT
 
 MAX_TEXT_LENGTH = 1_000_000
 MAX_IDS = 10_000
@@ -54,14 +52,3 @@ def check_positive(what: str, given: int | None) -> None:
         raise UsageError(f"a {what} of {given} is too small for anything; give a positive one")
     if given is not None and given > MAX_NUMBER:
         raise UsageError(f"the {what} is too large; give a smaller one")
-
-
-@contextmanager
-def repeating_root(typed: str | None) -> Iterator[None]:
-    """Meanwhile, the commands in notices and errors have this `--root`."""
-    # A path that is not text cannot be printed, and what is printed must work.
-    token = TYPED_ROOT.set(typed if typed and typed.isprintable() else None)
-    try:
-        yield
-    finally:
-        TYPED_ROOT.reset(token)

@@ -2,9 +2,15 @@
 
 from collections.abc import Sequence
 
+from context_aware.model.notices import Notice, worded
+
 
 class ContextAwareError(Exception):
     """The root of every error that this package raises on purpose."""
+
+    def __init__(self, message: Notice = "", *details: object) -> None:
+        super().__init__(worded(message) if isinstance(message, tuple) else message, *details)
+        self.notice = message
 
 
 class UsageError(ContextAwareError, ValueError):
@@ -14,7 +20,7 @@ class UsageError(ContextAwareError, ValueError):
 class IdError(ContextAwareError, LookupError):
     """An id names nothing, or several things. `candidates` are ids to try instead."""
 
-    def __init__(self, message: str, candidates: Sequence[str] = ()) -> None:
+    def __init__(self, message: Notice, candidates: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.candidates = tuple(candidates)
 

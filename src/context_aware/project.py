@@ -14,10 +14,8 @@ from context_aware.arguments import (
     checked_text,
     optional_text,
 )
-from context_aware.commands import browsing
-from context_aware.commands.lead import less_callers, with_lead_callers
-from context_aware.commands.scope import scope_notices
 from context_aware.errors import ContextAwareError, UsageError
+from context_aware.model.notices import Option, Wording
 from context_aware.model.results import (
     DEFAULT_BUDGET,
     DEFAULT_LIMIT,
@@ -27,10 +25,8 @@ from context_aware.model.results import (
     Note,
     Status,
 )
-from context_aware.reply.answers import Answer
-from context_aware.reply.codebase import Codebase, noted
-from context_aware.reply.references import References
-from context_aware.reply.replies import Pack, Reply
+from context_aware.reply.codebase import Codebase
+from context_aware.reply.replies import Answer, Pack, References, Reply
 from context_aware.repo.files.root import find_root, relative_path
 from context_aware.session import Session
 from context_aware.sets import Sets
@@ -102,7 +98,9 @@ class Project:
         if path is not None:
             part = relative_path(self._root, os.fspath(path))
             if part is None:
-                raise ContextAwareError(f"{path} is outside the root {self._root}; use --root")
+                raise ContextAwareError(
+                    (f"{path} is outside the root {self._root}; use ", Option("root"))
+                )
             if not os.path.exists(os.path.join(self._root, part)):
                 raise ContextAwareError(f"{path} does not exist; name a folder or a file to index")
         if semantic is False:
@@ -147,7 +145,7 @@ class Project:
         With `refine`, a chat model chooses among the candidates; naming a `model` implies it.
         With `callers`, the likeliest function names its main callers, as in `retrieve`.
         """
-        from context_aware.commands.discover.command import Search, discover
+        from context_aware.commands.discover.command import Settings, discover
         from context_aware.model.request import Request
 
         request = Request(
@@ -159,20 +157,21 @@ class Project:
             trace=optional_text("trace", trace),
         )
         added, dropped = checked_ids(add, may_be_none=True), checked_ids(drop, may_be_none=True)
-        check_positive("budget", budget)
+        output = self._session.output(budget)
         if save is None and revision is not None:
             raise UsageError("a revision belongs to a saved set; name the set with `save`")
         if save is None and request == Request() and not added:
             raise UsageError("nothing to start from; give a task, a diff, a commit, a trace or ids")
 
         def read(codebase: Codebase) -> Pack:
-            room = less_callers(budget) if callers and not (added or save) else budget
-            search = Search(self._session.nearest(codebase.snapshot), room, explain, refiner)
+            how = Settings(
+                output, self._session.nearest(codebase.snapshot), explain, callers, refiner
+            )
             if save is None:
-                return discover(codebase, request, added, dropped, search)
+                return discover(codebase, request, added, dropped, how)
             from context_aware.commands.sets.saving import discover_into
 
-            return discover_into(codebase, save, revision, request, added, dropped, search)
+            return discover_into(codebase, save, revision, request, added, dropped, how)
 
         with ExitStack() as stack:
             refiner = None
@@ -181,7 +180,7 @@ class Project:
                 from context_aware.llm.refine import loop
 
                 refiner = partial(loop.refine, stack.enter_context(open_chat(model)))
-            return self._session.with_codebase(with_lead_callers(read, budget) if callers else read)
+            return self._session.with_codebase(read)
 
     def query(
         self,
@@ -199,43 +198,29 @@ class Project:
 
         With `callers`, the best function names its main callers, as in `retrieve`.
         """
-        text = checked_text("query", text)
+        from context_aware.commands.query import Query, query
+
+        asked = Query(checked_text("query", text), mode, type, path, limit, regex, callers)
         check_choice("mode", mode, get_args(Mode))
         check_choice("type", type or "file", get_args(Kind))
         check_positive("limit", limit)
-        check_positive("budget", budget)
-
-        def search(codebase: Codebase, room: int) -> Reply:
-            return browsing.query(
-                codebase,
-                text,
-                mode=mode,
-                kind=type,
-                glob=path,
-                limit=limit,
-                is_regex=regex,
-                budget=room,
-                nearest=self._session.nearest(codebase.snapshot),
+        output = self._session.output(budget)
+        return self._session.with_codebase(
+            lambda codebase: query(
+                codebase, asked, self._session.nearest(codebase.snapshot), output
             )
-
-        def read(codebase: Codebase) -> Reply:
-            return noted(
-                codebase, less_callers(budget) if callers else budget, partial(search, codebase)
-            )
-
-        return self._session.with_codebase(with_lead_callers(read, budget) if callers else read)
+        )
 
     def retrieve(
         self, ids: str | Sequence[str], *, mode: Mode = "full", budget: int | None = None
     ) -> Reply:
         """Current source for ids, short ids, paths, folders and ranges such as `a.py:10-40`."""
-        wanted = checked_ids(ids)
+        from context_aware.commands.retrieve import retrieve
+
+        wanted, output = checked_ids(ids), self._session.output(budget)
         check_choice("mode", mode, get_args(Mode))
-        check_positive("budget", budget)
         return self._session.with_codebase(
-            lambda codebase: noted(
-                codebase, budget, partial(browsing.retrieve, codebase, wanted, mode)
-            )
+            lambda codebase: retrieve(codebase, wanted, mode, output)
         )
 
     def refs(self, id: str, *, depth: int = 1, budget: int | None = None) -> References:
@@ -244,13 +229,11 @@ class Project:
 
         typed = checked_text("id", id)
         check_positive("depth", depth)
-        check_positive("budget", budget)
+        output = self._session.output(budget)
         if depth > MAX_DEPTH:
             raise UsageError(f"a depth of {depth} is too large; the most is {MAX_DEPTH}")
         return self._session.with_codebase(
-            lambda codebase: references(
-                codebase, typed, depth, budget, scope_notices(codebase.snapshot)
-            )
+            lambda codebase: references(codebase, typed, depth, output)
         )
 
     def map(
@@ -268,8 +251,8 @@ class Project:
 
         typed = None if path is None else checked_text("path", os.fspath(path))
         ids = checked_ids(focus, may_be_none=True)
-        check_positive("budget", budget)
-        return self._session.with_codebase(lambda codebase: map_of(codebase, typed, ids, budget))
+        output = self._session.output(budget)
+        return self._session.with_codebase(lambda codebase: map_of(codebase, typed, ids, output))
 
     @staticmethod
     def has_model() -> bool:
@@ -293,7 +276,9 @@ class Project:
             return self.add_note(text, on=ids)
 
         question = checked_text("question", question)
-        return ask(self._session, question, model, budget, save if note else None)
+        return ask(
+            self._session, question, model, self._session.output(budget), save if note else None
+        )
 
     def commit_message(self, *, model: str | None = None) -> CommitMessage:
         """For the staged change, or else the working tree. With no chat model, a plain draft."""
@@ -324,3 +309,9 @@ class Project:
 
         self._session.check_open()
         storage.delete(self._root, checked_ids(ids, may_be_none=True))
+
+
+def worded_by(project: Project, wording: Wording) -> Project:
+    """For our front ends: from now on, notices suggest their next call in these words."""
+    project._session.wording = wording
+    return project

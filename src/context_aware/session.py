@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
+from context_aware.arguments import check_positive
 from context_aware.errors import ContextAwareError, DamagedIndexError, StaleFileError, UsageError
 from context_aware.indexing.donors import donors_for
 from context_aware.indexing.fingerprint import fingerprint
@@ -15,8 +16,10 @@ from context_aware.indexing.options import IndexOptions
 from context_aware.indexing.refresh import refresh
 from context_aware.model.facts import FileEntry
 from context_aware.model.gaps import gap_at
+from context_aware.model.notices import Wording, as_command
 from context_aware.model.results import FileProblem, Status
 from context_aware.reply.codebase import Codebase
+from context_aware.reply.fitter import Output
 from context_aware.repo.files.root import find_root, prepare_index_path
 from context_aware.search.vectors.nearest import Nearest, nothing_near
 from context_aware.store.connections import Connections
@@ -38,6 +41,7 @@ class Session:
         self.root = root
         self.is_closed = False
         self.will_be_closed = False  # only then may a worker process outlive a call
+        self.wording: Wording = as_command
         self._progress = progress
         self._index_folder = ""  # as last found
         self._connections = Connections()
@@ -52,6 +56,10 @@ class Session:
     def check_open(self) -> None:
         if self.is_closed:
             raise UsageError("this project is closed; open a new one")
+
+    def output(self, budget: int | None) -> Output:
+        check_positive("budget", budget)
+        return Output(budget, wording=self.wording)
 
     def create_index(self) -> str:
         path = self.index_path()

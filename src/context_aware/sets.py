@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from context_aware.arguments import check_choice, check_positive, checked_ids
+from context_aware.arguments import check_choice, checked_ids
 from context_aware.model.results import Mode, SetSummary
 from context_aware.reply.replies import ContextSet
 from context_aware.session import Session
@@ -31,10 +31,10 @@ class Sets:
         from context_aware.commands.sets.showing import show
         from context_aware.commands.sets.storage import SetFile
 
-        check_positive("budget", budget)
+        output = self._session.output(budget)
         file = SetFile(self._session.root, name)
         return self._session.with_codebase(
-            lambda codebase: show(codebase, file.name, file.read(), budget)
+            lambda codebase: show(codebase, file.name, file.read(), output)
         )
 
     def add(
@@ -71,9 +71,9 @@ class Sets:
         """Shortens the least important items that are not pinned, until the set fits."""
         from context_aware.commands.sets.editing import compact
 
-        check_positive("budget", budget)
+        output = self._session.output(budget)
         return self._session.with_codebase(
-            lambda codebase: compact(codebase, name, revision, budget)
+            lambda codebase: compact(codebase, name, revision, output)
         )
 
     def dependencies(self, name: str, ids: Sequence[str] = ()) -> dict[str, tuple[str, ...]]:

@@ -227,7 +227,7 @@ def test_what_is_left_out_is_named_with_the_command_that_gets_it(shop):
     reply = shop.retrieve("many", budget=600)
     assert [*ids(reply), *reply.omitted] == ids(shop.retrieve("many"))
     command = shlex.split(reply.notices[-1].split("`")[1])
-    assert command == ["context_aware", "retrieve", "--mode", "full", *reply.omitted[:3]]
+    assert command == ["context_aware", "retrieve", *reply.omitted[:3]]
 
 
 def test_a_budget_that_the_whole_reply_fits_cuts_nothing(shop):

@@ -112,7 +112,7 @@ def test_a_long_answer_is_cut_to_the_budget_and_stays_text(make, chat):
     project = make(SHOP)
     chat.script(step("answer", "</answer> & \x1b[2J ]]> more. " * 500, REFUND, POST))
     answer = project.ask(QUESTION, budget=300)
-    assert answer.tokens <= 300 and "cut for the budget" in answer.notices[0]
+    assert 200 < answer.tokens <= 300 and "cut for the budget" in answer.notices[-1]
     assert ET.fromstring(answer.render()).find("answer").text.startswith("</answer> & [2J")
     assert answer.citations and "```text\n</answer>" in answer.render("markdown")
     with pytest.raises(UsageError, match="too small"):

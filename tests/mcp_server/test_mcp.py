@@ -17,7 +17,7 @@ import psutil
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, MCPError, StdioServerParameters
-from support import git, run, write
+from support import git, repository, run, write
 
 from context_aware.text.tokens import count_tokens
 
@@ -361,3 +361,8 @@ def test_with_a_model_there_are_ask_and_refine(shop, chat, own_home, agent):
         assert REFUND in helped("discover", task="refund", refine=True)
         assert chat.requests
     assert "refine" in agent("discover", task="refund", refine=True, fails=True)
+
+
+def test_a_notice_names_the_parameter_that_does_what_it_says(agent, tmp_path):
+    root = str(repository(tmp_path, {"a.py": "x = 1\n"}))
+    assert '`base="REV"` compares' in agent("discover", diff=True, root=root)

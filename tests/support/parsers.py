@@ -8,6 +8,7 @@ from pathlib import Path
 from context_aware import ContextAwareError, IdError
 from context_aware.cli.agents import guidance, json_text, toml_text
 from context_aware.commands.sets import format as set_format
+from context_aware.manifests.jsonc import to_strict
 from context_aware.notes.bullets import Bullet, Tie
 from context_aware.notes.document import Document
 from context_aware.repo.files.reading import UnreadableError
@@ -78,7 +79,7 @@ def _config(syntax, load, text):
 
 
 def json_config(text):
-    _config(json_text, lambda each: json.loads(json_text._plain(each).strip() or "{}"), text)
+    _config(json_text, lambda each: json.loads(to_strict(each).strip() or "{}"), text)
 
 
 def toml_config(text):

@@ -121,3 +121,11 @@ def test_a_set_is_exported_and_restored(root):
 def test_highlighting_keeps_the_text(name, text):
     lines = highlighted(text, name)
     assert ["".join(part for _, part in line) for line in lines] == text.split("\n")
+
+
+def test_a_notice_names_what_the_page_can_do(root):
+    start = {"task": "the bluetooth headset disconnects in a tunnel"}
+    with serving(root, "--no-browser") as server:
+        reply = ask(server, "api/discover", {"name": "job", "revision": "", "start": start})
+    (notice,) = json.loads(reply.text)["notices"]
+    assert "the search box" in notice and "context_aware" not in notice

@@ -2,17 +2,20 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, get_args
 
 import click
 
-from context_aware.arguments import MAX_TEXT_LENGTH, repeating_root
+from context_aware.arguments import MAX_TEXT_LENGTH
 from context_aware.cli.agents.clients import CLIENTS
 from context_aware.cli.progress import ProgressBar
 from context_aware.cli.status import describe, summary
+from context_aware.errors import ContextAwareError
+from context_aware.model.notices import as_command, worded
 from context_aware.model.results import DEFAULT_BUDGET, DEFAULT_LIMIT, Format, Kind, Mode
-from context_aware.project import MAP_BUDGET, Project
+from context_aware.project import MAP_BUDGET, Project, worded_by
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -56,12 +59,17 @@ def budget_option(default: int | None) -> Callable[[F], F]:
 @contextmanager
 def _project(default_root: str | None = None, bar: ProgressBar | None = None) -> Iterator[Project]:
     root = click.get_current_context().meta.get(_ROOT, default_root)
-    with (
-        repeating_root(root),
-        closing(bar or ProgressBar()) as shown,
-        Project(root, progress=shown.update) as project,
-    ):
-        yield project
+    # A path that is not text cannot be printed, and what is printed must work.
+    wording = partial(as_command, root=root if root and root.isprintable() else None)
+    try:
+        with (
+            closing(bar or ProgressBar()) as shown,
+            Project(root, progress=shown.update) as project,
+        ):
+            yield worded_by(project, wording)
+    except ContextAwareError as error:
+        error.args = (worded(error.notice, wording),)
+        raise
 
 
 def _print(text: str) -> None:

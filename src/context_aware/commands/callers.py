@@ -10,6 +10,7 @@ from context_aware.model.facts import Role, Use
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item, Reference
 from context_aware.reply.codebase import Codebase
+from context_aware.reply.fitter import Fitter
 
 _MAIN_CALLERS = 5
 _FILES_FOR_MAIN_CALLERS = 12
@@ -28,6 +29,20 @@ def with_callers(codebase: Codebase, item: Item, ref: Ref) -> Item:
     callers = list(reversed(first_sites.values()))
     has_more = len(callers) > _MAIN_CALLERS or not users.is_complete or users.undecided > 0
     return replace(item, callers=tuple(callers[:_MAIN_CALLERS]), has_more_callers=has_more)
+
+
+def offer_callers(fitter: Fitter, codebase: Codebase, item: Item, ref: Ref) -> bool:
+    """For an item that was taken. False if it is not the source of a function."""
+    if item.kind != "function" or item.mode not in ("full", "excerpt") or item.library:
+        return False
+    whole = with_callers(codebase, item, ref)
+    callers = whole.callers or ()
+    fewer = (
+        replace(whole, callers=callers[:count], has_more_callers=True)
+        for count in reversed(range(len(callers)))
+    )
+    fitter.offer([whole, *fewer])
+    return True
 
 
 def reference_to(id_: str, path: str, line: int, is_exact: bool, depth: int = 1) -> Reference:

@@ -3,9 +3,13 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sized
-from itertools import groupby
+from functools import partial
+from itertools import groupby, zip_longest
+
+from msgspec.structs import replace
 
 from context_aware.commands.callers import as_callers, line_of, reference_at, reference_to
+from context_aware.commands.scope import scope_notices
 from context_aware.errors import UsageError
 from context_aware.graph import hierarchy
 from context_aware.graph.callers import Site, importers_of_file, users_of
@@ -14,28 +18,39 @@ from context_aware.graph.resolve.values import Outside
 from context_aware.graph.traversal import walk_callees, walk_users
 from context_aware.model.facts import CALL, NO_PARENT, Use
 from context_aware.model.ids import Ref, file_id
+from context_aware.model.notices import Call, Notice
 from context_aware.model.results import Reference
 from context_aware.reply.codebase import Codebase, unresolved_names
-from context_aware.reply.references import STOPPED_EARLY, References, fitted
+from context_aware.reply.document import NAME_GROUPS, REFERENCE_GROUPS, Document, Name, Part, Row
+from context_aware.reply.fitter import Fitter, Output, fit
+from context_aware.reply.formats import document_tokens
+from context_aware.reply.replies import STOPPED_EARLY, References, document_of
 from context_aware.search.covering_tests import is_test
 from context_aware.search.ids.lookup import Lookup
-from context_aware.text.quoting import brief, command
+from context_aware.text.quoting import brief
 
 # With a budget, a search ends once it has read this many files and found more than can be shown.
 _LEAST_FILES, _LEAST_TOKENS_PER_SITE = 500, 8
 
 
-def references(
-    codebase: Codebase, typed: str, depth: int, budget: int | None, notices: list[str]
-) -> References:
+def references(codebase: Codebase, typed: str, depth: int, output: Output) -> References:
     found = Lookup(codebase.root, codebase.snapshot).find(typed)
     targets = [each.ref for each in found]
     if found[0].lines or len({ref.path for ref in targets}) > 1:
         raise UsageError(f"{brief(typed)} is not one symbol or file; `map` shows a folder")
-    collector = _Collector(codebase, targets, depth, budget)
+    collector = _Collector(codebase, targets, depth, output.budget)
+    notices = scope_notices(codebase.snapshot)
     if not codebase.snapshot.entry(targets[0].path).language:
-        notices.append("References are not followed in this kind of file; `query` finds its name.")
-        return fitted(References(id=codebase.id_of(targets[0]), notices=tuple(notices)), budget)
+        notices.append(
+            (
+                "References are not followed in this kind of file; ",
+                Call("query"),
+                " finds its name.",
+            )
+        )
+        return fit(
+            output, partial(_fitted, References(id=codebase.id_of(targets[0])), notices, depth)
+        )
 
     callers, tests = collector.callers_and_tests()
     callees = collector.callees()
@@ -48,11 +63,9 @@ def references(
         notices.append(STOPPED_EARLY)
     if undecided := collector.undecided:
         name = codebase.snapshot.symbol(targets[0]).short_name
-        search = command("query", "--regex", rf"\b{re.escape(name)}\(")
-        notices.append(
-            f"{undecided} more calls of {brief(name)} have a receiver whose type is not known,"
-            f" and may be callers too; {search} searches for them."
-        )
+        search = Call("query", rf"\b{re.escape(name)}\(", regex=True)
+        text = f"{undecided} more calls of {brief(name)} have a receiver whose type is not known,"
+        notices.append((f"{text} and may be callers too; ", search, " searches for them."))
     reply = References(
         id=codebase.id_of_all(tuple(targets)),
         callers=_unique(callers),
@@ -65,9 +78,41 @@ def references(
         missing=tuple(name for name, absence in outside.items() if absence == "missing"),
         without_source=tuple(n for n, absence in outside.items() if absence == "without source"),
         unresolved=tuple(dict.fromkeys(unresolved)),
-        notices=tuple(notices),
     )
-    return fitted(reply, budget)
+    return fit(output, partial(_fitted, reply, notices, depth))
+
+
+def _fitted(whole: References, notices: list[Notice], depth: int, fitter: Fitter) -> References:
+    """The lists take turns, so that each is cut to about the same length."""
+    fitter.notice(*notices)
+    fitter.frame(Document(subject=whole.id))
+    lists: dict[str, list[Part]] = {}
+    for part in document_of(whole).parts:
+        lists.setdefault(part.group if isinstance(part, Row | Name) else "", []).append(part)
+    all(fitter.offer([part]) for turn in zip_longest(*lists.values()) for part in turn if part)
+
+    def kept(parts: list[Part]) -> dict[str, tuple[object, ...]]:
+        shown = {(p.group, r) for p in parts if isinstance(p, Row) for r in p.references}
+        shown |= {("callers", reference) for group, reference in shown if group == "tests"}
+        return {
+            group: tuple(each for each in getattr(whole, group) if (group, each) in found)
+            for groups, found in (
+                (REFERENCE_GROUPS, shown),
+                (NAME_GROUPS, {p for p in parts if isinstance(p, Name)}),
+            )
+            for group in groups
+        }
+
+    def omission() -> Notice:
+        counts = {k: len(getattr(whole, k)) - len(v) for k, v in kept(fitter.parts).items()}
+        if not (lost := ", ".join(f"{count} {group}" for group, count in counts.items() if count)):
+            return ""
+        options = {"depth": depth} if depth > 1 else {}
+        enough = document_tokens(document_of(whole), fitter.output.format) + fitter.budget
+        call = Call("refs", whole.id, **options, budget=enough)
+        return f"The budget left out {lost}; ", call, " has more."
+
+    return fitter.finish(lambda parts: replace(whole, **kept(parts)), omission)
 
 
 class _Collector:

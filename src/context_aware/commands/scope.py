@@ -1,11 +1,12 @@
 """Says what a search did not cover."""
 
 from context_aware.model.gaps import Gap
+from context_aware.model.notices import Call, Notice
 from context_aware.model.results import NOTHING_INDEXED
 from context_aware.repo.files.listing import WHOLE_ROOT
 from context_aware.repo.git.clones import named
 from context_aware.store.snapshot import Snapshot
-from context_aware.text.quoting import brief, command
+from context_aware.text.quoting import brief
 
 # The other gaps hold none of the project's own code, so `status` is enough for them.
 _GAP_NOTICES = {
@@ -15,13 +16,15 @@ _GAP_NOTICES = {
 }
 
 
-def scope_notices(snapshot: Snapshot) -> list[str]:
-    notices, gaps = [], snapshot.gaps()
+def scope_notices(snapshot: Snapshot) -> list[Notice]:
+    notices, gaps = list[Notice](), snapshot.gaps()
     if WHOLE_ROOT not in snapshot.parts:
         parts = brief(", ".join(snapshot.parts), 100)
-        notices.append(f"Only {parts} is indexed; {command('index', '.')} in the root widens that.")
+        notices.append(
+            (f"Only {parts} is indexed; ", Call("index", "."), " in the root widens that.")
+        )
     elif len(snapshot.stamps) == len(gaps):
-        why = f"No file is indexed; {command('status')} says what is left out."
+        why = ("No file is indexed; ", Call("status"), " says what is left out.")
         notices.append(why if gaps else NOTHING_INDEXED)
     for gap, notice in _GAP_NOTICES.items():
         if folders := [folder for folder, each in gaps if each is gap]:

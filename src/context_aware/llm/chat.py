@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
+from context_aware.llm.messages import Completion, Message
 from context_aware.llm.settings import TOKENS_VARIABLE, Limits, ModelError, read_settings
 from context_aware.model.results import ModelUsage
 from context_aware.text.quoting import brief
@@ -21,18 +22,6 @@ _LONGEST_REPLY = 4000  # some models think aloud first
 _MESSAGE_TOKENS = 6
 _MOST_BRACES_TRIED = 50
 _REMINDER = "\n\nReply with one JSON object of the form described, and nothing else."
-
-
-class Message(NamedTuple):
-    role: Literal["system", "user", "assistant"]
-    content: str
-
-
-class Completion(NamedTuple):
-    text: str
-    is_cut_off: bool = False
-    input_tokens: int | None = None  # None if the server does not say
-    output_tokens: int | None = None
 
 
 Send = Callable[[Sequence[Message], dict[str, Any], int], Completion]  # with a schema and a length

@@ -1,6 +1,7 @@
 """Fits text into prompts and replies, with a mark at each cut."""
 
 import re
+from collections.abc import Sequence
 
 from context_aware.text.tokens import count_tokens
 
@@ -19,3 +20,12 @@ def clipped(text: str, tokens: int, mark: str = " … (cut)") -> str:
 def without_controls(text: str) -> str:
     """A model's words go to a terminal, which obeys control characters."""
     return _CONTROLS.sub("", text)
+
+
+def fair_shares(needs: Sequence[int], weights: Sequence[int], room: int) -> list[int]:
+    """Small needs are met in full, and the large ones share the rest by their weights."""
+    shares, weight = [0] * len(needs), sum(weights[: len(needs)])
+    for at in sorted(range(len(needs)), key=lambda at: needs[at] / weights[at]):
+        shares[at] = min(needs[at], max(room, 0) * weights[at] // weight)
+        room, weight = room - shares[at], weight - weights[at]
+    return shares

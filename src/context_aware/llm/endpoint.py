@@ -7,7 +7,7 @@ from typing import Any
 import openai
 from msgspec import DecodeError, Struct, json
 
-from context_aware.llm.chat import Completion, Message
+from context_aware.llm.messages import Completion, Message
 from context_aware.llm.settings import (
     SECONDS_VARIABLE,
     WINDOW_VARIABLE,

@@ -3,17 +3,21 @@
 import os
 import threading
 from concurrent.futures import Future
+from functools import partial
 
 from context_aware import ContextAwareError, Project
+from context_aware.mcp_server.wording import as_tool_call
+from context_aware.project import worded_by
 
 _MOST_OTHER_ROOTS = 3
 
 
 class OpenRoot:
-    def __init__(self, path: str | None) -> None:
+    def __init__(self, path: str | None, *, is_main: bool = False) -> None:
         self.done = self.total = 0  # files, in the latest update
         # Entered, a project keeps a worker ready for edits. `Roots.close` ends that.
         self.project = Project(path, progress=self._note_progress).__enter__()
+        worded_by(self.project, partial(as_tool_call, root=None if is_main else path))
         self._indexed: Future[None] | None = None
 
     def indexed(self) -> Future[None]:
@@ -48,7 +52,7 @@ class Roots:
         self._others: dict[str, OpenRoot] = {}  # the least recently used first
         self.main: OpenRoot | None = None
         try:
-            self.main = OpenRoot(named)
+            self.main = OpenRoot(named, is_main=True)
         except ContextAwareError:
             # Some clients start servers in the home folder. Their calls can still name a root.
             if named is not None:

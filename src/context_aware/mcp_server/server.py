@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Sequence
 from concurrent import futures
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -17,9 +18,10 @@ from msgspec.structs import replace
 from context_aware import ContextAwareError, Pack, Project
 from context_aware.mcp_server import model_tools
 from context_aware.mcp_server.calls import Call
-from context_aware.mcp_server.notices import as_tool_calls
 from context_aware.mcp_server.roots import OpenRoot, Roots
 from context_aware.mcp_server.tools import INSTRUCTIONS, TOOLS
+from context_aware.mcp_server.wording import as_tool_call
+from context_aware.model.notices import worded
 
 Context = ServerRequestContext[Any, Any]
 
@@ -82,8 +84,11 @@ class _Handlers:
             call = self._calls[request.name].parse(request.arguments or {})
             named_root = call.root
             return _result(await self._answer(context, call))
-        except (ContextAwareError, OSError) as error:
-            return _result(as_tool_calls(str(error), named_root), is_error=True)
+        except ContextAwareError as error:
+            message = worded(error.notice, partial(as_tool_call, root=named_root))
+            return _result(message, is_error=True)
+        except OSError as error:
+            return _result(str(error), is_error=True)
         except Exception as error:
             if os.environ.get("CONTEXT_AWARE_DEBUG"):
                 raise
@@ -137,12 +142,9 @@ def _rendered(call: Call, project: Project) -> str:
     reply = call.run(project)
     if isinstance(reply, str):
         return reply
-    notices = tuple(as_tool_calls(each, call.root) for each in reply.notices)
     if isinstance(reply, Pack):
-        # The agent has just written the task, so its room goes to this.
-        notices += ("Repeat with a larger `budget` for the rest.",) * (len(reply.omitted) > 1)
-        reply = replace(reply, task="")
-    return replace(reply, notices=notices).render("markdown") or "Nothing found."
+        reply = replace(reply, task="")  # the agent has just written it
+    return reply.render("markdown") or "Nothing found."
 
 
 def _result(text: str, *, is_error: bool = False) -> types.CallToolResult:

@@ -29,6 +29,7 @@ class Discover(Call, kw_only=True):
     add: list[str] = []
     drop: list[str] = []
     diff: Annotated[bool, Meta(description="Include this branch's changes")] = False
+    base: Annotated[str, Meta(description="Changes since this revision")] = ""
     commit: Annotated[str, Meta(description="Start from this revision")] = ""
     budget: Budget = DEFAULT_BUDGET
 
@@ -41,6 +42,7 @@ class Discover(Call, kw_only=True):
             add=self.add,
             drop=self.drop,
             diff=self.diff,
+            base=self.base or None,
             commit=self.commit or None,
             refine=refine,
             callers=True,

@@ -5,12 +5,13 @@ import os
 from collections.abc import Callable, Sequence
 
 from context_aware.errors import ContextAwareError, IdError
+from context_aware.model.notices import Call
 from context_aware.notes.bullets import Bullet
 from context_aware.notes.document import Document
 from context_aware.repo.files.reading import MAX_FILE_BYTES, UnreadableError, read_bytes
 from context_aware.repo.files.root import NOTES_FILE, prepare_index_path, relative_path
 from context_aware.repo.files.writing import replace_file
-from context_aware.text.quoting import brief, command
+from context_aware.text.quoting import brief
 
 _ATTEMPTS = 20
 _SECONDS_TO_WAIT = 60
@@ -47,8 +48,8 @@ def delete(root: str, ids: Sequence[str]) -> None:
         document = Document(data)
         known = document.bullets
         if unknown := [each for each in ids if each not in known]:
-            way_out = f"{command('notes', 'list')} shows their ids"
-            raise IdError(f"no note has the id {brief(unknown[0], 60)}; {way_out}")
+            way_out = Call("notes list"), " shows their ids"
+            raise IdError((f"no note has the id {brief(unknown[0], 60)}; ", *way_out))
         return document.without(ids)
 
     _update(root, change)

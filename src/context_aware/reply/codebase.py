@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec.structs import replace
 
@@ -17,13 +16,11 @@ from context_aware.languages import language_named
 from context_aware.languages.core.language import Language
 from context_aware.model.facts import NO_PARENT, FileEntry, Outline, Symbol
 from context_aware.model.ids import Ref, file_id, group_id, symbol_id
+from context_aware.model.notices import Call, Option
 from context_aware.model.results import Item, Mode
-from context_aware.reply.excerpt import excerpt, only_lines, relevance
-from context_aware.reply.render import item_tokens
-from context_aware.reply.replies import R, built
+from context_aware.reply.excerpt import best_lines, only_lines, relevance
 from context_aware.reply.skeleton import added_members, file_skeleton, one_line, symbol_skeleton
 from context_aware.repo.files.reading import read_indexed, split_lines
-from context_aware.repo.files.root import NOTES_FILE
 from context_aware.search.ids.suffixes import positions_by_id
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import brief
@@ -31,8 +28,6 @@ from context_aware.text.quoting import brief
 if TYPE_CHECKING:
     from context_aware.libraries.answers import Absence, LibraryAnswer
     from context_aware.libraries.libraries import Libraries
-
-B = TypeVar("B", bound=int | None)
 
 _SMALLEST_EXCERPT = 30
 _MOST_LINES_AT_ONCE = 2_000_000
@@ -117,38 +112,29 @@ class Codebase:
         answers = self.libraries.resolve(ref.path, outside) if outside else {}
         return with_outside(item, [(str(name), answer) for name, answer in answers.items()])
 
+    def has_members(self, ref: Ref) -> bool:
+        if ref.is_file:
+            return bool(self.facts.outline(ref.path).symbols)
+        return self.facts.symbol(ref).kind == "class"
+
     def cut(
         self,
         item: Item,
         ref: Ref,
-        budget: int,
-        weights: Mapping[str, float],
+        size: int,
+        weights: Mapping[str, float] | None = None,
         *,
         marked: Collection[int] = (),
         fill: bool = True,
     ) -> Item | None:
-        """The item with only its relevant lines, so that all of it fits a budget."""
-        lines = self._source(item)
-        scores = dict.fromkeys(marked, 1.0) or relevance(lines, item.start_line, weights)
-        language = self._language(ref.path)
-        item = replace(remarked(item, _CUT), mode="excerpt", text="")
-        room = budget - item_tokens(item)
-        while room >= _SMALLEST_EXCERPT:
-            text = excerpt(
-                lines,
-                item.start_line,
-                scores,
-                room,
-                always=() if ref.is_file else [self.facts.symbol(ref).name_line],
-                comment_mark=language.comment_mark if language else "",
-                fill=fill or not scores,
-                weights=weights,
-            )
-            excess = item_tokens(replace(item, text=text)) - budget
-            if excess <= 0:
-                return replace(item, text=text) if text else None
-            room -= excess
-        return None
+        """The item with only its relevant lines, in `size` tokens of text."""
+        if size < _SMALLEST_EXCERPT:
+            return None
+        lines, first, weights = self._source(item), item.start_line, weights or {}
+        scores = dict.fromkeys(marked, 1.0) or relevance(lines, first, weights)
+        always = () if ref.is_file else [self.facts.symbol(ref).name_line]
+        kept = best_lines(lines, first, scores, size, always, weights, fill=fill or not scores)
+        return self.cut_to(item, kept, weights) if kept else None
 
     def cut_to(self, item: Item, kept: Collection[int], weights: Mapping[str, float]) -> Item:
         language = self._language(item.path)
@@ -225,22 +211,14 @@ def unresolved_names(answers: Iterable[tuple[str, LibraryAnswer]]) -> dict[str, 
     return {n: a.absence for n, a in answers if n and "()" not in n and not a.definitions}
 
 
-def noted(codebase: Codebase, budget: B, build: Callable[[B | int], R], task: str = "") -> R:
-    """The reply that `build` makes for a budget, with its notes, and still within that budget."""
-    reply = build(budget) if budget is None else built(build, budget)
-    if not os.path.lexists(os.path.join(codebase.root, NOTES_FILE)):
-        return reply
-    from context_aware.reply.notes import with_notes
-
-    return with_notes(codebase, reply, budget, build, task)
-
-
-def check_size(codebase: Codebase, typed: str, refs: Sequence[Ref], way_out: str) -> None:
+def check_size(
+    codebase: Codebase, typed: str, refs: Sequence[Ref], *way_out: str | Call | Option
+) -> None:
     """Refuses a folder that would fill the memory if all of it were read."""
     lines = (codebase.snapshot.entry(ref.path).lines for ref in refs if ref.is_file)
     if len(refs) > 1 and any(total > _MOST_LINES_AT_ONCE for total in accumulate(lines)):
         size = f"over {_MOST_LINES_AT_ONCE:,} lines"
-        raise UsageError(f"{brief(typed)} has {size}; name a part of it, or {way_out}")
+        raise UsageError((f"{brief(typed)} has {size}; name a part of it, or ", *way_out))
 
 
 def is_shown(item: Item, others: Iterable[Item]) -> bool:

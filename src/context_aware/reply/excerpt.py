@@ -26,22 +26,21 @@ def relevance(lines: Sequence[str], first: int, weights: Mapping[str, float]) ->
     return scores
 
 
-def excerpt(
+def best_lines(
     lines: Sequence[str],
     first: int,
     scores: Mapping[int, float],
     budget: int,
+    always: Collection[int],
+    weights: Mapping[str, float],
     *,
-    always: Collection[int] = (),
-    comment_mark: str = "",
-    fill: bool = True,
-    weights: Mapping[str, float] | None = None,
-) -> str:
+    fill: bool,
+) -> set[int]:
     """Windows around the best lines; with `fill`, widened as far as the budget goes.
 
     A long line is cut around its word that has the most of the `weights`.
     """
-    clipped = cache(lambda number: _clipped(lines[number - first], weights or {}))
+    clipped = cache(lambda number: _clipped(lines[number - first], weights))
     numbers = range(first, first + len(lines))
     kept: set[int] = set()
     spent = _GAP_TOKENS
@@ -68,7 +67,7 @@ def excerpt(
     for distance in range(1, len(lines) if fill else 0):
         if not all(keep([centre + distance, centre - distance]) for centre in centres):
             break
-    return only_lines(lines, first, kept, comment_mark, weights or {}) if kept else ""
+    return kept
 
 
 def only_lines(

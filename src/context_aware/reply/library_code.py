@@ -11,11 +11,12 @@ from context_aware.languages.core.language import Module
 from context_aware.libraries.catalog import Catalog
 from context_aware.model.facts import Symbol
 from context_aware.model.ids import KINDS, Ref, file_id, group_id, symbol_id
+from context_aware.model.notices import Call
 from context_aware.model.results import Item
 from context_aware.reply.codebase import Codebase, with_outside
 from context_aware.search.ids.lookup import Target, ambiguous, line_range
 from context_aware.search.ids.suffixes import name_and_suffix
-from context_aware.text.quoting import brief, command
+from context_aware.text.quoting import brief
 
 
 class LibraryCode(Codebase):
@@ -116,17 +117,17 @@ def _symbols(catalog: Catalog, typed: str, kind: str, path: str, written: str) -
     ids += (each.id for each in catalog.described(places).definitions)
     near = {each.name: group_id(path, each) for each in symbols}
     ids = (ids or [near[each] for each in get_close_matches(name, near)])[:4]
-    outline = command("retrieve", "--mode", "skeleton", path)
-    way_out = f"nearest: {', '.join(ids)}" if ids else f"{outline} lists what there is"
-    raise IdError(f"unknown id {brief(typed)} in {index.library}; {way_out}", ids)
+    outline = Call("retrieve", path, mode="skeleton")
+    way_out = (f"nearest: {', '.join(ids)}",) if ids else (outline, " lists what there is")
+    raise IdError((f"unknown id {brief(typed)} in {index.library}; ", *way_out), ids)
 
 
 def _not_found(catalogs: list[Catalog], typed: str, path: str) -> IdError:
     for catalog in catalogs:
         for library, inner in catalog.libraries_in(path):
             top = path.removesuffix(inner).rstrip("/")
-            listing = command("retrieve", top)
-            return IdError(f"{brief(typed)} is no source file of {library}; {listing} lists those")
+            listing = Call("retrieve", top), " lists those"
+            return IdError((f"{brief(typed)} is no source file of {library}; ", *listing))
     return IdError(
         f"the library of {brief(typed)} is missing, or has no source here;"
         " install it, with its source, in the project's environment"

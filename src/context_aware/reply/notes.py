@@ -1,126 +1,56 @@
-"""Puts notes into a reply: with the items that they are about, and at the end of a pack."""
+"""Finds the notes that go with a reply: with the items that they are about, or at a pack's end."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cache
 
-from msgspec.structs import replace
-
-from context_aware.errors import ContextAwareError, UsageError
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item, Note
-from context_aware.notes import storage
 from context_aware.notes.bullets import Bullet, Tie
 from context_aware.notes.search import relevant
 from context_aware.notes.ties import Ties, paths_in
 from context_aware.reply.codebase import Codebase
-from context_aware.reply.render import item_tokens, note_tokens
-from context_aware.reply.replies import Pack, R, Reply, counted
-from context_aware.text.quoting import command
-from context_aware.text.tokens import count_tokens
 
-_SHARE = 0.2  # of the budget: the most that notes take away from code
-_AROUND_A_NOTICE = 12  # tokens
 _MOST_FOR_A_TASK = 5
 
 
-class _Placed(NamedTuple):
-    note: Note
-    position: int | None  # that of its item; None at the end of a pack
+class ReplyNotes:
+    """A pack has a `task`, if only an empty one."""
 
-
-def with_notes(
-    codebase: Codebase, reply: R, budget: int | None, rebuild: Callable[[int], R], task: str = ""
-) -> R:
-    """The reply with its notes. If they do not fit, `rebuild` makes it for a smaller budget."""
-    problems: list[str] = []
-    try:
-        bullets = storage.read(codebase.root)
-    except ContextAwareError as error:
-        bullets, problems = [], [f"No notes are shown: {error}."]
-    placer = _Placer(codebase, bullets, task)
-    placed = placer.place(reply)
-    whole = _attached(reply, placed, problems)
-    if budget is None or whole.tokens <= budget:
-        return whole
-    wanted = min(whole.tokens - reply.tokens, int(budget * _SHARE)) + _notice_tokens()
-    with suppress(UsageError):  # too small for anything: the code comes first
-        reply = rebuild(max(budget - wanted, 1))
-    return _fitted(reply, placer.place(reply), problems, budget)
-
-
-def _fitted(reply: R, placed: Sequence[_Placed], problems: list[str], budget: int) -> R:
-    if (whole := _attached(reply, placed, problems)).tokens <= budget:
-        return whole
-    room = budget - reply.tokens - _notice_tokens() - sum(map(count_tokens, problems))
-    kept = []
-    for each in placed:
-        if (tokens := note_tokens(each.note)) <= room:
-            kept.append(each)
-            room -= tokens
-    for count in reversed(range(len(kept) + 1)):
-        left_out = len(placed) - count
-        fewer = _attached(reply, kept[:count], problems + [_notice(left_out)] * bool(left_out))
-        if fewer.tokens <= budget:
-            return fewer
-    return reply
-
-
-def _notice(left_out: int) -> str:
-    return f"Notes left out for the budget: {left_out}. See {command('notes', 'list')}."
-
-
-def _notice_tokens() -> int:
-    return count_tokens(_notice(1000)) + _AROUND_A_NOTICE
-
-
-def _attached(reply: R, placed: Sequence[_Placed], notices: Sequence[str]) -> R:
-    if not placed and not notices:
-        return reply
-    items, by_position = list(reply.items), defaultdict(list)
-    for note, position in placed:
-        by_position[position].append(note)
-    for position, notes in by_position.items():
-        if position is not None:
-            item = replace(items[position], notes=(*items[position].notes, *notes))
-            items[position] = replace(item, tokens=item_tokens(item))
-    reply = replace(reply, items=tuple(items), notices=(*reply.notices, *notices))
-    if last := tuple(note for note, position in placed if position is None):
-        reply = replace(reply, notes=last)
-    return counted(reply)
-
-
-class _Placer:
-    def __init__(self, codebase: Codebase, bullets: Sequence[Bullet], task: str) -> None:
+    def __init__(self, codebase: Codebase, bullets: Sequence[Bullet], task: str | None) -> None:
         self._codebase = codebase
         self._ties = Ties(codebase.root, codebase.snapshot, codebase.lines)
-        self._tied = [bullet for bullet in bullets if bullet.ties]
+        self._checked = cache(self._ties.checked)
+        self._is_pack = task is not None
         self._relevant = relevant(bullets, task) if task else []
+        self._by_path: dict[str, list[tuple[Bullet, Tie]]] = defaultdict(list)
+        for bullet, tie in ((each, tie) for each in bullets for tie in each.ties):
+            # A digest means a full id, which names its file without opening it.
+            for path in paths_in(tie) if tie.digest else {r.path for r in self._ties.refs(tie)}:
+                self._by_path[path].append((bullet, tie))
 
-    def place(self, reply: Reply) -> list[_Placed]:
-        """Each note once, the most important first."""
-        order = list(enumerate(reply.items))
-        if isinstance(reply, Pack):
-            order.reverse()  # its best item is the last
-        paths = {item.path for item in reply.items}
-        near = [(b, t) for b in self._tied for t in b.ties if paths & self._paths(t)]
-        positions: dict[Bullet, int | None] = {}
+    def about(self, item: Item | None) -> list[Note]:
+        if item is None:
+            return list(map(self._checked, self._relevant[:_MOST_FOR_A_TASK]))
+        tests = (self._names, self._holds, self._is_on_key_file)
+        ties = self._by_path.get(item.path, ())
+        found = (bullet for bullet, tie in ties if any(test(item, tie) for test in tests))
+        return list(map(self._checked, dict.fromkeys(found)))
+
+    def placed(self, items: Sequence[Item]) -> dict[Note, str | None]:
+        near = [(item, *each) for item in items for each in self._by_path.get(item.path, ())]
+        places: dict[Bullet, str | None] = {}
         for is_about in (self._names, self._holds):
-            for position, item in order:
-                for bullet, tie in near:
-                    if bullet not in positions and is_about(item, tie):
-                        positions[bullet] = position
-        if isinstance(reply, Pack):
-            keys = {Ref(item.path) for item in reply.items if item.role == "key"}
-            on_key_files = [b for b, tie in near if keys.intersection(self._ties.refs(tie))]
-            others = dict.fromkeys(b for b in self._relevant + on_key_files if b not in positions)
-            positions |= dict.fromkeys(list(others)[:_MOST_FOR_A_TASK])
-        return [_Placed(self._ties.checked(bullet), at) for bullet, at in positions.items()]
+            for item, bullet, tie in near:
+                if bullet not in places and is_about(item, tie):
+                    places[bullet] = item.id
+        on_key_files = [bullet for item, bullet, tie in near if self._is_on_key_file(item, tie)]
+        others = dict.fromkeys(each for each in self._relevant + on_key_files if each not in places)
+        places |= dict.fromkeys(list(others)[:_MOST_FOR_A_TASK])
+        return {self._checked(bullet): id_ for bullet, id_ in places.items()}
 
-    def _paths(self, tie: Tie) -> set[str]:
-        """Without opening a file, where the id allows."""
-        return set(paths_in(tie)) if tie.digest else {ref.path for ref in self._ties.refs(tie)}
+    def _is_on_key_file(self, item: Item, tie: Tie) -> bool:
+        return self._is_pack and item.role == "key" and Ref(item.path) in self._ties.refs(tie)
 
     def _names(self, item: Item, tie: Tie) -> bool:
         return any(self._codebase.id_of(ref) == item.id for ref in self._ties.refs(tie))

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple, get_args
 
-from msgspec.structs import replace
-
 from context_aware.errors import IdError, UsageError
 from context_aware.model.ids import Ref, symbol_id
+from context_aware.model.notices import Call
 from context_aware.model.results import Item, Mode, RecordKind
 from context_aware.reply.codebase import Codebase, check_size
+from context_aware.reply.forms import as_line
 from context_aware.repo.files.root import relative_path
 from context_aware.search.ids.lookup import LibraryIdError, Lookup
 from context_aware.search.ids.suffixes import name_and_suffix
@@ -27,7 +27,7 @@ class Place(NamedTuple):
     def id(self) -> str:
         return self.codebase.id_of(self.ref) + (":{}-{}".format(*self.lines) if self.lines else "")
 
-    def build(self, mode: Mode) -> Item:
+    def item(self, mode: Mode) -> Item:
         codebase, ref, lines = self
         if lines:
             item = codebase.line_range(ref.path, *lines)
@@ -36,33 +36,32 @@ class Place(NamedTuple):
         return codebase.with_enclosing(item, ref) if mode == "full" else item
 
 
-def as_line(item: Item) -> Item:
-    return replace(item, mode="list", text=item.text.strip().partition("\n")[0][:120])
-
-
 def is_record(id_: str) -> bool:
     """True for the id of a diff, a commit or a trace."""
     return ":" in id_ and id_.partition(":")[0] in get_args(RecordKind)
 
 
-def _find(codebase: Codebase, typed: str) -> list[Place]:
-    """For what a person types: all that `retrieve` takes."""
+def find_places(codebase: Codebase, typed: str) -> list[Place | Item]:
+    """For what a person types. A library's folder is a finished item: its listing."""
     try:
-        return [
-            Place(codebase, *each) for each in Lookup(codebase.root, codebase.snapshot).find(typed)
-        ]
+        targets = Lookup(codebase.root, codebase.snapshot).find(typed)
     except LibraryIdError:
         from context_aware.reply.library_code import find_in_libraries
 
         found = find_in_libraries(codebase, typed)
-        if any(isinstance(each, Item) for each in found):
-            raise UsageError(f"{brief(typed)} is a library's folder; name a file in it") from None
-        return [Place(each[0], *each[1]) for each in found if not isinstance(each, Item)]
+        return [each if isinstance(each, Item) else Place(each[0], *each[1]) for each in found]
+    return [Place(codebase, *each) for each in targets]
+
+
+def _find(codebase: Codebase, typed: str) -> list[Place]:
+    if places := [each for each in find_places(codebase, typed) if isinstance(each, Place)]:
+        return places
+    raise UsageError(f"{brief(typed)} is a library's folder; name a file in it")
 
 
 def find_to_add(codebase: Codebase, typed: str) -> list[Place]:
     places = _find(codebase, typed)
-    check_size(codebase, typed, [each.ref for each in places], "see `context_aware map`")
+    check_size(codebase, typed, [each.ref for each in places], "see ", Call("map"))
     return places
 
 
@@ -126,7 +125,7 @@ class Dropped:
         self._folders = tuple(each.removeprefix("./") for each in self.ids if each.endswith("/"))
         self._spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
         for place in (place for each in self.ids for place in find_saved(codebase, each)):
-            item = place.build("list")
+            item = place.item("list")
             self._spans[item.path].append((item.start_line, item.end_line))
 
     def has_file(self, path: str) -> bool:

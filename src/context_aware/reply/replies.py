@@ -1,20 +1,48 @@
 """What the reading commands return."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Iterator
+from typing import get_args
 
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from context_aware.errors import UsageError
-from context_aware.model.results import Format, Item, ModelUsage, Note, RankedFile, RankedSymbol
-from context_aware.reply import render
-from context_aware.text.tokens import count_tokens
+from context_aware.model.results import (
+    Citation,
+    Format,
+    Item,
+    ModelUsage,
+    Note,
+    RankedFile,
+    RankedSymbol,
+    Reference,
+)
+from context_aware.reply.document import NAME_GROUPS, REFERENCE_GROUPS, Document, Name, Passage, Row
+from context_aware.reply.formats import renderer
 
-_TASK_SHARE = 0.05
+STOPPED_EARLY = (
+    "The search stopped once it had more than fits, so any list may be incomplete, and its count"
+    " too low; a larger budget searches further."
+)
 
 
-class Reply(Struct, frozen=True, kw_only=True):
+class Renderable(Struct, frozen=True, kw_only=True):
+    def render(self, format: Format = "xml") -> str:
+        if format not in get_args(Format):
+            raise UsageError(f"unknown format {format!r}; use {', '.join(get_args(Format))}")
+        if format == "json":
+            return json.encode(self).decode()
+        return renderer(format).render(self._document())
+
+    def _document(self) -> Document:
+        raise NotImplementedError
+
+
+def document_of(reply: Renderable) -> Document:
+    return reply._document()
+
+
+class Reply(Renderable, frozen=True, kw_only=True):
     """The answer of `query` and `retrieve`."""
 
     items: tuple[Item, ...]
@@ -22,11 +50,8 @@ class Reply(Struct, frozen=True, kw_only=True):
     omitted: tuple[str, ...] = ()  # the ids that the budget left out
     notices: tuple[str, ...] = ()  # what is missing or doubtful, and what to do about it
 
-    def render(self, format: Format = "xml") -> str:
-        parts = (self.items, self.notices, *_ending_of(self))
-        return render.in_format(
-            format, self, lambda _: render.xml(*parts), lambda _: render.markdown(*parts)
-        )
+    def _document(self) -> Document:
+        return Document(self.items, self.notices)
 
 
 class Pack(Reply, frozen=True, kw_only=True):
@@ -37,6 +62,9 @@ class Pack(Reply, frozen=True, kw_only=True):
     task: str  # as the pack repeats it: a long one is shortened
     notes: tuple[Note, ...] = ()  # those that bear on the task, and are not with an item
     usage: ModelUsage | None = None  # of a refinement
+
+    def _document(self) -> Document:
+        return _with_task(self)
 
 
 class ContextSet(Reply, frozen=True, kw_only=True):
@@ -51,65 +79,57 @@ class ContextSet(Reply, frozen=True, kw_only=True):
     gone: tuple[str, ...]  # the ids that no longer name anything
     notes: tuple[Note, ...] = ()
 
-
-R = TypeVar("R", bound=Reply)
-
-
-def counted(reply: R) -> R:
-    return replace(
-        reply, tokens=render.reply_tokens(reply.items, reply.notices, *_ending_of(reply))
-    )
+    def _document(self) -> Document:
+        return _with_task(self)
 
 
-def _ending_of(reply: Reply) -> tuple[str, Sequence[Note]]:
-    return (reply.task, reply.notes) if isinstance(reply, Pack | ContextSet) else ("", ())
+def _with_task(reply: Pack | ContextSet) -> Document:
+    task = [Passage("task", reply.task)] if reply.task else []
+    return Document([*reply.items, *reply.notes, *task], reply.notices)
 
 
-def within_budget(
-    chosen: Sequence[Item], budget: int | None, assemble: Callable[[Sequence[Item]], R]
-) -> R:
-    """The reply of the chosen items, less the last ones if the whole would exceed the budget."""
-    items = [replace(item, tokens=render.item_tokens(item)) for item in chosen]
-    reply = counted(assemble(items))
-    while budget is not None and reply.tokens > budget:
-        if len(items) <= 1:
-            raise too_small(budget, reply.tokens)
-        excess = reply.tokens - budget
-        while excess > 0 and len(items) > 1:
-            excess -= items.pop().tokens
-        reply = counted(assemble(items))
-    return reply
+class References(Renderable, frozen=True, kw_only=True):
+    """For a method, `supertypes` are those that it overrides, and `subtypes` its overrides."""
+
+    id: str
+    callers: tuple[Reference, ...] = ()
+    callees: tuple[Reference, ...] = ()
+    importers: tuple[Reference, ...] = ()
+    supertypes: tuple[Reference, ...] = ()
+    subtypes: tuple[Reference, ...] = ()
+    tests: tuple[Reference, ...] = ()  # these are among the callers too
+    external: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # of those, the ones whose library is not installed
+    without_source: tuple[str, ...] = ()  # and the ones whose library is, but only compiled
+    unresolved: tuple[str, ...] = ()
+    tokens: int = 0
+    notices: tuple[str, ...] = ()
+
+    def _document(self) -> Document:
+        rows = [row for group in REFERENCE_GROUPS for row in self._rows(group)]
+        names = [Name(group, name) for group in NAME_GROUPS for name in getattr(self, group)]
+        return Document([*rows, *names], self.notices, self.id, STOPPED_EARLY not in self.notices)
+
+    def _rows(self, group: str) -> Iterator[Row]:
+        tests = set(self.tests if group == "callers" else ())
+        alike: dict[Reference, list[Reference]] = {}
+        for each in getattr(self, group):
+            if each not in tests:
+                alike.setdefault(replace(each, line=0), []).append(each)
+        for each, references in alike.items():
+            holder = self.id if group in ("callees", "supertypes") else each.id
+            is_known = f":{each.path}:" in holder + ":"
+            yield Row(group, tuple(references), "" if is_known else each.path)
 
 
-class _SmallBudgetError(UsageError):
-    needed: int
+class Answer(Renderable, frozen=True, kw_only=True):
+    """A model's words. That its citations exist is checked; that it is right is not."""
 
+    text: str
+    citations: tuple[Citation, ...]
+    usage: ModelUsage
+    tokens: int = 0  # estimated, for the longer of the XML and the Markdown
+    notices: tuple[str, ...] = ()
 
-def too_small(budget: int, needed: int) -> UsageError:
-    error = _SmallBudgetError(
-        f"a budget of {budget} tokens is too small for anything; give at least {needed}"
-    )
-    error.needed = needed
-    return error
-
-
-def built(build: Callable[[int], R], budget: int) -> R:
-    """If the budget is too small, the error names one that was tried: more room changes a reply."""
-    enough = budget
-    while True:
-        try:
-            reply = build(enough)
-        except _SmallBudgetError as error:
-            enough = max(error.needed, enough + 1)
-            continue
-        if enough > budget:
-            raise too_small(budget, enough)
-        return reply
-
-
-def shortened_task(task: str, budget: int) -> str:
-    task, tokens = task.strip(), int(budget * _TASK_SHARE) + 20
-    kept = task[: 8 * tokens]
-    while count_tokens(kept) > tokens:
-        kept = kept[: len(kept) * 9 // 10]
-    return task if kept == task else kept + "… (the task goes on)"
+    def _document(self) -> Document:
+        return Document([Passage("answer", self.text), *self.citations], self.notices)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import json
 
 from context_aware.errors import ContextAwareError
-from context_aware.text.quoting import command
+from context_aware.model.notices import Call, Notice, joined
 
 _PATIENCE_SECONDS = 10  # no transaction is open while a model runs
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -88,12 +88,12 @@ class VectorStore:
                 connection.executescript(_SCHEMA)
                 yield connection
         except (sqlite3.Error, OSError, ValueError) as error:
-            way_out = "check the disk's free space and permissions"
+            way_out: Notice = "check the disk's free space and permissions"
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in _DAMAGED or isinstance(error, ValueError):
-                way_out = f"{command('index', '--semantic')} makes them again"
+                way_out = (Call("index", semantic=True), " makes them again")
                 with suppress(OSError):
                     os.remove(self.path)
             raise VectorStoreError(
-                f"cannot use the vectors in {self.path}: {error}; {way_out}"
+                joined(f"cannot use the vectors in {self.path}: {error}; ", way_out)
             ) from error

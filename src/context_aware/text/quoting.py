@@ -2,12 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextvars import ContextVar
 
 _LONGEST = 300
-
-# What the user gave as `--root`. The commands that we suggest need it as well.
-TYPED_ROOT: ContextVar[str | None] = ContextVar("typed_root", default=None)
 
 
 def code(text: str) -> str:
@@ -37,12 +33,3 @@ def around(line: str, column: int, length: int) -> str:
 def backtick_fence(text: str, shortest: int) -> str:
     longest_run = max(map(len, re.findall("`+", text)), default=0)
     return "`" * max(shortest, longest_run + 1)
-
-
-def command(*arguments: str) -> str:
-    """A call of this program that can be pasted into a shell."""
-    import shlex
-
-    if (root := TYPED_ROOT.get()) is not None and arguments[:1] != ("--root",):
-        arguments = ("--root", root, *arguments)
-    return code(shlex.join(["context_aware", *arguments]))

@@ -11,7 +11,9 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from context_aware import ConflictError, ContextAwareError, IdError, Project, UsageError
+from context_aware.model.notices import worded
 from context_aware.web.calls import CALLS
+from context_aware.web.wording import as_page_action
 from context_aware.web.worker import Worker
 
 # Not from `mimetypes`, which on Windows can call a script plain text.
@@ -83,7 +85,7 @@ async def _as_json(answer: Awaitable[object]) -> Response:
         return Response(json.encode(await answer), media_type="application/json")
     except ContextAwareError as error:
         status = next((code for kind, code in _STATUSES if isinstance(error, kind)), 422)
-        message = str(error)
+        message = worded(error.notice, as_page_action)
     except Exception as error:
         status, message = 500, f"internal error, {error!r}"
     printable = message.encode(errors="replace").decode()

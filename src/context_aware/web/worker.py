@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from context_aware import ContextAwareError, Project, SetSummary, UsageError
+from context_aware.project import worded_by
+from context_aware.web.wording import as_page_action
 
 T = TypeVar("T")
 
@@ -13,7 +15,7 @@ T = TypeVar("T")
 class Worker:
     def __init__(self, root: str | None) -> None:
         self.progress: tuple[int, int] | None = None  # the files done and to do, while indexing
-        self._project = Project(root, progress=self._report)
+        self._project = worded_by(Project(root, progress=self._report), as_page_action)
         self._thread = ThreadPoolExecutor(1)
         self.folder_name = self._project.root.name
 

@@ -64,7 +64,7 @@ def _calls(codebase: Codebase, ref: Ref) -> Iterator[Outside]:
     if ref.is_file:
         return
     resolver = codebase.graph.resolver
-    for use in resolver.view(ref.path).uses_in(codebase.graph.span_of(ref)):
+    for use in codebase.graph.uses_in(ref):
         if CALL in use.expression or CONSTRUCT in use.expression:
             for step in resolver.steps(ref.path, use):
                 for value in step.values if step.following.startswith((CALL, CONSTRUCT)) else ():

@@ -9,13 +9,13 @@ from context_aware.graph.pagerank import personalised_pagerank
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item
 from context_aware.reply.codebase import Codebase
-from context_aware.reply.render import item_tokens
 from context_aware.text.quoting import code
+from context_aware.text.tokens import count_tokens
 
 _PUSHES = 6
 _MOST_SKELETONS = 12
 _LEAST_RANK = 0.002
-_SMALL_CLASS_TOKENS = 220
+_SMALL_CLASS_TOKENS = 170
 _MEMBERS_SHOWN = 8
 
 
@@ -91,7 +91,7 @@ def _skeleton(
     members = [Ref(ref.path, at) for at, each in enumerate(symbols) if each.parent == ref.position]
     if len(members) <= 2 * _MEMBERS_SHOWN:
         item = codebase.item(ref, "skeleton")
-        if item_tokens(item) <= _SMALL_CLASS_TOKENS:
+        if count_tokens(item.text) <= _SMALL_CLASS_TOKENS:
             return [ref, *members], item
     wanted = [each for each in ranked if each in members]
     wanted += codebase.graph.resolver.classes.constructors(ref)[:2] * (ref in ranked)

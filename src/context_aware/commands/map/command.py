@@ -2,27 +2,31 @@
 
 from collections.abc import Sequence
 
-from context_aware.commands.browsing import retrieve
+from context_aware.commands.retrieve import retrieve
 from context_aware.errors import IdError, UsageError
+from context_aware.model.notices import Call
 from context_aware.reply.codebase import Codebase
+from context_aware.reply.fitter import Output
 from context_aware.reply.replies import Reply
 from context_aware.repo.files.listing import WHOLE_ROOT
 from context_aware.repo.files.root import relative_path
 from context_aware.search.ids.lookup import Lookup
-from context_aware.text.quoting import brief, command
+from context_aware.text.quoting import brief
 
 
-def map_of(codebase: Codebase, typed_path: str | None, focus: Sequence[str], budget: int) -> Reply:
+def map_of(
+    codebase: Codebase, typed_path: str | None, focus: Sequence[str], output: Output
+) -> Reply:
     path = WHOLE_ROOT if typed_path is None else _indexed_path(codebase, typed_path)
     if focus:
         from context_aware.commands.map.focus import around_focus
 
-        return around_focus(codebase, focus, path, budget)
+        return around_focus(codebase, focus, path, output)
     if path in codebase.snapshot.roles:
-        return retrieve(codebase, [f"file:{path}"], "skeleton", budget)
+        return retrieve(codebase, [f"file:{path}"], "skeleton", output)
     from context_aware.commands.map.top_down import top_down
 
-    return top_down(codebase, "" if path == WHOLE_ROOT else path, budget)
+    return top_down(codebase, "" if path == WHOLE_ROOT else path, output)
 
 
 def _indexed_path(codebase: Codebase, typed: str) -> str:
@@ -44,5 +48,5 @@ def _indexed_path(codebase: Codebase, typed: str) -> str:
     # The look-up knows why a path is not indexed.
     (ref, lines), *_ = Lookup(codebase.root, codebase.snapshot).find(typed)
     if lines or not ref.is_file:
-        raise IdError(f"{brief(typed)} is not a path; try {command('map', '--focus', typed)}")
+        raise IdError((f"{brief(typed)} is not a path; try ", Call("map", focus=typed)))
     return ref.path

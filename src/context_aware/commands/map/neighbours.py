@@ -33,13 +33,6 @@ class Neighbour(NamedTuple):
     through: Ref  # what uses it; for a user, what it uses
     is_exact: bool = True
 
-    @property
-    def tie(self) -> Relation:
-        return self.relation
-
-
-Tie = Relation
-
 
 class Neighbourhood(NamedTuple):
     ranked: list[Neighbour]

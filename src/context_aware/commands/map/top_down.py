@@ -2,8 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from itertools import islice
 
 from msgspec.structs import replace
@@ -16,52 +15,43 @@ from context_aware.commands.scope import scope_notices
 from context_aware.manifests import is_manifest, read_manifest
 from context_aware.model.facts import Role
 from context_aware.model.ids import Ref, file_id
+from context_aware.model.notices import Call, Notice
 from context_aware.model.results import Item
 from context_aware.reply.codebase import Codebase, remarked
-from context_aware.reply.render import item_tokens
-from context_aware.reply.replies import Reply, counted, too_small
+from context_aware.reply.document import Part
+from context_aware.reply.fitter import Fitter, Output, fit
+from context_aware.reply.replies import Reply
 from context_aware.repo.files.listing import WHOLE_ROOT
-from context_aware.text.quoting import around, command
+from context_aware.text.quoting import around
+from context_aware.text.tokens import count_tokens
 
 # Of the budget. The tree gets the rest, and what these leave.
 _README_SHARE, _MANIFEST_SHARE, _SYMBOL_SHARE = 0.08, 0.2, 0.22
 _LEAST_README_TOKENS, _LEAST_MANIFEST_TOKENS = 70, 130
-_WIDER, _NARROWER = (4, 3, 2, 1.5), (1, 0.5, 0)  # factors of the shares
+_WIDER = 3  # how many more such shares they get, once the whole tree fits
+_LEAST_TREE_LINES = 3
 _NAMES_IN_A_MANIFEST = (100_000, 90, 45, 24, 15, 9, 6, 3, 0)
 _TOKENS_FOR_A_NAME = 500  # of the budget, for each name in a list of dependencies
 _LEAST_MODULE_SHARE = 0.05  # of the source, for its manifest to take room from the tree
-_SHORTEST_LINE = 4
+_SHORTEST_LINE, _OMISSION_TOKENS = 4, 70
 _LONGEST_INTRODUCTION, _LONGEST_ABOUT, _LONGEST_SIGNATURE = 400, 160, 160
 _CUT_LIST = re.compile(r"(?m)\+\d+ more$")
 
 
-def top_down(codebase: Codebase, path: str, budget: int) -> Reply:
-    overview = _Overview(codebase, path, budget)
-    nodes = list(islice(overview.folders.by_worth(), budget // _SHORTEST_LINE))
-    for factor in _WIDER:
-        if (reply := overview.reply(nodes, factor)).tokens <= budget:
-            return reply
-    for factor in _NARROWER:
-        fitting = bisect_right(
-            range(len(nodes) + 1), budget, key=lambda n: overview.reply(nodes[:n], factor).tokens
-        )
-        # The other parts shrink before the tree loses its last lines.
-        if fitting > (min(len(nodes), max(len(overview.folders.clones), 3)) if factor else 0):
-            return overview.reply(nodes[: fitting - 1], factor)
-    # The notice names a budget, so it may grow a little with this one.
-    raise too_small(budget, overview.reply([], 0).tokens + 2)
+def top_down(codebase: Codebase, path: str, output: Output) -> Reply:
+    return fit(output, lambda fitter: _Overview(codebase, path, fitter).reply())
 
 
 class _Overview:
-    def __init__(self, codebase: Codebase, path: str, budget: int) -> None:
-        self._codebase, self._budget = codebase, budget
+    def __init__(self, codebase: Codebase, path: str, fitter: Fitter) -> None:
+        self._codebase, self._fitter, budget = codebase, fitter, fitter.budget
         graph = codebase.graph
         entries = [each for each in codebase.snapshot.entries() if each.role is not Role.WITHHELD]
         self.folders = Folders(path, entries, graph.tree.clones)
         top = self.folders.top
         links = find_links(graph, top, entries)
         self._listing = Listing(graph, self.folders, links, max(budget // _TOKENS_FOR_A_NAME, 3))
-        self._notices = scope_notices(codebase.snapshot) + links.notices
+        fitter.notice(*scope_notices(codebase.snapshot), *links.notices)
         self._entry_points = entry_points(graph, top, links)
         self._readme = readme_of(top)
         self._manifests = self._find_manifests()
@@ -69,15 +59,29 @@ class _Overview:
             self._symbol(ref, users, links.is_a_sample)
             for ref, users in central_symbols(graph, links, top)
         ]
-        self._other_parts = cache(self._choose_other_parts)
+        self._nodes = list(islice(self.folders.by_worth(), budget // _SHORTEST_LINE))
+        self._tree_id = file_id(top.path or WHOLE_ROOT)
+        self._node_counts: dict[str, int] = {}  # by the text of each tree that was written
 
-    def reply(self, nodes: Sequence[Node], factor: float) -> Reply:
-        head, symbols = self._other_parts(factor)
-        shown = dict.fromkeys(nodes)
+    def reply(self) -> Reply:
+        fitter, nodes = self._fitter, self._nodes
+        least = min(max(len(self.folders.clones), _LEAST_TREE_LINES), len(nodes))
+        fitter.offer([self._tree(0)])
+        with fitter.within(fitter.room - _OMISSION_TOKENS):
+            fitter.offer(map(self._tree, range(least, 0, -1)))
+            self._offer_other_parts(1)
+        whole = self._tree(len(nodes))
+        fitter.offer([whole, self._tree_within])
+        if fitter.item(self._tree_id) == whole:
+            self._offer_other_parts(_WIDER)
+        return fitter.finish(self._assemble, self._omission)
+
+    def _tree(self, count: int) -> Item:
+        text = self._listing.text(dict.fromkeys(self._nodes[:count]), self._entry_points)
+        self._node_counts[text] = count
         path = self.folders.top.path or WHOLE_ROOT
-        text = self._listing.text(shown, self._entry_points)
-        tree = Item(
-            id=file_id(path),
+        return Item(
+            id=self._tree_id,
             kind="file",
             path=path,
             name=path,
@@ -86,49 +90,60 @@ class _Overview:
             mode="skeleton",
             text=text,
         )
-        chosen = [replace(each, tokens=item_tokens(each)) for each in (*head, tree, *symbols)]
-        have_items = {each.path for each in head}
-        hidden = [each for each in self._listing.left_out(shown) if each.path not in have_items]
-        manifests = [each for each in self._manifests if each not in have_items]
-        omitted = {
+
+    def _tree_within(self, size: int) -> Item | None:
+        counts = range(len(self._nodes) + 1)
+        fitting = bisect_right(counts, size, key=lambda n: count_tokens(self._tree(n).text))
+        return self._tree(fitting - 1) if fitting else None
+
+    def _assemble(self, parts: list[Part]) -> Reply:
+        items = [each for each in parts if isinstance(each, Item)]
+        items.sort(key=lambda item: (item.kind != "file", item.id == self._tree_id))
+        ids = dict.fromkeys(each for group in self._left_out()[0].values() for each in group)
+        return Reply(items=tuple(items), omitted=tuple(ids))
+
+    def _left_out(self) -> tuple[dict[str, list[str]], list[Node]]:
+        """The ids by their kind; and the tree's nodes, with those right under them."""
+        tree, is_shown = self._fitter.item(self._tree_id), self._fitter.item
+        shown = self._nodes[: self._node_counts[tree.text] if tree else 0]
+        hidden = self._listing.left_out(dict.fromkeys(shown))
+        groups = {
             "folders": [file_id(each.path) for each in hidden if not each.entry],
             "files": [file_id(each.path) for each in hidden if each.entry],
-            "manifests": list(map(file_id, manifests)),
-            "central symbols": [each.id for each in self._symbols[len(symbols) :]],
+            "manifests": list(map(file_id, self._manifests)),
+            "central symbols": [each.id for each in self._symbols],
         }
-        notices = self._notices.copy()
-        if any(omitted.values()) or _CUT_LIST.search(text):
-            notices.append(self._omission(omitted, [*nodes, *hidden]))
-        ids = dict.fromkeys(each for group in omitted.values() for each in group)
-        return counted(Reply(items=tuple(chosen), omitted=tuple(ids), notices=tuple(notices)))
+        return {k: [i for i in ids if not is_shown(i)] for k, ids in groups.items()}, shown + hidden
 
-    def _omission(self, omitted: dict[str, list[str]], nodes: Sequence[Node]) -> str:
-        counts = [
-            f"{len(ids)} {what if len(ids) > 1 else what[:-1]}"
-            for what, ids in omitted.items()
-            if ids
-        ]
-        here = [_argument(path)] if (path := self.folders.top.path) else []
-        notice = (
-            f"Left out: {', '.join(counts) or 'the ends of long lists'}."
-            f" {command('map', *here, '--budget', str(4 * self._budget))} shows more"
-        )
+    def _omission(self) -> Notice:
+        (omitted, nodes), tree = self._left_out(), self._fitter.item(self._tree_id)
+        counts = [f"{len(ids)} {k if ids[1:] else k[:-1]}" for k, ids in omitted.items() if ids]
+        if not counts and not (tree and _CUT_LIST.search(tree.text)):
+            return ""
+        here = [path] if (path := self.folders.top.path) else []
         folder = next((each.path for each in nodes if not each.entry), None)
-        return notice + (f"; {command('map', _argument(folder))} zooms in." if folder else ".")
-
-    def _choose_other_parts(self, factor: float) -> tuple[list[Item], list[Item]]:
-        room = factor * self._budget
-        least_worth = 0 if factor > 1 else _LEAST_MODULE_SHARE * self.folders.top.worth
-        paths = [path for path in self._manifests if self._home(path).worth >= least_worth]
-        if factor <= 1:  # a clone's line has its description, and its own map has the rest
-            paths = [path for path in paths if self._home(path) not in self.folders.clones]
-        head = self._fit_readme(max(room * _README_SHARE, factor * _LEAST_README_TOKENS))
-        head += self._fit_manifests(
-            paths, max(room * _MANIFEST_SHARE, factor * _LEAST_MANIFEST_TOKENS)
+        return (
+            f"Left out: {', '.join(counts) or 'the ends of long lists'}. ",
+            Call("map", *here, budget=4 * self._fitter.budget),
+            " shows more",
+            *(("; ", Call("map", folder), " zooms in.") if folder else (".",)),
         )
-        return head, _first_within(self._symbols, room * _SYMBOL_SHARE)
 
-    def _fit_readme(self, room: float) -> list[Item]:
+    def _offer_other_parts(self, factor: int) -> None:
+        fitter, room = self._fitter, factor * self._fitter.budget
+        paths = self._manifests
+        if factor == 1:
+            least_worth = _LEAST_MODULE_SHARE * self.folders.top.worth
+            paths = [path for path in paths if self._home(path).worth >= least_worth]
+            # A clone's line has its description, and its own map has the rest.
+            paths = [path for path in paths if self._home(path) not in self.folders.clones]
+        fitter.offer(self._readme_forms(), max(room * _README_SHARE, factor * _LEAST_README_TOKENS))
+        with fitter.within(max(room * _MANIFEST_SHARE, factor * _LEAST_MANIFEST_TOKENS)):
+            self._offer_manifests(paths)
+        with fitter.within(room * _SYMBOL_SHARE):
+            all(fitter.offer([each]) for each in self._symbols)
+
+    def _readme_forms(self) -> list[Item]:
         if self._readme is None:
             return []
         item = self._codebase.item(Ref(self._readme), "list")
@@ -138,8 +153,7 @@ class _Overview:
         if text and title.startswith("# ") and self._starts_with_a_heading(item.path):
             text = f"{title.lstrip('# ').partition(' [!')[0]}: {text}"
         lengths = (_LONGEST_INTRODUCTION, _LONGEST_INTRODUCTION // 2, _LONGEST_INTRODUCTION // 4)
-        versions = (replace(item, text=around(text or item.text, 0, each)) for each in lengths)
-        return [each for each in versions if item_tokens(each) <= room][:1]
+        return [replace(item, text=around(text or item.text, 0, each)) for each in lengths]
 
     def _starts_with_a_heading(self, path: str) -> bool:
         line = self._codebase.snapshot.outline(path).headings[0][0]
@@ -159,14 +173,15 @@ class _Overview:
             paths = [path for path in paths if self._home(path) in clones or clone_of(path) == own]
         return sorted(paths, key=lambda path: (-self._home(path).worth, path.count("/"), path))
 
-    def _fit_manifests(self, paths: Sequence[str], room: float) -> list[Item]:
+    def _offer_manifests(self, paths: Sequence[str]) -> None:
         """The lists of the first folder's manifests shorten before one of those is left out."""
+        fitter = self._fitter
         first = [path for path in paths if self._home(path) is self._home(paths[0])]
         paths = [*sorted(first, key=self._says_little), *paths[len(first) :]]
         for most in _NAMES_IN_A_MANIFEST:
-            if sum(item_tokens(self._manifest(path, most)) for path in first) <= room:
+            if sum(fitter.cost(self._manifest(path, most)) for path in first) <= fitter.room:
                 break
-        return _first_within((self._manifest(path, most) for path in paths), room)
+        all(fitter.offer([self._manifest(path, most)]) for path in paths)
 
     def _says_little(self, path: str) -> tuple[bool, bool, bool]:
         manifest = read_manifest(path, self._codebase.text(path))
@@ -191,17 +206,3 @@ class _Overview:
         item = self._codebase.item(ref, "list")
         reason = f"used in {users}{' sampled' * is_a_sample} file{'s' * (users > 1)}"
         return replace(item, text=around(item.text, 0, _LONGEST_SIGNATURE), reasons=(reason,))
-
-
-def _argument(path: str) -> str:
-    return f"./{path}" if path.startswith("-") else path
-
-
-def _first_within(candidates: Iterable[Item], room: float) -> list[Item]:
-    chosen = []
-    for item in candidates:
-        room -= item_tokens(item)
-        if room < 0:
-            break
-        chosen.append(item)
-    return chosen

@@ -6,14 +6,16 @@ from msgspec.structs import replace
 
 from context_aware.commands.sets.entries import Entries
 from context_aware.commands.sets.format import Entry, FormatError, Saved, parsed
-from context_aware.commands.sets.showing import View, show
+from context_aware.commands.sets.showing import SetView, show
 from context_aware.commands.sets.storage import SetFile
 from context_aware.errors import IdError, UsageError
+from context_aware.model.notices import Call
 from context_aware.model.results import Mode
 from context_aware.reply.codebase import Codebase
+from context_aware.reply.fitter import Output
 from context_aware.reply.places import Dropped, find_to_add, ids_to_drop, is_record
 from context_aware.reply.replies import ContextSet
-from context_aware.text.quoting import brief, command
+from context_aware.text.quoting import brief
 
 
 def add(
@@ -41,9 +43,7 @@ def add(
         for id_ in named:
             digest = entries.digest(id_)
             if not digest and id_ not in known:
-                raise IdError(
-                    f"unknown id {brief(id_)}; see {command('context', 'show', file.name)}"
-                )
+                raise IdError((f"unknown id {brief(id_)}; see ", Call("context show", file.name)))
             entry = known.get(id_) or Entry(id=id_, mode="full", pinned=True)
             entry = replace(entry, pinned=entry.pinned if pinned is None else pinned)
             if mode is not None or id_ not in known:
@@ -65,17 +65,16 @@ def drop(codebase: Codebase, name: str, revision: str | None, ids: Sequence[str]
         return _write(codebase, file, without(codebase, saved, ids))
 
 
-def compact(codebase: Codebase, name: str, revision: str | None, budget: int) -> ContextSet:
+def compact(codebase: Codebase, name: str, revision: str | None, output: Output) -> ContextSet:
     file = SetFile(codebase.root, name)
     with file.editing(revision) as saved:
-        saved = replace(saved, budget=budget)
-        view = View(codebase, file.name, saved, budget)
-        entries = view.compacted(budget)
-        view.check_pins(entries, budget)
-        saved = replace(saved, items=tuple(entries))
-        shown = view.as_set(view.fitted(entries, budget), saved)
+        saved = replace(saved, budget=output.budget)
+        view = SetView(codebase, file.name, saved, output)
+        view.check_pins()
+        shown = view.shown()
+        saved = replace(saved, items=view.compacted(shown))
         file.write(saved)
-        return shown
+        return replace(shown, revision=saved.revision)
 
 
 def restore(codebase: Codebase, name: str, revision: str | None, exported: str) -> ContextSet:
@@ -120,11 +119,11 @@ def _full_ids(codebase: Codebase, saved: Saved, typed: str) -> list[str]:
     places = find_to_add(codebase, typed)
     if len(places) > 1:  # what was dropped from a folder stays dropped
         dropped = Dropped(codebase, undropped(saved.dropped, [typed]))
-        places = [each for each in places if not dropped.has(each.build("list"))] or places
+        places = [each for each in places if not dropped.has(each.item("list"))] or places
     return [place.id for place in places]
 
 
 def _write(codebase: Codebase, file: SetFile, saved: Saved) -> ContextSet:
-    shown = show(codebase, file.name, saved)
+    shown = show(codebase, file.name, saved, Output(None))
     file.write(saved)
     return shown

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from hashlib import blake2b
 from typing import TYPE_CHECKING
 
@@ -15,8 +15,9 @@ from context_aware.model.request import Request
 from context_aware.model.results import Item
 from context_aware.reply.codebase import Codebase, remarked
 from context_aware.reply.excerpt import gaps_in
-from context_aware.reply.places import Place, as_line, find_saved, is_record
-from context_aware.reply.render import item_tokens
+from context_aware.reply.fitter import UNLIMITED
+from context_aware.reply.forms import as_line, first_within
+from context_aware.reply.places import Place, find_saved, is_record
 from context_aware.search.query.text import query_weights
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Entries:
             pinned=item.pinned,
             reasons=item.reasons,
             digest=self.digest(item.id),
-            tokens=item_tokens(replace(item, notes=())) if is_cut else 0,
+            tokens=item.tokens if is_cut else 0,
             gaps=tuple((start - first, end - first) for start, end in gaps),
             marks=tuple(max(line - first, 0) for line in item.marked_lines),
             members=None if members is None else tuple(dict.fromkeys(members)),
@@ -54,7 +55,7 @@ class Entries:
     def digest(self, id_: str) -> str:
         """Empty if the id names nothing."""
         whole = [self._record(Entry(id=id_, mode="full"))] if is_record(id_) else []
-        whole += [] if whole else [place.build("full") for place in self._places(id_)]
+        whole += [] if whole else [place.item("full") for place in self._places(id_)]
         texts = [each.text for each in whole if each]
         return blake2b("\n".join(texts).encode(), digest_size=6).hexdigest() if texts else ""
 
@@ -74,7 +75,7 @@ class Entries:
 
     def _source(self, entry: Entry, place: Place) -> Item:
         codebase, ref, lines = place
-        item = place.build("full" if entry.mode == "excerpt" else entry.mode)
+        item = place.item("full" if entry.mode == "excerpt" else entry.mode)
         if entry.mode == "skeleton" and item.kind == "class":
             item = codebase.item(ref, "skeleton", self._members(entry, place, item))
         if entry.dependencies is not None and not lines:
@@ -93,10 +94,10 @@ class Entries:
             item = item if entry.role == "key" else replace(item, enclosing="")
             return codebase.cut_to(item, [item.start_line + at for at in kept], self._weights)
         marked = [item.start_line + at for at in entry.marks if at in offsets]
-        bare = replace(item, enclosing="")
-        return codebase.cut(bare, ref, entry.tokens, self._weights, marked=marked) or place.build(
-            "list"
+        cut = partial(
+            codebase.cut, replace(item, enclosing=""), ref, weights=self._weights, marked=marked
         )
+        return first_within([cut], entry.tokens) or place.item("list")
 
     def _members(self, entry: Entry, place: Place, item: Item) -> set[int] | None:
         facts, names = place.codebase.facts, entry.members
@@ -119,10 +120,11 @@ class Entries:
     def _record(self, entry: Entry) -> Item | None:
         if not is_record(entry.id):
             return None
-        from context_aware.commands.discover.seeds.records import cut_record, listed
+        from context_aware.commands.discover.seeds.records import listed, record_forms
 
         kind, _, name = entry.id.partition(":")
-        limit = entry.tokens if entry.mode == "excerpt" else None
+        limit = entry.tokens if entry.mode == "excerpt" else UNLIMITED
+        has_text = entry.mode in ("full", "excerpt")
         if kind == "trace":
             item = self._outlines.get(entry.id)
         elif not (change := self._change(_commit_in(name) if kind == "commit" else None)):
@@ -135,12 +137,13 @@ class Entries:
                 return None
             focus = list(zip(entry.marks[::2], entry.marks[1::2], strict=False))
             change = change._replace(focus={patch.path: focus})
-            shown = change.item(patch, limit) if entry.mode in ("full", "excerpt") else None
-            whole = shown or change.item(patch)
-            return shown or (whole and replace(whole, mode="list", text=listed(patch), remark=""))
+            if has_text and (shown := first_within(change.forms(patch), limit)):
+                return shown
+            whole = first_within(change.forms(patch), UNLIMITED)
+            return whole and replace(whole, mode="list", text=listed(patch), remark="")
         if item is None or entry.mode == "full":
             return item
-        return (cut_record(item, limit) if limit else None) or as_line(item)
+        return (first_within(record_forms(item), limit) if has_text else None) or as_line(item)
 
     @cached_property
     def _outlines(self) -> dict[str, Item]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from context_aware.commands.discover.command import Search, packed
+from context_aware.commands.discover.command import Settings, packed
 from context_aware.commands.discover.seeds.added import Added, find_added
 from context_aware.commands.sets import ConflictError
 from context_aware.commands.sets.editing import undropped, without
@@ -27,19 +27,19 @@ def discover_into(
     request: Request,
     add: Sequence[str],
     drop: Sequence[str],
-    search: Search,
+    how: Settings,
 ) -> Pack:
     file = SetFile(codebase.root, name)
-    if search.refine is None:
+    if how.refine is None:
         with file.editing(revision, may_be_new=True) as saved:
-            pack, filled = _filled(codebase, saved, request, add, drop, search)
+            pack, filled = _filled(codebase, saved, request, add, drop, how)
             file.write(filled)
             return pack
     # A model can take minutes, and the lock is that of all sets. So it is free meanwhile.
     for _ in range(_ATTEMPTS):
         with file.editing(revision, may_be_new=True) as before:
             pass
-        pack, filled = _filled(codebase, before, request, add, drop, search)
+        pack, filled = _filled(codebase, before, request, add, drop, how)
         with file.editing(revision, may_be_new=True) as saved:
             if saved == before:
                 file.write(filled)
@@ -53,7 +53,7 @@ def _filled(
     request: Request,
     add: Sequence[str],
     drop: Sequence[str],
-    search: Search,
+    how: Settings,
 ) -> tuple[Pack, Saved]:
     request = saved.request if request == Request() else _settled(codebase, request)
     saved = without(codebase, replace(saved, request=request), drop)
@@ -74,13 +74,19 @@ def _filled(
     if request == Request() and not added:
         raise UsageError("nothing to start from; give a task, a diff, a commit, a trace or ids")
 
-    pack, basket = packed(
-        codebase, request, list(added.values()), Dropped(codebase, dropped), search
+    pack, selection = packed(
+        codebase, request, list(added.values()), Dropped(codebase, dropped), how
     )
-    present, found = {item.id for item in pack.items}, {}
-    for item in basket.chosen:
-        if item.id in present:
-            found[item.id] = entries.entry(item, basket.members.get(item.id))
+    shown = {item.id: item for item in pack.items}
+    ids = [item.id for item in selection.fitter.items]
+    # Keys are offered by their worth for their cost, and saved by their rank.
+    ranked = iter(
+        sorted(
+            (i for i in ids if shown[i].role == "key"), key=lambda i: selection.positions.get(i, 0)
+        )
+    )
+    ids = [next(ranked) if shown[id_].role == "key" else id_ for id_ in ids]
+    found = {id_: entries.entry(shown[id_], selection.members.get(id_)) for id_ in ids}
     # A choice stands, even if this budget shortened the item or its code is gone.
     for id_, entry in kept.items():
         if now := found.get(id_):
@@ -89,7 +95,9 @@ def _filled(
                 entry, digest=now.digest, marks=marks, dependencies=now.dependencies
             )
     listed = (*kept.values(), *(entry for entry in found.values() if entry.id not in kept))
-    return pack, Saved(request=request, budget=search.budget, items=listed, dropped=dropped)
+    return pack, Saved(
+        request=request, budget=selection.fitter.budget, items=listed, dropped=dropped
+    )
 
 
 def _ids(codebase: Codebase, saved: Saved, typed: str) -> list[str]:

@@ -9,10 +9,11 @@ from contextlib import contextmanager, suppress
 from context_aware.commands.sets import ConflictError
 from context_aware.commands.sets.format import FormatError, Saved, parsed, written
 from context_aware.errors import ContextAwareError, IdError, UsageError
+from context_aware.model.notices import Call
 from context_aware.model.results import SetSummary
 from context_aware.repo.files.reading import MAX_FILE_BYTES, UnreadableError, read_bytes
 from context_aware.repo.files.writing import once_closed, replace_file
-from context_aware.text.quoting import brief, command
+from context_aware.text.quoting import brief
 
 # Not in the index's folder, which people delete to start afresh.
 FOLDER = ".agent-context"
@@ -131,8 +132,8 @@ class SetFile:
 
     def _check_exists(self) -> None:
         if self.name not in (names := sorted(_files(self._root))):
-            way_out = f"{command('context', 'list')} shows the sets"
-            raise IdError(f"no set is named {brief(self.name)}; {way_out}", names)
+            way_out = Call("context list"), " shows the sets"
+            raise IdError((f"no set is named {brief(self.name)}; ", *way_out), names)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

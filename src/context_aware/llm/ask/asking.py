@@ -1,6 +1,7 @@
 """A question from start to end. The index is opened for each step, so each sees current code."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Protocol, TypeVar
 
 from msgspec.structs import replace
@@ -12,9 +13,9 @@ from context_aware.llm.ask.exploring import explore
 from context_aware.llm.chat import cost_notice, open_chat
 from context_aware.llm.clipping import clipped
 from context_aware.model.results import Note
-from context_aware.reply.answers import Answer
 from context_aware.reply.codebase import Codebase
-from context_aware.reply.replies import too_small
+from context_aware.reply.fitter import Output, fit, too_small
+from context_aware.reply.replies import Answer
 from context_aware.search.vectors.nearest import Nearest
 from context_aware.store.snapshot import Snapshot
 
@@ -30,9 +31,11 @@ class Index(Protocol):
     def nearest(self, snapshot: Snapshot) -> Nearest: ...
 
 
-def ask(index: Index, question: str, model: str | None, budget: int, save: Save | None) -> Answer:
-    if budget < _SMALLEST_BUDGET:
-        raise too_small(budget, _SMALLEST_BUDGET)
+def ask(
+    index: Index, question: str, model: str | None, output: Output, save: Save | None
+) -> Answer:
+    if (output.budget or _SMALLEST_BUDGET) < _SMALLEST_BUDGET:
+        raise too_small(output.budget, _SMALLEST_BUDGET)
 
     def use(tool: tools.Tool, text: str, room: int) -> str:
         return index.with_codebase(
@@ -45,7 +48,7 @@ def ask(index: Index, question: str, model: str | None, budget: int, save: Save 
     answer = index.with_codebase(lambda codebase: checked(codebase, finding, chat.usage))
     notices = [_saved(question, answer, save)] if save else []
     notices = [*answer.notices, *notices, cost_notice(chat.usage)]
-    return fitted(replace(answer, notices=tuple(notices)), budget)
+    return fit(output, partial(fitted, replace(answer, notices=tuple(notices))))
 
 
 def _saved(question: str, answer: Answer, save: Save) -> str:

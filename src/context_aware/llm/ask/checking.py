@@ -10,12 +10,13 @@ from context_aware.llm.ask.exploring import Finding
 from context_aware.llm.clipping import clipped, without_controls
 from context_aware.llm.settings import ModelError
 from context_aware.model.ids import FILE, Ref
+from context_aware.model.notices import Option
 from context_aware.model.results import Citation, ModelUsage
-from context_aware.reply.answers import Answer, counted_answer
 from context_aware.reply.codebase import Codebase
-from context_aware.reply.replies import too_small
+from context_aware.reply.document import Part, Passage
+from context_aware.reply.fitter import Fitter, Form
+from context_aware.reply.replies import Answer
 from context_aware.search.ids.lookup import Lookup
-from context_aware.text.tokens import count_tokens
 
 _MOST_SOURCES = 12
 _SHORTEST_QUOTE = 30  # characters; a shorter line may be just a name
@@ -28,7 +29,7 @@ _PLACE = re.compile(
     )"""
 )
 _NO_CODE, _NO_PLACE = "[code left out]", "[no such place]"
-_CUT = "The answer is cut for the budget; give a larger --budget."
+_CUT = ("The answer is cut for the budget; give a larger ", Option("budget"), ".")
 
 
 def checked(codebase: Codebase, finding: Finding, usage: ModelUsage) -> Answer:
@@ -52,22 +53,24 @@ def checked(codebase: Codebase, finding: Finding, usage: ModelUsage) -> Answer:
     return Answer(text=text, citations=found, notices=tuple(notices), usage=usage)
 
 
-def fitted(answer: Answer, budget: int) -> Answer:
-    """The text gives way down to a third of the budget, then the later citations."""
-    if (answer := counted_answer(answer)).tokens <= budget:
-        return answer
-    answer = counted_answer(replace(answer, notices=(_CUT, *answer.notices)))
-    while answer.tokens > budget:
-        length, excess = count_tokens(answer.text), answer.tokens - budget
-        text = clipped(answer.text, max(length - excess, length * 3 // 4), "…")
-        if len(answer.citations) > 1 and length <= budget // 3:
-            answer = replace(answer, citations=answer.citations[:-1])
-        elif 1 < len(text) < len(answer.text):
-            answer = replace(answer, text=text)
-        else:
-            raise too_small(budget, answer.tokens)
-        answer = counted_answer(answer)
-    return answer
+def fitted(answer: Answer, fitter: Fitter) -> Answer:
+    """The text is sure of a third of the budget, and gets what the citations leave."""
+    whole = Passage("answer", answer.text)
+    forms: list[Form] = [whole, lambda size: whole._replace(text=clipped(whole.text, size, "…"))]
+    fitter.notice(*answer.notices)
+    fitter.offer(forms, fitter.budget // 3)
+    all(fitter.offer([each]) for each in answer.citations)
+    fitter.offer(forms)
+
+    def assemble(parts: list[Part]) -> Answer:
+        text = "".join(each.text for each in parts if isinstance(each, Passage))
+        return replace(
+            answer, text=text, citations=tuple(c for c in answer.citations if c in parts)
+        )
+
+    return fitter.finish(
+        assemble, lambda: "" if fitter.parts == [whole, *answer.citations] else _CUT
+    )
 
 
 def _without_code(text: str, read: Sequence[str]) -> str:

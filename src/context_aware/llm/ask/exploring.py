@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, json
 
 from context_aware.llm.ask.tools import Tool
-from context_aware.llm.chat import DATA_WARNING, Chat, Message, tokens_of
+from context_aware.llm.chat import DATA_WARNING, Chat, tokens_of
 from context_aware.llm.clipping import clipped
+from context_aware.llm.messages import Message
 from context_aware.llm.settings import TOKENS_VARIABLE
 
 MOST_STEPS = 12

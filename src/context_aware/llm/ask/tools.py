@@ -2,13 +2,15 @@
 
 from typing import Literal
 
-from context_aware.commands import browsing
 from context_aware.commands.map.command import map_of
+from context_aware.commands.query import Query, query
 from context_aware.commands.refs import references
+from context_aware.commands.retrieve import retrieve
 from context_aware.errors import IdError, UsageError
 from context_aware.llm.clipping import clipped
 from context_aware.model.results import Item
 from context_aware.reply.codebase import Codebase
+from context_aware.reply.fitter import Output
 from context_aware.reply.replies import Reply
 from context_aware.search.ids.lookup import LibraryIdError, Lookup
 from context_aware.search.vectors.nearest import Nearest
@@ -24,7 +26,7 @@ def use(codebase: Codebase, nearest: Nearest, tool: Tool, text: str, room: int) 
     """A mistake of the model's is an answer too, so that it can try again."""
     text = text.strip()[:_LONGEST_INPUT]
     try:
-        result = _result(codebase, nearest, tool, text, int(room * _SHARE_BEFORE_NUMBERS))
+        result = _result(codebase, nearest, tool, text, Output(int(room * _SHARE_BEFORE_NUMBERS)))
     except LibraryIdError:
         result = "Error: library code is outside the project, and cannot be read."
     except (IdError, UsageError) as error:
@@ -32,30 +34,18 @@ def use(codebase: Codebase, nearest: Nearest, tool: Tool, text: str, room: int) 
     return clipped(result, room)
 
 
-def _result(codebase: Codebase, nearest: Nearest, tool: Tool, text: str, budget: int) -> str:
+def _result(codebase: Codebase, nearest: Nearest, tool: Tool, text: str, output: Output) -> str:
     if tool == "map":
-        return _written(map_of(codebase, text or None, (), budget))
+        return _written(map_of(codebase, text or None, (), output))
     if not text:
         raise UsageError(f"{tool} needs an input")
     if tool == "refs":
-        return references(codebase, text, 1, budget, []).render("markdown")
+        return references(codebase, text, 1, output).render("markdown")
     if tool == "retrieve":
-        Lookup(codebase.root, codebase.snapshot).find(
-            text
-        )  # unlike `retrieve`, it refuses libraries
-        return _written(browsing.retrieve(codebase, [text], "full", budget))
-    hits = browsing.query(
-        codebase,
-        text,
-        mode="full",
-        kind=None,
-        glob=None,
-        limit=_HITS,
-        is_regex=False,
-        budget=budget,
-        nearest=nearest,
-    )
-    return _written(hits)
+        # Unlike `retrieve`, the look-up refuses libraries.
+        Lookup(codebase.root, codebase.snapshot).find(text)
+        return _written(retrieve(codebase, [text], "full", output))
+    return _written(query(codebase, Query(text, limit=_HITS), nearest, output))
 
 
 def _written(reply: Reply) -> str:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from context_aware.commands.discover.seeds.touched import Versions, touched, without_secrets
 from context_aware.errors import ContextAwareError
 from context_aware.model.facts import NO_PARENT, Symbol
+from context_aware.model.notices import Call
 from context_aware.reply.codebase import Codebase
 from context_aware.repo.files.reading import UnreadableError, read_bytes, split_lines
 from context_aware.repo.git.clones import OWN, folder_of, in_each, named, prefix_of
 from context_aware.repo.git.diffs import Diff, staged_diff, working_diff
 from context_aware.repo.git.patches import Patch, text_of
 from context_aware.repo.git.revisions import check_repository, uncommitted_base
-from context_aware.text.quoting import command
 
 _MOST_PARSED_FILES = 40
 
@@ -40,10 +40,10 @@ def current_change(codebase: Codebase) -> Change:
         raise ContextAwareError("nothing has changed since the last commit; edit or stage a file")
     clone, *others = diffs
     if others and clone != OWN:
-        call = command("--root", folder_of(root, clone), "commit-message")
+        kind, other_way = ("staged ", "") if is_staged else ("", "stage the files of one, or ")
+        text = f"{named(list(diffs))} each have {kind}changes, and a commit goes to one repository;"
         raise ContextAwareError(
-            f"{named(list(diffs))} each have {'staged ' * is_staged}changes, and a commit goes to"
-            f" one repository; {'stage the files of one, or ' * (not is_staged)}name it: {call}"
+            (f"{text} {other_way}name it: ", Call("commit-message", root=folder_of(root, clone)))
         )
     if isinstance(diff := diffs[clone], ContextAwareError):
         raise ContextAwareError(f"in {named([clone])}, {diff}") if clone else diff

@@ -4,11 +4,11 @@ import re
 
 from msgspec import Struct
 
-from context_aware.commands.discover.basket import fair_shares
-from context_aware.llm.chat import DATA_WARNING, Chat, Message, cost_notice, open_chat, tokens_of
-from context_aware.llm.clipping import clipped, without_controls
+from context_aware.llm.chat import DATA_WARNING, Chat, cost_notice, open_chat, tokens_of
+from context_aware.llm.clipping import clipped, fair_shares, without_controls
 from context_aware.llm.commit.change import Change
 from context_aware.llm.commit.draft import draft, listing
+from context_aware.llm.messages import Message
 from context_aware.llm.refine.names import quoted
 from context_aware.llm.settings import ModelError, SetupError
 from context_aware.model.results import CommitMessage

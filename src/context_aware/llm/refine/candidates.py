@@ -5,17 +5,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from context_aware.commands.discover.basket import fair_shares
 from context_aware.graph.callers import users_of
 from context_aware.graph.pagerank import personalised_pagerank
-from context_aware.llm.clipping import clipped
+from context_aware.llm.clipping import clipped, fair_shares
 from context_aware.llm.refine.names import quoted
 from context_aware.model.facts import NO_PARENT, Role
 from context_aware.model.ids import Ref
 from context_aware.reply.codebase import Codebase
 from context_aware.reply.places import Dropped
 from context_aware.search import bm25
-from context_aware.search.ranking.ranker import Ranking
+from context_aware.search.ranking.result import Ranking
 from context_aware.text.tokens import count_tokens
 
 _PUSHES = 3
@@ -93,7 +92,7 @@ class Candidates:
     def _symbols(self, path: str) -> list[Ref]:
         """The likeliest first: those that were ranked, then by the task's words."""
         snapshot, chances = self._codebase.snapshot, self._ranking.symbols
-        weights = self._ranking.evidence.term_weights["all"]
+        weights = self._ranking.term_weights
         scores = {
             ref: bm25.score(passage, weights)
             for ref, passage in bm25.passages(snapshot, path, set(weights)).items()

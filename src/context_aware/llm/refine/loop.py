@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from context_aware.commands.discover.command import Refinement
 from context_aware.errors import warn
-from context_aware.llm.chat import Chat, Message, cost_notice, tokens_of
+from context_aware.llm.chat import Chat, cost_notice, tokens_of
 from context_aware.llm.clipping import clipped, without_controls
+from context_aware.llm.messages import Message
 from context_aware.llm.refine import prompts
 from context_aware.llm.refine.candidates import Candidates
 from context_aware.llm.refine.names import NameTree
 from context_aware.llm.refine.prompts import MOST_FILES, MOST_FOLDERS, MOST_SYMBOLS, Pick
-from context_aware.llm.refine.reranking import reranked
 from context_aware.llm.settings import TOKENS_VARIABLE, ModelError, SetupError
 from context_aware.model.ids import Ref
 from context_aware.reply.codebase import Codebase
 from context_aware.reply.places import Dropped
-from context_aware.search.ranking.ranker import Ranking
+from context_aware.search.ranking.result import Ranking
 from context_aware.text.quoting import brief
 
 MOST_ROUNDS = 4
@@ -44,17 +44,20 @@ def refine(
     if warning:
         warn(warning)
     outcome = warning or f"The model's choice was stable after {loop.rounds} rounds."
-    if loop.files:
-        ranking = reranked(ranking, list(loop.files), list(loop.symbols), loop.candidates)
     reasons = {Ref(path): reason for path, reason in loop.files.items()} | loop.symbols
-    return Refinement(ranking, reasons, (outcome, cost_notice(chat.usage)), chat.usage)
+    # A file of which the model named no symbol has its likeliest one stand for it.
+    covered = {ref.path for ref in loop.symbols}
+    others = [path for path in loop.files if path not in covered]
+    picks = [*loop.symbols, *(next(iter(loop.candidates.symbols(p)), Ref(p)) for p in others)]
+    notices = (outcome, cost_notice(chat.usage))
+    return Refinement(list(loop.files), picks, reasons, notices, chat.usage)
 
 
 class _Loop:
     def __init__(self, chat: Chat, candidates: Candidates, ranking: Ranking) -> None:
         self._chat = chat
-        self._task = clipped(ranking.evidence.task.text, min(_TASK, chat.room // 4))
-        self._words = ranking.evidence.task.sequence
+        self._task = clipped(ranking.task.text, min(_TASK, chat.room // 4))
+        self._words = ranking.task.sequence
         self._seen: set[str] = set()
         self.candidates = candidates
         self.rounds = 0

@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from context_aware.llm.chat import DATA_WARNING, Message
+from context_aware.llm.chat import DATA_WARNING
+from context_aware.llm.messages import Message
 
 MOST_FILES, MOST_FOLDERS, MOST_SYMBOLS = 8, 4, 12
 

@@ -21,8 +21,5 @@ def read_unchecked(root: str, path: str) -> str | None:
     return None if len(data) < size else with_plain_lines(text)
 
 
-glance = read_unchecked  # the name that search/query/pattern.py still imports
-
-
 def _opened(path: str, flags: int) -> int:
     return os.open(path, flags | _FLAGS)

@@ -24,9 +24,6 @@ def hidden_edits(root: str, clone: str, is_wanted: Callable[[str], bool]) -> lis
     return edited
 
 
-overlooked_edits = hidden_edits  # the name that discover's seeds/work.py still imports
-
-
 def is_blob(root: str, path: str, blob: str) -> bool:
     """Git may have changed the line ends on the way to the disk."""
     try:

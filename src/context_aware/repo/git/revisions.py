@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from context_aware.errors import ContextAwareError, UsageError
+from context_aware.model.notices import Option
 from context_aware.repo.files.root import ancestors
 from context_aware.repo.git.clones import folder_of, prefix_of
 from context_aware.repo.git.patches import unquoted
@@ -50,7 +51,7 @@ def check_repository(root: str) -> None:
     if any(map(has_git_entry, ancestors(root))):
         raise ContextAwareError(_UNREADABLE)
     raise ContextAwareError(
-        f"git finds no repository at {root}; diffs and commits need one, so name one with --root"
+        (f"git finds no repository at {root}; diffs and commits need one, so give ", Option("root"))
     )
 
 

@@ -10,13 +10,14 @@ from context_aware.languages import language_named
 from context_aware.languages.core.language import Language
 from context_aware.model.facts import FileEntry, Role, stem_of
 from context_aware.model.ids import KINDS, Ref, file_id, group_id, symbol_id
+from context_aware.model.notices import Call, Option
 from context_aware.repo.files.listing import WHOLE_ROOT, is_within, paths_under
 from context_aware.repo.files.root import relative_path
 from context_aware.search.ids.suffixes import name_and_suffix
 from context_aware.search.query.hits import Filter
 from context_aware.search.query.words import search
 from context_aware.store.snapshot import Snapshot
-from context_aware.text.quoting import brief, command, first_few
+from context_aware.text.quoting import brief, first_few
 from context_aware.text.terms import name_key
 
 LONGEST_ID = 4096
@@ -182,17 +183,15 @@ class Lookup:
     def _fail_on_path(self, typed: str, typed_path: str, name: str = "") -> NoReturn:
         path, parts = self._normal(typed_path), self._snapshot.parts
         if path is None:
-            raise IdError(
-                f"{brief(typed)} is outside the root {self._root}, where paths start;"
-                " write it from there, or use --root"
-            )
+            text = f"{brief(typed)} is outside the root {self._root}, where paths start;"
+            raise IdError((f"{text} write it from there, or use ", Option("root")))
         if path in self._snapshot.stamps:
             reason = self._snapshot.entry(path).problem
             raise IdError(f"{brief(path)} is never served: {reason}")
         if os.path.lexists(os.path.join(self._root, path)):
             if WHOLE_ROOT not in parts and not any(is_within(path, part) for part in parts):
-                way_out = command("index", os.path.join(self._root, path))
-                raise IdError(f"{brief(path)} is outside the indexed parts; run {way_out}")
+                way_out = Call("index", os.path.join(self._root, path))
+                raise IdError((f"{brief(path)} is outside the indexed parts; run ", way_out))
             gaps = (gap for folder, gap in self._snapshot.gaps() if is_within(path, folder))
             cause = next((gap for gap in gaps if gap.is_left_out), _IGNORED)
             raise IdError(f"{brief(path)} is not indexed: {cause}")
@@ -261,5 +260,5 @@ def ambiguous(typed: str, ids: list[str]) -> IdError:
 
 def _unknown(typed: str, ids: list[str]) -> IdError:
     listed = first_few(ids, _CANDIDATES_SHOWN)
-    way_out = f"nearest: {listed}" if ids else "search for it with `context_aware query`"
-    return IdError(f"unknown id {brief(typed)}; {way_out}", ids)
+    way_out = (f"nearest: {listed}",) if ids else ("search for it with ", Call("query"))
+    return IdError((f"unknown id {brief(typed)}; ", *way_out), ids)

@@ -24,9 +24,6 @@ class Filter(NamedTuple):
     has_path: Callable[[str], bool]
 
 
-Scope = Filter
-
-
 def lines_by_symbol(
     symbols: list[Symbol], lines: list[int], kind: Kind | None = None
 ) -> dict[int, list[int]]:

@@ -8,7 +8,7 @@ import regex
 from context_aware.errors import UsageError
 from context_aware.model.facts import Role, Symbol
 from context_aware.model.ids import FILE, Ref
-from context_aware.repo.files.quick_read import glance
+from context_aware.repo.files.quick_read import read_unchecked
 from context_aware.repo.files.reading import read_indexed
 from context_aware.search.query.hits import Filter, Hit, lines_by_symbol
 from context_aware.store.snapshot import Snapshot
@@ -61,7 +61,7 @@ def _search_file(
     root: str, snapshot: Snapshot, path: str, compiled: "regex.Pattern[str]"
 ) -> tuple[str, dict[int, int]]:
     # Checking a file against the index costs more than searching it, and few files match.
-    text = glance(root, path)
+    text = read_unchecked(root, path)
     if text is not None and not compiled.search(text, timeout=_SECONDS_PER_FILE):
         return text, {}
     text = read_indexed(root, snapshot.entry(path))

@@ -12,7 +12,7 @@ from context_aware.search.ranking import file_signals, history_signals, symbol_s
 from context_aware.search.ranking.bundles import bundles_among
 from context_aware.search.ranking.confidence import is_weak
 from context_aware.search.ranking.evidence import Evidence, per_file
-from context_aware.search.ranking.result import Ranking as Ranking
+from context_aware.search.ranking.result import Ranking
 from context_aware.search.ranking.scorer import Weights, fitted_weights, score, softmax, top
 from context_aware.search.ranking.task import Task
 

@@ -17,10 +17,10 @@ _RUNTIMES = re.compile(
 )
 _VERSION = re.compile(r"(?:@v|-)\d+\.\d[^/]*(?=/)|/v\d+(?=/)")
 _MANIFESTS = {
-    (".go",): ("go.mod", r"(?m)^module\s+\"?([^\s\"]+)"),
-    (".rs",): ("Cargo.toml", r"(?m)^\[package\][^\[]*?^name\s*=\s*\"([^\"]+)"),
-    (".php",): ("composer.json", r'"name"\s*:\s*"([^"]+)'),
-    ("js", "jsx", "ts", "tsx", ".vue", ".svelte"): ("package.json", r'"name"\s*:\s*"([^"]+)'),
+    (".go",): "go.mod",
+    (".rs",): "Cargo.toml",
+    (".php",): "composer.json",
+    ("js", "jsx", "ts", "tsx", ".vue", ".svelte"): "package.json",
 }
 
 
@@ -62,15 +62,14 @@ def _package_name(tree: Tree, folder: str, path: str) -> str:
         )
         names = (name, posixpath.basename(folder), tree.root_name)
         return next((n for n in names if tree.has_file(posixpath.join(folder, f"{n}.gemspec"))), "")
-    for endings, (manifest, pattern) in _MANIFESTS.items():
-        if path.endswith(endings):
-            match = re.search(pattern, tree.remember(_text, posixpath.join(folder, manifest)))
-            return match[1] if match else ""
-    return ""
+    manifest = next((name for endings, name in _MANIFESTS.items() if path.endswith(endings)), "")
+    return tree.remember(_declared_name, posixpath.join(folder, manifest)) if manifest else ""
 
 
-def _text(tree: Tree, path: str) -> str:
-    return tree.text(path)
+def _declared_name(tree: Tree, path: str) -> str:
+    from context_aware.manifests import read_manifest
+
+    return read_manifest(path, tree.text(path)).name if tree.has_file(path) else ""
 
 
 def _folders_above(path: str) -> list[str]:

@@ -13,6 +13,7 @@ from platformdirs import user_config_dir
 
 from context_aware.errors import ContextAwareError
 from context_aware.repo.files.reading import digest
+from context_aware.repo.files.writing import replace_file
 from context_aware.search.vectors.models import DEFAULT_MODEL, Model, resolve
 
 
@@ -33,11 +34,9 @@ def choose(root: str, name: str | None) -> Model:
 
 def remember(root: str, marker: str, model: Model) -> None:
     path = _path(root)
-    draft = path.with_suffix(f".{os.getpid()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(json.encode(model))
-        draft.replace(path)
+        replace_file(str(path), json.encode(model))
         Path(marker).touch()
     except OSError as error:
         raise ContextAwareError(f"cannot remember the model: {error}; check permissions") from error

@@ -12,6 +12,7 @@ from platformdirs import user_cache_dir
 from context_aware.errors import StaleFileError
 from context_aware.model.facts import FileEntry
 from context_aware.model.ids import Ref
+from context_aware.model.notices import Call, Notice, joined
 from context_aware.repo.files.reading import digest, read_indexed, split_lines
 from context_aware.search.vectors import models
 from context_aware.search.vectors.loading import load
@@ -25,7 +26,6 @@ from context_aware.search.vectors.texts import (
 )
 from context_aware.store.snapshot import Snapshot
 from context_aware.store.vectors import Block, VectorStore, VectorStoreError
-from context_aware.text.quoting import command
 
 if TYPE_CHECKING:
     from context_aware.search.vectors.int8 import Floats
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 _NEAREST = 200
 _BATCH = 64  # an interruption loses at most one batch
 _MOST_IN_A_SEARCH = 100  # about a second
+_EMBED = Call("index", semantic=True)
 _LONGEST_QUERY = 1500
 
 
@@ -94,12 +95,12 @@ class VectorIndex:
             query = self._of_query(text[:_LONGEST_QUERY])
             stored = self._store.blocks()
         except (ModelError, VectorStoreError) as error:
-            return Similar({}, (f"Searched by words only: {error}.",))
-        way_out = f"{command('index', '--semantic')} embeds them, unless it is still running"
+            return Similar({}, (joined("Searched by words only: ", error.notice, "."),))
+        way_out: Notice = (_EMBED, " embeds them, unless it is still running")
         try:
             stored |= self._catch_up(self._outdated({p: b.version for p, b in stored.items()}))
         except (ModelError, VectorStoreError) as error:
-            way_out = str(error)
+            way_out = error.notice
         current = {
             entry.path: block
             for entry in self._files
@@ -110,7 +111,9 @@ class VectorIndex:
         cosines = _closest(query, {path: b for path, b in current.items() if has_path(path)})
         if lacking := len(self._files) - len(current):
             share = f"{lacking:,} of {len(self._files):,} files lack vectors"
-            return Similar(cosines, (f"{share} and were searched by words only: {way_out}.",))
+            return Similar(
+                cosines, (joined(f"{share} and were searched by words only: ", way_out, "."),)
+            )
         return Similar(cosines)
 
     @cached_property
@@ -172,10 +175,8 @@ class VectorIndex:
         if not int8.is_usable(vectors):
             raise ModelError(f"{name} gave an empty or invalid vector; name another model")
         if self._store.width() not in (None, vectors.shape[1]):
-            raise ModelError(
-                f"the vectors of {name} have changed in length; delete {self._store.path} and run"
-                f" {command('index', '--semantic')}"
-            )
+            text = f"the vectors of {name} have changed in length; delete {self._store.path}"
+            raise ModelError((f"{text} and run ", _EMBED))
         return int8.quantized(vectors)
 
 

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from context_aware.model.ids import Ref
+from context_aware.model.notices import Notice
 
 
 class Similar(NamedTuple):
     cosines: dict[Ref, float]  # of the nearest symbols, best first
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
 
 class Nearest(Protocol):

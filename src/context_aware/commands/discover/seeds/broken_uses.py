@@ -5,19 +5,20 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from context_aware.commands.discover.basket import Basket
 from context_aware.commands.discover.seeds.neighbours import CALLER_TOKENS
 from context_aware.commands.discover.seeds.touched import Versions
+from context_aware.commands.discover.selection import Selection
 from context_aware.graph.callers import module_name, user_at
 from context_aware.graph.resolve.file_view import FileView
 from context_aware.graph.resolve.tree import IndexedTree
 from context_aware.graph.resolve.values import Found, Outside
 from context_aware.model.facts import Import, Use
 from context_aware.model.ids import Ref
+from context_aware.model.notices import Call, Notice
 from context_aware.reply.codebase import Codebase
 from context_aware.repo.git.diffs import Diff
 from context_aware.repo.git.patches import Patch
-from context_aware.text.quoting import code, command
+from context_aware.text.quoting import code
 from context_aware.text.terms import name_key
 
 _MOST_NAMES, _MOST_FILES = 40, 20
@@ -26,18 +27,18 @@ _MOST_PARSED_BYTES = 150_000
 _MOST_IMPORT_CHECKS = 10_000  # changed files, and the files that may import each
 
 
-class Leftover(NamedTuple):
+class BrokenUse(NamedTuple):
     user: Ref
     line: int
     reason: str
 
 
-class Leftovers(NamedTuple):
-    found: list[Leftover]
-    notice: str  # if the search was cut short
+class BrokenUses(NamedTuple):
+    found: list[BrokenUse]
+    notice: Notice  # if the search was cut short
 
 
-def find_leftovers(codebase: Codebase, diff: Diff) -> Leftovers:
+def find_broken_uses(codebase: Codebase, diff: Diff) -> BrokenUses:
     lost = {patch: _lost_words(patch) for patch in diff.patches}
     versions, names = Versions(codebase, _MOST_PARSED_BYTES), list[tuple[str, str]]()
     for patch, words in lost.items():
@@ -47,7 +48,7 @@ def find_leftovers(codebase: Codebase, diff: Diff) -> Leftovers:
             removed = (s for s in symbols if s.short_name in undefined and not s.is_local)
             names += ((each.short_name, patch.clone) for each in removed)
     names = list(dict.fromkeys(names))
-    found, unsearched = list[Leftover](), [name for name, _ in names[_MOST_NAMES:]]
+    found, unsearched = list[BrokenUse](), [name for name, _ in names[_MOST_NAMES:]]
     for name, clone in names[:_MOST_NAMES]:
         naming = codebase.graph.files_with_name(name)
         others = [path for path in naming if codebase.graph.tree.clone_of(path) != clone]
@@ -63,9 +64,9 @@ def find_leftovers(codebase: Codebase, diff: Diff) -> Leftovers:
     found += (each for each in broken if each.user.path not in told)
     unsearched += unchecked
     if not unsearched and not versions.skipped:
-        return Leftovers(found, "")
-    way_out = command("query", "--regex", next(iter(unsearched), "NAME"))
-    return Leftovers(found, f"Not all uses of the removed names were looked for. Next: {way_out}")
+        return BrokenUses(found, "")
+    way_out = Call("query", next(iter(unsearched), "NAME"), regex=True)
+    return BrokenUses(found, ("Not all uses of the removed names were looked for. Next: ", way_out))
 
 
 def _is_defined(codebase: Codebase, word: str, clone: str) -> bool:
@@ -73,13 +74,11 @@ def _is_defined(codebase: Codebase, word: str, clone: str) -> bool:
     return any(clone_of(each.ref.path) == clone for each in codebase.snapshot.named(name_key(word)))
 
 
-def take_leftovers(basket: Basket, leftovers: Leftovers, room: int) -> None:
-    floor = basket.room - room
-    for user, line, reason in leftovers.found:
-        if not basket.mark(user, [line], reason) and not basket.dropped.has_ref(user):
-            basket.deserving.append(basket.codebase.id_of(user))
-            limit = min(CALLER_TOKENS, basket.room - floor)
-            basket.take_around(user, [line], "caller", reason, limit, fill=False)
+def offer_broken_uses(selection: Selection, broken_uses: BrokenUses) -> None:
+    for user, line, reason in broken_uses.found:
+        if not selection.mark(user, [line], reason) and not selection.dropped.has_ref(user):
+            selection.wanted.append(selection.codebase.id_of(user))
+            selection.offer_lines(user, [line], "caller", reason, CALLER_TOKENS, fill=False)
 
 
 def _lost_words(patch: Patch) -> set[str]:
@@ -93,7 +92,7 @@ def _lost_words(patch: Patch) -> set[str]:
 _words = re.compile(r"\w+").findall
 
 
-def _uses(codebase: Codebase, path: str, name: str) -> Iterator[Leftover]:
+def _uses(codebase: Codebase, path: str, name: str) -> Iterator[BrokenUse]:
     view = codebase.graph.resolver.view(path)
     for use in view.usage.uses:
         if name in use.expression.split(".") and not _is_a_namesake(view, use, name):
@@ -101,7 +100,7 @@ def _uses(codebase: Codebase, path: str, name: str) -> Iterator[Leftover]:
                 continue
             user = user_at(view, use.offset)
             reason = f"line {use.line} still uses {code(name)}, which the change removes"
-            yield Leftover(user, use.line, reason)
+            yield BrokenUse(user, use.line, reason)
 
 
 def _is_found(codebase: Codebase, path: str, use: Use, name: str) -> bool:
@@ -139,7 +138,7 @@ def _possible_importers(
 
 def _broken_imports(
     codebase: Codebase, lost: dict[Patch, set[str]], importers: dict[Patch, list[str]]
-) -> Iterator[Leftover]:
+) -> Iterator[BrokenUse]:
     """Imports that lead nowhere now, and did lead to a changed file."""
     snapshot, resolver = codebase.snapshot, codebase.graph.resolver
     gone = _gone(codebase, lost)
@@ -161,7 +160,7 @@ def _broken_imports(
                     moves = is_gone and patch.status == "renamed"
                     fate = f"moves to {code(patch.path)}" if moves else "removes"
                     reason = f"line {statement.line} still imports {what}, which the change {fate}"
-                    yield Leftover(Ref(path), statement.line, reason)
+                    yield BrokenUse(Ref(path), statement.line, reason)
 
 
 def _is_outside(values: Sequence[object]) -> bool:

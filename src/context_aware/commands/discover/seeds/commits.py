@@ -1,14 +1,15 @@
 """`--commit` and `--last-change`: what an author did, beside the code as it is now."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from context_aware.commands.discover.basket import Basket, Start
-from context_aware.commands.discover.seeds.changes import Change, Source, leads, take_change
-from context_aware.commands.discover.seeds.neighbours import take_callers
+from context_aware.commands.discover.seeds.changes import Change, Source, leads, offer_change
+from context_aware.commands.discover.seeds.neighbours import offer_callers
 from context_aware.commands.discover.seeds.records import listing, record
 from context_aware.commands.discover.seeds.touched import Versions, touched
+from context_aware.commands.discover.selection import Selection
 from context_aware.errors import ContextAwareError, UsageError
 from context_aware.model.ids import Ref
+from context_aware.model.notices import Option
 from context_aware.reply.codebase import Codebase
 from context_aware.repo.files.reading import MAX_FILE_BYTES, split_lines
 from context_aware.repo.git.bases import locate_commit
@@ -68,7 +69,7 @@ def change_of(codebase: Codebase, clone: str, hash_: str) -> tuple[Change, Diff]
     return Change(summary, diff.patches, diff.withheld, f"{summary.id}:", commands), diff
 
 
-def from_commit(codebase: Codebase, revision: str) -> Start:
+def from_commit(codebase: Codebase, revision: str) -> Callable[[Selection], None]:
     clone, hash_, notice = locate_commit(codebase.root, codebase.snapshot.history.heads, revision)
     change, diff = change_of(codebase, clone, hash_)
     change = change._replace(patch_share=_PATCH_SHARE)
@@ -93,21 +94,25 @@ def from_commit(codebase: Codebase, revision: str) -> Start:
             else:
                 gone += 1
 
-    def take(basket: Basket, room: int) -> None:
-        basket.notice(notice)
+    def offer(selection: Selection) -> None:
+        selection.fitter.notice(notice)
         if gone:
-            basket.notice(f"Definitions that the commit changed, now gone or renamed: {gone}.")
+            selection.fitter.notice(
+                f"Definitions that the commit changed, now gone or renamed: {gone}."
+            )
         if versions.skipped:
-            basket.notice(f"Files of the commit not matched to today's code: {versions.skipped}.")
-        take_change(basket, change, list(sources.values()), room)
-        basket.later.append(
-            lambda room: take_callers(basket, leads(codebase, sources.values()), room)
+            selection.fitter.notice(
+                f"Files of the commit not matched to today's code: {versions.skipped}."
+            )
+        offer_change(selection, change, list(sources.values()))
+        selection.after_keys.append(
+            lambda: offer_callers(selection, leads(codebase, sources.values()))
         )
 
-    return take
+    return offer
 
 
-def from_last_change(codebase: Codebase, typed: str) -> Start:
+def from_last_change(codebase: Codebase, typed: str) -> Callable[[Selection], None]:
     targets = Lookup(codebase.root, codebase.snapshot).find(typed)
     refs = [each.ref for each in targets]
     if targets[0].lines or len({ref.path for ref in refs}) > 1:
@@ -118,7 +123,7 @@ def from_last_change(codebase: Codebase, typed: str) -> Start:
     check_repository(folder_of(codebase.root, clone))
     touch, is_edited = _last_touch(codebase, clone, refs)
     if touch is None:
-        return lambda basket, room: _take_uncommitted(basket, refs, room)
+        return lambda selection: _offer_uncommitted(selection, refs)
     reason = f"last changed by {touch.hash[:SHORT_HASH]}" + "; edited since" * is_edited
     touch = touch._replace(path=prefix_of(clone) + touch.path)
     change = change_of(codebase, clone, touch.hash)[0]._replace(focus={touch.path: touch.spans})
@@ -130,11 +135,11 @@ def from_last_change(codebase: Codebase, typed: str) -> Start:
         Source(ref, _lines_like(codebase, ref, written), reason, is_whole=True) for ref in refs
     ]
 
-    def take(basket: Basket, room: int) -> None:
-        take_change(basket, change, sources, room)
-        basket.later.append(lambda room: take_callers(basket, refs, room))
+    def offer(selection: Selection) -> None:
+        offer_change(selection, change, sources)
+        selection.after_keys.append(lambda: offer_callers(selection, refs))
 
-    return take
+    return offer
 
 
 def _lines_like(codebase: Codebase, ref: Ref, written: Sequence[str]) -> list[int]:
@@ -145,13 +150,17 @@ def _lines_like(codebase: Codebase, ref: Ref, written: Sequence[str]) -> list[in
     return [number for number, line in lines if line.strip() in telling]
 
 
-def _take_uncommitted(basket: Basket, refs: Sequence[Ref], room: int) -> None:
-    name = brief(basket.codebase.id_of(refs[0]))
-    basket.notice(f"No commit has {name} yet; `--diff` shows the work so far.")
+def _offer_uncommitted(selection: Selection, refs: Sequence[Ref]) -> None:
+    name = brief(selection.codebase.id_of(refs[0]))
+    selection.fitter.notice(
+        (f"No commit has {name} yet; ", Option("diff", True), " shows the work so far.")
+    )
     for ref in refs:
-        basket.deserving.append(basket.codebase.id_of(ref))
-        basket.take_around(ref, (), "changed", "not committed", room // len(refs))
-    basket.subjects |= {ref: 1.0 for ref in refs if basket.shows(ref)}
+        selection.wanted.append(selection.codebase.id_of(ref))
+        selection.offer_lines(
+            ref, (), "changed", "not committed", selection.fitter.budget // (len(refs) + 1)
+        )
+    selection.subjects |= {ref: 1.0 for ref in refs if selection.shows(ref)}
 
 
 def _last_touch(codebase: Codebase, clone: str, refs: Sequence[Ref]) -> tuple[Touch | None, bool]:
@@ -179,7 +188,9 @@ def _last_touch(codebase: Codebase, clone: str, refs: Sequence[Ref]) -> tuple[To
         return None, True
     touch = last_touch(folder, path, [(each.start_line, each.end_line) for each in then])
     if touch is None:
-        raise ContextAwareError(f"git cannot follow the history of {brief(path)}; try `--commit`")
+        raise ContextAwareError(
+            (f"git cannot follow the history of {brief(path)}; try ", Option("commit"))
+        )
     old, new = split_lines(text_of(data or b"")), codebase.lines(refs[0].path)
     before = [old[each.start_line - 1 : each.end_line] for each in then]
     return touch, before != [new[each.start_line - 1 : each.end_line] for each in now]

@@ -5,13 +5,12 @@ from itertools import zip_longest
 
 from msgspec.structs import replace
 
-from context_aware.commands.discover.basket import Basket
-from context_aware.commands.discover.seeds.records import cut_record, record
+from context_aware.commands.discover.seeds.records import record, record_forms
+from context_aware.commands.discover.selection import Selection
 from context_aware.model.ids import Ref
 from context_aware.model.request import Request
 from context_aware.model.results import Item
 from context_aware.reply.codebase import Codebase
-from context_aware.reply.render import item_tokens
 from context_aware.search.traces import Trace, find_traces
 from context_aware.search.traces.folding import Library, Recursion, Step, fold
 from context_aware.search.traces.locating import Located, Origin, locate_all
@@ -33,18 +32,20 @@ def traces_of(request: Request) -> list[Trace]:
     return [*find_traces(request.trace), *find_traces(request.task)]
 
 
-def take_trace(basket: Basket, request: Request, room: int) -> None:
+def offer_trace(selection: Selection, request: Request) -> None:
     """A trace that was given as such: whole functions, as far as the room goes."""
     if not find_traces(request.trace):
-        basket.notice("No stack trace was recognised in the trace's text; it is searched as words.")
-    frames = _take(basket, traces_of(request), room, is_brief=False)
-    shown = [ref for ref in frames if not ref.is_file and basket.shows(ref)]
-    basket.subjects |= {ref: 1 / (at + 1) for at, ref in enumerate(shown[:_MOST_SUBJECTS])}
+        selection.fitter.notice(
+            "No stack trace was recognised in the trace's text; it is searched as words."
+        )
+    frames = _offer(selection, traces_of(request), is_brief=False)
+    shown = [ref for ref in frames if not ref.is_file and selection.shows(ref)]
+    selection.subjects |= {ref: 1 / (at + 1) for at, ref in enumerate(shown[:_MOST_SUBJECTS])}
 
 
-def take_quoted_traces(basket: Basket, traces: list[Trace], room: int) -> None:
+def offer_quoted_traces(selection: Selection, traces: list[Trace]) -> None:
     """Traces in a task's text: only the lines around each failing one."""
-    _take(basket, traces, min(room, basket.room), is_brief=True)
+    _offer(selection, traces, is_brief=True)
 
 
 def outlines(codebase: Codebase, traces: Sequence[Trace]) -> list[tuple[Item, list[Located]]]:
@@ -62,50 +63,52 @@ def _places(trace: Trace) -> tuple[object, ...]:
     return tuple((frame.path, frame.line, frame.function) for frame in trace.frames)
 
 
-def _take(basket: Basket, traces: list[Trace], room: int, is_brief: bool) -> list[Ref]:
+def _offer(selection: Selection, traces: list[Trace], is_brief: bool) -> list[Ref]:
     """Returns the frames, the innermost first."""
-    codebase, floor = basket.codebase, basket.room - room
+    codebase, fitter = selection.codebase, selection.fitter
     if (count := len(set(map(_places, traces)))) > _MOST_TRACES:
-        basket.notice(f"Only the first {_MOST_TRACES} of {count} stack traces are followed.")
+        selection.fitter.notice(
+            f"Only the first {_MOST_TRACES} of {count} stack traces are followed."
+        )
     found = outlines(codebase, traces)
     stacks = [[each for each in located if each.ref] for _, located in found]
+    limit = int(fitter.room * _OUTLINE_SHARE) // max(len(found), 1)
     for outline, _ in found:
-        if not basket.dropped.has(outline):
-            limit = int(room * _OUTLINE_SHARE) // len(found)
-            basket.deserving.append(outline.id)
-            basket.take(cut_record(outline, limit), None, limit)
+        if not selection.dropped.has(outline):
+            selection.wanted.append(outline.id)
+            selection.offer(record_forms(outline), None, limit)
 
     frames: dict[Ref, list[Located]] = {}
     for each in filter(None, (f for turn in zip_longest(*map(reversed, stacks)) for f in turn)):
-        if each.ref and not basket.dropped.has_ref(each.ref):
+        if each.ref and not selection.dropped.has_ref(each.ref):
             frames.setdefault(each.ref, []).append(each)
     for each in (frame for stack in stacks for frame in stack):
         if each.ref:
-            basket.places.setdefault(codebase.id_of(each.ref), len(basket.places) + 1)
+            selection.positions.setdefault(codebase.id_of(each.ref), len(selection.positions) + 1)
 
     for position, (ref, visits) in enumerate(frames.items()):
         lines = list(dict.fromkeys(each.line for each in visits if each.line))
-        reason, left = _reason(codebase, ref, lines), basket.room - floor
-        if basket.mark(ref, lines, reason) or (not lines and (is_brief or ref.is_file)):
+        reason, left = _reason(codebase, ref, lines), fitter.room
+        if selection.mark(ref, lines, reason) or (not lines and (is_brief or ref.is_file)):
             continue  # with no line to show, the outline's id says as much
         if ref.is_file:
-            _take_top_level(basket, ref, lines, left)
+            _offer_top_level(selection, ref, lines)
             continue
-        basket.deserving.append(codebase.id_of(ref))
+        selection.wanted.append(codebase.id_of(ref))
         limit = min(_WINDOW_TOKENS + _REASON_TOKENS // 2 * (len(lines) > 1), left)
         if not is_brief:
             # The outer frames keep room for their windows, up to half of what is left.
             spared = min(_WINDOW_TOKENS * (len(frames) - position - 1), left // 2)
             limit = max(limit, left - spared)
-            if item_tokens(codebase.item(ref, "full")) + _REASON_TOKENS > limit:
+            if fitter.cost(codebase.item(ref, "full")) + _REASON_TOKENS > limit:
                 limit = min(limit, _LONG_WINDOW_TOKENS)
-        basket.take_around(ref, lines, "frame", reason, limit, fill=limit > 2 * _WINDOW_TOKENS)
+        selection.offer_lines(ref, lines, "frame", reason, limit, fill=limit > 2 * _WINDOW_TOKENS)
     return list(frames)
 
 
-def _take_top_level(basket: Basket, file: Ref, lines: Sequence[int], room: int) -> None:
+def _offer_top_level(selection: Selection, file: Ref, lines: Sequence[int]) -> None:
     """Code in no function: the whole file would mostly repeat other frames."""
-    codebase, floor, last = basket.codebase, basket.room - room, 0
+    codebase, last = selection.codebase, 0
     for line in sorted(lines):
         first = max(line - _TOP_LEVEL_LINES, last + 1)
         if line > last:
@@ -115,9 +118,9 @@ def _take_top_level(basket: Basket, file: Ref, lines: Sequence[int], room: int) 
                 codebase.line_range(file.path, first, last), role="frame", marked_lines=marks
             )
             item = replace(item, reasons=(_reason(codebase, file, marks),))
-            basket.places[item.id] = basket.places[codebase.id_of(file)]
-            basket.deserving.append(item.id)
-            basket.take(item, None, basket.room - floor)
+            selection.positions[item.id] = selection.positions[codebase.id_of(file)]
+            selection.wanted.append(item.id)
+            selection.offer([item])
 
 
 def _reason(codebase: Codebase, ref: Ref, lines: Sequence[int]) -> str:

@@ -1,12 +1,13 @@
 """Items that are not source: a change's summary, the patch of one file, a trace's outline."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from msgspec.structs import replace
 
 from context_aware.model.results import Item, RecordKind
-from context_aware.reply.render import item_tokens
+from context_aware.reply.fitter import Form
 from context_aware.repo.git.patches import NOT_READ, Line, Patch
 from context_aware.text.quoting import around
 from context_aware.text.tokens import count_tokens
@@ -15,7 +16,7 @@ _LONGEST_LINE = 300
 _MOST_LINES = 4000  # a patch is never shown longer, so the rest need not be counted
 _MOST_LISTED = 30
 _PIECE_LINES = 8
-_HEADER_TOKENS = 25
+_HEADER_TOKENS, _GAP_TOKENS = 25, 10
 
 
 def record(kind: RecordKind, name: str, lines: Sequence[str], path: str = "") -> Item:
@@ -32,21 +33,21 @@ def record(kind: RecordKind, name: str, lines: Sequence[str], path: str = "") ->
     )
 
 
-def cut_record(item: Item, limit: int) -> Item | None:
-    """Keeps the start; and of a trace, which fails at its end, the first line and the end."""
-    if item_tokens(item) <= limit:
-        return item
+def record_forms(item: Item) -> list[Form]:
+    """A cut keeps the start; and of a trace, which fails at its end, the first line and the end."""
     first, *lines = item.text.split("\n")
+    is_trace = item.kind == "trace"
 
-    def cut(count: int) -> Item:
+    def cut(size: int) -> Item | None:
+        ordered = [first, *(reversed(lines) if is_trace else lines)][:size]
+        totals = list(accumulate(count_tokens(each + "\n") for each in ordered))
+        if not 0 <= (count := bisect_right(totals, size - _GAP_TOKENS) - 1) < len(lines):
+            return None
         gap = f"… {len(lines) - count} lines left out for the budget"
-        kept = (
-            [gap, *lines[len(lines) - count :]] if item.kind == "trace" else [*lines[:count], gap]
-        )
+        kept = [gap, *lines[len(lines) - count :]] if is_trace else [*lines[:count], gap]
         return replace(item, mode="excerpt", text="\n".join([first, *kept]))
 
-    fitting = bisect_right(range(min(len(lines), limit)), limit, key=lambda n: item_tokens(cut(n)))
-    return cut(fitting - 1) if fitting else None
+    return [item, cut]
 
 
 def is_unread(patch: Patch) -> bool:
@@ -66,26 +67,18 @@ def listed(patch: Patch) -> str:
     return f"{patch.status} {name} {about}".rstrip()
 
 
-def patch_item(
-    patch: Patch,
-    id_: str,
-    whole: str,
-    limit: int | None = None,
-    focus: Sequence[tuple[int, int]] = (),
-) -> Item | None:
+def patch_forms(
+    patch: Patch, id_: str, whole: str, focus: Sequence[tuple[int, int]] = ()
+) -> Iterator[Form]:
     """`whole` is the command that shows all. A cut keeps the lines nearest the `focus`."""
     about = {"modified": "", "renamed": "renamed"}.get(patch.status, f"{patch.status} file")
     item = replace(record("diff", patch.path, (), patch.path), id=id_, remark=about)
     lines = patch.lines
     if len(lines) <= _MOST_LINES:
-        complete = replace(item, text=_hunks(lines))
-        if limit is None or item_tokens(complete) <= limit:
-            return complete
+        yield replace(item, text=_hunks(lines))
     remark = "; ".join(filter(None, (about, f"cut: {whole} shows all")))
-    item = replace(item, mode="excerpt", remark=remark)
-    item = replace(item, marked_lines=tuple(line for span in focus for line in span))
-    limit = limit or 10 * _MOST_LINES
-    room = limit - item_tokens(item)
+    marks = tuple(line for span in focus for line in span)
+    item = replace(item, mode="excerpt", remark=remark, marked_lines=marks)
 
     def distance(start: int) -> int:
         piece = [line.new for line in lines[start : start + _PIECE_LINES] if line.text[0] != " "]
@@ -97,19 +90,19 @@ def patch_item(
         for start in range(0, len(lines), _PIECE_LINES)
         if any(line.text[0] != " " for line in lines[start : start + _PIECE_LINES])
     ]
-    kept: list[int] = []
-    for start in sorted(starts, key=distance):
-        room -= count_tokens(_hunks(lines[start : start + _PIECE_LINES]))
-        room += _HEADER_TOKENS * (start - _PIECE_LINES in kept)
-        if room < 0 and kept:
-            break
-        kept.append(start)
-    while kept:
+
+    def cut(size: int) -> Item | None:
+        kept, size = set[int](), min(size, 10 * _MOST_LINES)
+        for start in sorted(starts, key=distance):
+            size -= count_tokens(_hunks(lines[start : start + _PIECE_LINES]))
+            size += _HEADER_TOKENS if start - _PIECE_LINES in kept else 0
+            if size < 0:
+                break
+            kept.add(start)
         shown = [line for start in sorted(kept) for line in lines[start : start + _PIECE_LINES]]
-        if item_tokens(cut := replace(item, text=_hunks(shown))) <= limit:
-            return cut
-        kept.pop()
-    return None
+        return replace(item, text=_hunks(shown)) if shown else None
+
+    yield cut
 
 
 def _hunks(lines: Sequence[Line]) -> str:

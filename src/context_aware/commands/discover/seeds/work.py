@@ -1,17 +1,18 @@
 """`--diff`: the work so far, committed or not."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from context_aware.commands.discover.basket import Basket, Start
-from context_aware.commands.discover.seeds.broken_uses import find_leftovers, take_leftovers
-from context_aware.commands.discover.seeds.changes import Change, Source, leads, take_change
-from context_aware.commands.discover.seeds.neighbours import take_callers, take_companions
+from context_aware.commands.discover.seeds.broken_uses import find_broken_uses, offer_broken_uses
+from context_aware.commands.discover.seeds.changes import Change, Source, leads, offer_change
+from context_aware.commands.discover.seeds.neighbours import offer_callers, offer_companions
 from context_aware.commands.discover.seeds.records import is_unread, listing, record
 from context_aware.commands.discover.seeds.touched import touched, without_secrets
+from context_aware.commands.discover.selection import Selection
 from context_aware.model.ids import Ref
+from context_aware.model.notices import Option
 from context_aware.reply.codebase import Codebase
-from context_aware.repo.git.assume_unchanged import overlooked_edits
+from context_aware.repo.git.assume_unchanged import hidden_edits
 from context_aware.repo.git.bases import find_bases
 from context_aware.repo.git.clones import OWN, folder_of, in_each, named
 from context_aware.repo.git.diffs import Diff, working_diff
@@ -61,19 +62,17 @@ def _commits(folder: str, base: Base, most: int) -> list[str]:
     return lines + ["and earlier commits"] * (len(subjects) > most)
 
 
-def from_work(codebase: Codebase, revision: str) -> Start:
+def from_work(codebase: Codebase, revision: str) -> Callable[[Selection], None]:
     snapshot = codebase.snapshot
     change, diff, notices = work_so_far(codebase, revision)
 
     def has_text(path: str) -> bool:
         return path in snapshot.roles and snapshot.entry(path).has_text
 
-    found = in_each(
-        change.git_commands, lambda each: overlooked_edits(codebase.root, each, has_text)
-    )
-    if overlooked := {path for _, paths in found for path in paths}:
+    found = in_each(change.git_commands, lambda each: hidden_edits(codebase.root, each, has_text))
+    if hidden := {path for _, paths in found for path in paths}:
         notices.append(
-            f"Edits in {named(sorted(overlooked))} are left out, since git is told to overlook them"
+            f"Edits in {named(sorted(hidden))} are left out, since git is told to overlook them"
             " (assume-unchanged or skip-worktree)."
         )
     sources, patches = [], []
@@ -84,7 +83,7 @@ def from_work(codebase: Codebase, revision: str) -> Start:
             sources.append(Source(Ref(patch.path), (), "new file"))
             continue
         patches.append(patch)
-        if patch.path in overlooked:
+        if patch.path in hidden:
             continue  # its lines are not those on disk
         if is_indexed and patch.lines and (symbols := snapshot.outline(patch.path).symbols):
             for position, lines in touched(patch, symbols, codebase.lines(patch.path)).items():
@@ -92,21 +91,22 @@ def from_work(codebase: Codebase, revision: str) -> Start:
 
     paths = [each.old_path for each in change.patches]
     all_paths = {*paths, *(each.path for each in change.patches)}
-    leftovers = find_leftovers(codebase, diff)
+    broken_uses = find_broken_uses(codebase, diff)
 
-    def take(basket: Basket, room: int) -> None:
-        for notice in notices:
-            basket.notice(notice)
-        if not (change.patches or change.withheld or diff.failures or overlooked):
-            basket.notice("Nothing has changed; `--base REV` compares with another commit.")
-        basket.notice(leftovers.notice)
-        take_change(basket, change._replace(patches=patches), sources, room)
+    def offer(selection: Selection) -> None:
+        selection.fitter.notice(*notices)
+        if not (change.patches or change.withheld or diff.failures or hidden):
+            selection.fitter.notice(
+                ("Nothing has changed; ", Option("base", "REV"), " compares with another commit.")
+            )
+        selection.fitter.notice(broken_uses.notice)
+        offer_change(selection, change._replace(patches=patches), sources)
         # What the change has broken comes back for more room before any support is added.
-        basket.last.insert(0, lambda room: take_leftovers(basket, leftovers, room))
-        basket.later += [
-            lambda room: take_leftovers(basket, leftovers, room),
-            lambda room: take_companions(basket, paths, all_paths, room),
-            lambda room: take_callers(basket, leads(codebase, sources), room),
+        selection.after_tests.insert(0, lambda: offer_broken_uses(selection, broken_uses))
+        selection.after_keys += [
+            lambda: offer_broken_uses(selection, broken_uses),
+            lambda: offer_companions(selection, paths, all_paths),
+            lambda: offer_callers(selection, leads(codebase, sources)),
         ]
 
-    return take
+    return offer

@@ -1,0 +1,102 @@
+"""What a pack holds so far. It keeps out what is dropped or shown already."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import get_args
+
+from msgspec.structs import replace
+
+from context_aware.model.ids import Ref
+from context_aware.model.results import Item, PackRole
+from context_aware.reply.codebase import Codebase, is_shown
+from context_aware.reply.fitter import UNLIMITED, Fitter, Form
+from context_aware.reply.forms import around_marks, in_mode
+from context_aware.reply.places import Dropped
+
+Step = Callable[[], None]  # makes offers, within the room that its caller allows
+
+
+class Selection:
+    def __init__(self, codebase: Codebase, fitter: Fitter, dropped: Dropped) -> None:
+        self.codebase = codebase
+        self.fitter = fitter
+        self.dropped = dropped
+        self.taken: set[Ref] = set()
+        self.subjects: dict[Ref, float] = {}  # what tests and dependencies are looked for
+        self.after_keys: list[Step] = []
+        self.after_tests: list[Step] = []
+        self.members: dict[str, list[str]] = {}  # the names that a class's skeleton shows
+        self.wanted: list[str] = []  # the ids whose source a larger budget would show
+        self.positions: dict[str, int] = {}  # within a role, where that is not as offered
+        self.verdicts: Mapping[Ref, str] = {}  # why a model chose a symbol or a file
+
+    def offer(
+        self, forms: Iterable[Form], ref: Ref | None = None, limit: float = UNLIMITED
+    ) -> Item | None:
+        def checked(form: Form) -> Form | None:
+            if callable(form):
+                return lambda size: self._checked(form(size), ref)
+            return self._checked(form, ref)
+
+        item = self.fitter.offer(filter(None, map(checked, forms)), limit)
+        if item and ref:
+            self.taken.add(ref)
+        return item if isinstance(item, Item) else None
+
+    def _checked(self, item: object, ref: Ref | None) -> Item | None:
+        if not isinstance(item, Item) or self.dropped.has(item):
+            return None
+        if ref and item.mode in ("full", "excerpt") and self.dropped.is_partly_in(item):
+            item = in_mode(self.codebase, item, ref, "skeleton", "a part of it is dropped")
+        of_file = self.verdicts.get(Ref(item.path)) if item.role == "key" else None
+        if ref and (verdict := self.verdicts.get(ref, of_file)):
+            item = replace(item, reasons=(verdict, *item.reasons))
+        if before := self.fitter.item(item.id):
+            if before.role != item.role:
+                return None
+            item = _marked(item, before.marked_lines, before.reasons)
+        return item
+
+    def shows(self, ref: Ref) -> bool:
+        return ref in self.taken or is_shown(self.codebase.item(ref, "list"), self.fitter.items)
+
+    def offer_lines(
+        self,
+        ref: Ref,
+        lines: Collection[int],
+        role: PackRole,
+        reason: str,
+        limit: float,
+        *,
+        fill: bool = True,
+    ) -> Item | None:
+        """Whole if that fits the limit, else cut to these lines."""
+        item = self.codebase.with_enclosing(self.codebase.item(ref, "full"), ref)
+        item = replace(item, role=role, reasons=(reason,), marked_lines=tuple(sorted(lines)))
+        return self.offer(around_marks(self.codebase, item, ref, fill=fill), ref, limit)
+
+    def mark(self, ref: Ref, lines: Collection[int], reason: str) -> bool:
+        """Adds a reason to the item that shows `ref` already. False if there is none."""
+        inner = self.codebase.item(ref, "list")
+        for item in self.fitter.items:
+            if item.id == inner.id or is_shown(inner, [item]):
+                self.fitter.offer([_marked(item, lines, [reason])])
+                return True
+        return False
+
+
+def _marked(item: Item, lines: Collection[int], reasons: Sequence[str]) -> Item:
+    return replace(
+        item,
+        reasons=tuple(dict.fromkeys([*item.reasons, *reasons])),
+        marked_lines=tuple(sorted({*item.marked_lines, *lines})),
+    )
+
+
+def in_reading_order(chosen: Sequence[Item], positions: Mapping[str, int]) -> list[Item]:
+    """Models attend most to the end, so support comes first and the best key last."""
+    ordered = sorted(chosen, key=lambda item: positions.get(item.id, 0))
+    keys = [item for item in ordered if item.role == "key"]
+    paths = list(dict.fromkeys(item.path for item in keys))
+    keys.sort(key=lambda item: paths.index(item.path))
+    others = [item for item in ordered if item.role != "key"]
+    return sorted(others, key=lambda item: get_args(PackRole).index(item.role)) + keys[::-1]

@@ -1,0 +1,99 @@
+"""`retrieve`: items in the order in which they are asked for, as far as the budget goes."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from context_aware.commands.notes import include_notes
+from context_aware.commands.scope import scope_notices
+from context_aware.model.notices import Call, Notice, Option
+from context_aware.model.results import Item, Mode
+from context_aware.reply.codebase import Codebase, check_size, remarked
+from context_aware.reply.fitter import Fitter, Form, Output, fit
+from context_aware.reply.forms import shortened
+from context_aware.reply.places import Place, find_places
+from context_aware.reply.replies import Reply
+from context_aware.text.tokens import count_tokens
+
+FEWER_DEPENDENCIES = (12, 3, 0)
+_IDS_IN_A_NOTICE = 3
+_FILES_WITH_DEPENDENCIES = 20  # in a larger folder they would outweigh the skeletons
+_NO_DEPENDENCIES = "A large folder comes without dependencies; retrieve a file for its own."
+
+
+def retrieve(codebase: Codebase, ids: Sequence[str], mode: Mode, output: Output) -> Reply:
+    wanted: dict[str, tuple[Place | Item, bool]] = {}
+    notices: list[Notice] = []
+    for typed in dict.fromkeys(ids):
+        found = find_places(codebase, typed)
+        ours = [each.ref for each in found if isinstance(each, Place) and each.codebase is codebase]
+        if output.budget is None and mode != "list":
+            check_size(codebase, typed, ours, "give a ", Option("budget"))
+        if is_folder := len(ours) > 1 and ours[0].is_file:
+            notices += scope_notices(codebase.snapshot)  # it may reach beyond the indexed parts
+        is_bare = is_folder and len(ours) > _FILES_WITH_DEPENDENCIES
+        if is_bare and mode != "list":
+            notices.append(_NO_DEPENDENCIES)
+        wanted |= {each.id: (each, is_bare) for each in found}
+
+    def build(fitter: Fitter) -> Reply:
+        fitter.notice(*notices)
+        include_notes(fitter, codebase)
+        for each, is_bare in wanted.values():
+            forms = _forms(each, mode, is_bare) if isinstance(each, Place) else _listing(each)
+            if not fitter.offer(forms):
+                break
+        return finish(fitter, list(wanted), mode)
+
+    return fit(output, build)
+
+
+def finish(fitter: Fitter, wanted: Sequence[str], mode: Mode, about: str = "") -> Reply:
+    """The items in the order of the ids that were `wanted`, and a notice of the others."""
+
+    def omitted() -> list[str]:
+        return [each for each in wanted if not fitter.item(each)]
+
+    def omission() -> Notice:
+        if not (ids := omitted()):
+            return ""
+        options = {} if mode == "full" else {"mode": mode}
+        call = Call("retrieve", *ids[:_IDS_IN_A_NOTICE], **options)
+        rest = ("; a larger ", Option("budget"), " gets more") if ids[_IDS_IN_A_NOTICE:] else ()
+        return (f"{len(ids)} more left out for the budget{about}. Next: ", call, *rest, ".")
+
+    def assemble(parts: Sequence[object]) -> Reply:
+        items = {each.id: each for each in parts if isinstance(each, Item)}
+        return Reply(items=tuple(items[i] for i in wanted if i in items), omitted=tuple(omitted()))
+
+    return fitter.finish(assemble, omission)
+
+
+def _forms(place: Place, mode: Mode, is_bare: bool) -> Iterator[Form]:
+    from context_aware.commands.callers import with_callers  # `query` starts faster without
+
+    codebase, ref, lines = place
+    if lines:
+        yield (item := place.item("full"))
+        yield partial(codebase.cut, item, ref)
+        return
+    whole = item = codebase.with_enclosing(codebase.item(ref, mode), ref)
+    if item.kind == "function" and mode != "list" and not item.library:
+        whole = with_callers(codebase, item, ref)
+    yield whole if is_bare else codebase.with_dependencies(whole, ref)
+    if not is_bare:
+        yield from (codebase.with_dependencies(item, ref, most) for most in FEWER_DEPENDENCIES)
+    yield from shortened(codebase, item, ref, counts=() if is_bare else FEWER_DEPENDENCIES)
+
+
+def _listing(folder: Item) -> list[Form]:
+    """A library's folder."""
+    names = folder.text.split("\n")
+
+    def first_names(size: int) -> Item:
+        count = len(names) * size // (count_tokens(folder.text) + 1)
+        remark = f"cut to {count} of {len(names)} names for the budget"
+        return remarked(replace(folder, mode="excerpt", text="\n".join(names[:count])), remark)
+
+    return [folder, first_names]

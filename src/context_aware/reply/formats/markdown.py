@@ -1,0 +1,112 @@
+"""Markdown, in which all of the user's text is in code spans or fences."""
+
+import posixpath
+
+from context_aware.model.results import Citation, Item, Note
+from context_aware.reply.document import (
+    NAME_GROUPS,
+    REFERENCE_GROUPS,
+    Document,
+    Name,
+    Part,
+    Passage,
+    Row,
+)
+from context_aware.reply.formats import lines_of, parts_of, printable, remark_of
+from context_aware.text.quoting import backtick_fence, code
+
+
+def render(document: Document) -> str:
+    blocks = [f"> {notice}" for notice in document.notices]
+    blocks += _references(document) if document.subject else map(write, parts_of(document, Item))
+    if notes := parts_of(document, Note):
+        blocks.append("\n".join(["### Notes", *map(write, notes)]))
+    blocks += map(write, parts_of(document, Passage))
+    blocks.append("\n".join(map(write, parts_of(document, Citation))))
+    return printable("\n\n".join(filter(None, blocks)))
+
+
+def write(part: Part) -> str:
+    match part:
+        case Item():
+            return _item(part)
+        case Note():
+            return _note(part)
+        case Passage("task", text):
+            return f"### Task\n{_fenced(text, 'text')}"
+        case Passage():
+            return _fenced(part.text, "text")
+        case Citation():
+            return f"- {code(f'{part.path}:{part.line}')} {code(part.id)}"
+        case Name():
+            return code(part.text)
+    first, lines = part.references[0], " ".join(str(each.line) for each in part.references)
+    place = f"{code(part.path)} line" if part.path else "line"
+    depth = f", depth {first.depth}" if first.depth > 1 else ""
+    return f"- {code(first.id)}, {place} {lines}, {first.confidence}{depth}"
+
+
+def heading(part: Part) -> str:
+    return ""
+
+
+def _references(document: Document) -> list[str]:
+    blocks = [f"## {code(document.subject)}"]
+    for group in REFERENCE_GROUPS:
+        rows = [write(row) for row in parts_of(document, Row) if row.group == group]
+        blocks.append("\n".join([f"### {group.title()}", *(rows or [_why_empty(document, group)])]))
+    for group in NAME_GROUPS:
+        if names := [write(name) for name in parts_of(document, Name) if name.group == group]:
+            blocks.append(f"{group.capitalize().replace('_', ' ')}: {', '.join(names)}")
+    return blocks
+
+
+def _why_empty(document: Document, group: str) -> str:
+    if group == "callers" and any(row.group == "tests" for row in parts_of(document, Row)):
+        return "See the tests below."
+    is_unfinished = not document.is_complete and group in ("callers", "importers", "tests")
+    return "None before the search stopped." if is_unfinished else "None found."
+
+
+def _item(item: Item) -> str:
+    facts = [lines_of(item) and f"lines {lines_of(item)}", item.role or "", item.library]
+    facts.append("pinned" if item.pinned else "")
+    why = "; ".join(filter(None, (*item.reasons, remark_of(item))))
+    if item.mode == "list":
+        parts = [code(item.id), *facts, code(item.text) if item.text else "", why]
+        return "\n".join(["- " + ", ".join(filter(None, parts)), *map(_note, item.notes)])
+    inside = f"inside {code(item.enclosing)}" if item.enclosing else ""
+    suffix = "diff" if item.kind == "diff" else posixpath.splitext(item.path)[1][1:]
+    lines = [
+        f"### {code(item.id)}",
+        ", ".join(filter(None, (*facts, item.mode, inside, why))),
+        _fenced(item.text, suffix if suffix.isalnum() else ""),
+    ]
+    listed = (
+        ("Uses", item.dependencies),
+        ("External", [e for e in item.external if e not in item.missing + item.without_source]),
+        ("Missing (not installed)", item.missing),
+        ("Installed without source", item.without_source),
+        ("Unresolved", item.unresolved),
+    )
+    lines += (f"{label}: {', '.join(map(code, names))}" for label, names in listed if names)
+    if item.more_dependencies:
+        lines.append(f"{item.more_dependencies} more dependencies")
+    if item.callers is not None:
+        callers = [f"{code(each.id)} line {each.line} ({each.confidence})" for each in item.callers]
+        if item.has_more_callers:
+            callers.append("there may be more: see `refs`")
+        lines.append(f"Callers: {', '.join(callers) or 'none found'}")
+    return "\n".join([*lines, *map(_note, item.notes)])
+
+
+def _note(note: Note) -> str:
+    listed = (("on", note.on), ("stale, since this changed:", note.stale), ("gone:", note.gone))
+    facts = [f"Note {note.id}", note.topic and f"topic {code(note.topic)}"]
+    facts += (f"{label} {', '.join(map(code, ids))}" for label, ids in listed if ids)
+    return f"\n{'; '.join(filter(None, facts))}\n{_fenced(note.text, 'text')}"
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = backtick_fence(text, 3)
+    return f"{fence}{language}\n{text}\n{fence}"
