@@ -9,7 +9,6 @@ from typing import Any, BinaryIO, TypeVar, get_args
 import click
 
 from context_aware.arguments import MAX_TEXT_LENGTH
-from context_aware.cli.agents.clients import CLIENTS
 from context_aware.cli.progress import ProgressBar
 from context_aware.cli.status import describe, summary
 from context_aware.errors import ContextAwareError
@@ -182,34 +181,6 @@ def map_(path: str | None, focus: tuple[str, ...], budget: int, format: Format) 
     with _project() as project:
         reply = project.map(path, focus=focus, budget=budget)
     _print(reply.render(format))
-
-
-@cli.command(short_help="Mark a folder as a root, or set up a coding agent.")
-@click.argument("path", required=False)
-@click.option(
-    "--agent",
-    type=click.Choice(list(CLIENTS)),
-    multiple=True,
-    help="Add the MCP server and a few lines of guidance to this agent's files. Repeatable.",
-)
-@click.option("--remove", is_flag=True, help="Take them out again.")
-@root_option
-def init(path: str | None, agent: tuple[str, ...], remove: bool) -> None:
-    """Create an empty index, as every command would; or set up a coding agent.
-
-    PATH is the root, like --root. Commands run in it or below it then use that root.
-    """
-    if path and _ROOT in click.get_current_context().meta:
-        raise click.UsageError("Give PATH or --root, not both.")
-    if remove and not agent:
-        raise click.UsageError("--remove needs --agent NAME.")
-    with _project(path) as project:
-        if agent:
-            from context_aware.cli.agents.setup import set_up
-
-            _print(set_up(project, agent, remove=remove))
-        else:
-            _print(f"The index of {project.root} is at {project.init()}")
 
 
 @cli.command()
