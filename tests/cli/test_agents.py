@@ -1,9 +1,18 @@
 import json
+import os
+import re
+import subprocess
 import sys
+import sysconfig
 import tomllib
+import venv
+from pathlib import Path
 
 import pytest
 from support import run, write
+
+import context_aware
+from context_aware.cli.agents.clients import VARIABLES
 
 AGENTS = ["claude", "codex", "cursor", "vscode", "gemini"]
 ALL = [word for agent in AGENTS for word in ("--agent", agent)]
@@ -30,10 +39,10 @@ def test_each_client_gets_its_entry_and_guidance(tmp_path):
     rooted = {**plain, "type": "stdio", "args": [*ARGUMENTS, "--root", "${workspaceFolder}"]}
     for name, key, entry in [
         (".mcp.json", "mcpServers", {**plain, "type": "stdio"}),
-        (".codex/config.toml", "mcp_servers", plain),
+        (".codex/config.toml", "mcp_servers", {**plain, "env_vars": list(VARIABLES)}),
         (".cursor/mcp.json", "mcpServers", rooted),
         (".vscode/mcp.json", "servers", rooted),
-        (".gemini/settings.json", "mcpServers", plain),
+        (".gemini/settings.json", "mcpServers", {**plain, "env": {v: f"${v}" for v in VARIABLES}}),
     ]:
         load = tomllib.loads if name.endswith(".toml") else json.loads
         assert load(made[name].decode()) == {key: {"context_aware": entry}}
@@ -123,6 +132,7 @@ def test_shared_guidance_stays_while_an_agent_needs_it(tmp_path):
         (".gemini/settings.json", '{\n"a": 1\n"b": 2}', "line 3"),
         (".mcp.json", '{"mcpServers": []}', "mcpServers is not a JSON object"),
         (".codex/config.toml", "[a", "Expected ']'"),
+        (".codex/config.toml", "[mcp_servers.context_aware]\nenv_vars = 1", "env_vars is not"),
         ("GEMINI.md", "<!-- context_aware: start -->\nMine.\n", "context_aware: end"),
         ("CLAUDE.md", None, "outside the project"),
     ],
@@ -135,3 +145,114 @@ def test_a_file_that_cannot_be_edited_stops_all(tmp_path, name, text, cause):
     (line,) = done.stderr.splitlines()
     assert done.returncode == 1 and name in line and cause in line
     assert files(tmp_path) == before
+
+
+RULE = ".claude/rules/context_aware.md"
+OLD_GUIDANCE = "<!-- context_aware: start -->\nOlder words.\n<!-- context_aware: end -->\n"
+
+
+@pytest.mark.parametrize("place", ["project/AGENTS.md", "AGENTS.md", "project/web/AGENTS.md"])
+def test_no_claude_md_is_made_that_would_hide_an_agents_md(tmp_path, place):
+    root = write(tmp_path, {place: "Use tabs.\n", "project/a.py": ""}) / "project"
+    before = files(tmp_path)
+    init(root, "--agent", "claude")
+    assert not (root / "CLAUDE.md").exists() and (tmp_path / place).read_text() == "Use tabs.\n"
+    assert "context_aware: start" in (root / RULE).read_text()
+    assert "nothing changed" in init(root, "--agent", "claude")
+    init(root, "--agent", "claude", "--remove")
+    assert files(tmp_path) == before
+
+
+def test_a_claude_md_from_an_earlier_init_stops_hiding_agents_md(tmp_path):
+    earlier = {"AGENTS.md": "Use tabs.\n", ".context_aware/agents": "CLAUDE.md"}
+    alone = write(tmp_path / "alone", {**earlier, "CLAUDE.md": OLD_GUIDANCE})
+    init(alone, "--agent", "claude")
+    assert not (alone / "CLAUDE.md").exists() and (alone / RULE).exists()
+    edited = write(tmp_path / "edited", {**earlier, "CLAUDE.md": OLD_GUIDANCE + "Mine.\n"})
+    assert "add the line @AGENTS.md" in init(edited, "--agent", "claude")
+    assert (edited / "CLAUDE.md").read_text().endswith("Mine.\n") and not (edited / RULE).exists()
+
+
+def test_variables_go_by_name_and_the_users_own_stay(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "s3cret")
+    gemini = '{"mcpServers": {"context_aware": {"env": {\n// mine\n"JAVA_HOME": "/jdk"}}}}'
+    codex = '[mcp_servers.context_aware]\nenv_vars = [\n  "MINE", # why\n  "JAVA_HOME",\n]\n'
+    write(tmp_path, {".gemini/settings.json": gemini, ".codex/config.toml": codex})
+    init(tmp_path, *ALL)
+    made = files(tmp_path)
+    assert not any(b"s3cret" in (data or b"") for data in made.values())
+    gemini, codex = made[".gemini/settings.json"].decode(), made[".codex/config.toml"].decode()
+    assert "// mine" in gemini and "# why" in codex
+    values = json.loads(gemini.replace("// mine", ""))["mcpServers"]["context_aware"]["env"]
+    assert (values["JAVA_HOME"], values["OPENAI_API_KEY"]) == ("/jdk", "$OPENAI_API_KEY")
+    names = tomllib.loads(codex)["mcp_servers"]["context_aware"]["env_vars"]
+    assert sorted(names) == sorted(["MINE", *VARIABLES])
+    assert "nothing changed" in init(tmp_path, *ALL)
+
+
+def test_every_variable_that_we_read_is_passed_on():
+    reading = r'(?:environ\.get\(|environ\[|_variable\(|_setting\(|_VARIABLE = )"([A-Z_]+)"'
+    sources = Path(context_aware.__file__).parent.rglob("*.py")
+    read = {name for each in sources for name in re.findall(reading, each.read_text("utf-8"))}
+    assert read - {*VARIABLES} == {"CLAUDE_PROJECT_DIR", "ORT_DISABLE_TELEMETRY", "UV"}
+
+
+def test_the_server_starts_with_an_unexpanded_root(tmp_path):
+    write(tmp_path, {"a.py": "def refund(): ...\n"})
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "map", "arguments": {}}},
+    ]
+    command, pipe = [sys.executable, *ARGUMENTS, "--root", "${workspaceFolder}"], subprocess.PIPE
+    environment = {**os.environ, "CLAUDE_PROJECT_DIR": ""}
+    with subprocess.Popen(
+        command, cwd=tmp_path, stdin=pipe, stdout=pipe, env=environment
+    ) as server:
+        for message in messages:
+            server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+            server.stdin.flush()
+            reply = server.stdout.readline() if "id" in message else b""
+    assert b"a.py" in reply
+
+
+def run_in_cache(tmp_path, folder, origin, *options):
+    """Runs `init` from an environment laid out as uvx or `pipx run` leaves one."""
+    prefix = tmp_path / folder
+    venv.create(prefix, symlinks=True)
+    (site,) = prefix.glob("lib/*/site-packages")
+    information = "context_aware_engine-9.dist-info"
+    paths = [Path(context_aware.__file__).parents[1], sysconfig.get_path("purelib")]
+    write(site, {"all.pth": "\n".join(map(str, paths)), f"{information}/METADATA": "Version: 9"})
+    if origin:
+        write(site, {f"{information}/direct_url.json": json.dumps(origin)})
+    write(tmp_path, {"pipx/CACHEDIR.TAG": "", "pipx/e47f/pipx_metadata.json": "{}"})
+    for name in ("uv", "pipx"):
+        (write(tmp_path / "bin", {name: ""}) / name).chmod(0o755)
+    command = [prefix / "bin/python", "-m", "context_aware", "init", "--agent", "claude", *options]
+    root, environment = write(tmp_path / "project", {}), {"PATH": str(tmp_path / "bin")}
+    return subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True)
+
+
+FROM_GIT = {
+    "url": "https://me:s3cret@example.invalid/engine",
+    "vcs_info": {"vcs": "git", "commit_id": "abc"},
+}
+
+
+@pytest.mark.parametrize("folder", ["uv/archive-v0/voUv", "pipx/e47f"])
+def test_an_entry_never_points_into_a_cache(tmp_path, folder):
+    assert run_in_cache(tmp_path, folder, FROM_GIT).returncode == 0
+    written = (tmp_path / "project/.mcp.json").read_text()
+    entry = json.loads(written)["mcpServers"]["context_aware"]
+    assert entry["command"] == str(tmp_path / "bin" / folder.split("/")[0])
+    assert entry["args"][-2:] == ["context_aware", "mcp"] and folder not in written
+    assert ' @ git+https://example.invalid/engine@abc"' in written
+
+
+def test_a_cached_copy_of_unknown_origin_asks_to_be_installed(tmp_path):
+    done = run_in_cache(tmp_path, "uv/archive-v0/voUv", None)
+    assert done.returncode == 1 and "`uv tool install`" in done.stderr
+    assert files(tmp_path / "project") == {}

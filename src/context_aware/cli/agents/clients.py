@@ -1,11 +1,23 @@
 """Where each client keeps its servers and its instructions, and what we put there."""
 
-import sys
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
 SERVER_NAME = "context_aware"
 
-Entry = dict[str, str | list[str]]
+# What we and our libraries read from the environment, beyond what every client passes on.
+VARIABLES = (
+    *("CONTEXT_AWARE_DEBUG", "CONTEXT_AWARE_MODEL", "CONTEXT_AWARE_MODEL_TIMEOUT"),
+    *("CONTEXT_AWARE_MODEL_TOKENS", "CONTEXT_AWARE_MODEL_WINDOW"),
+    *("OPENAI_API_KEY", "OPENAI_BASE_URL", "HF_HOME", "HF_HUB_CACHE"),
+    *("VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_VERSION", "WORKON_HOME"),
+    *("JAVA_HOME", "GRADLE_USER_HOME", "GOROOT", "GOPATH", "GOMODCACHE"),
+    *("CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"),
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "SSL_CERT_DIR", "SSL_CERT_FILE"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"),
+)
+
+Entry = dict[str, Any]
 
 
 class Client(NamedTuple):
@@ -16,23 +28,42 @@ class Client(NamedTuple):
     # An editor starts servers in any folder. The others start them in the project, so that a
     # checked-in file also serves a worktree.
     root: str = ""
+    # For a client that filters the environment, the field that names what to let through.
+    variables: Literal["env", "env_vars"] | None = None
 
-    def entry(self) -> Entry:
-        """By this interpreter's path, since the client's PATH may lack our environment."""
-        # -P keeps the project's own modules from standing in for ours.
-        arguments = ["-P", "-m", "context_aware", "mcp", *["--root", self.root] * bool(self.root)]
-        kind: Entry = {"type": "stdio"} if self.is_typed else {}
-        return {**kind, "command": sys.executable, "args": arguments}
+    def entry(self, command: Sequence[str], existing: Entry) -> Entry:
+        """The fields to set. Variables go by name, and those that the user has set stay."""
+        entry: Entry = {"type": "stdio"} if self.is_typed else {}
+        root = ["--root", self.root] if self.root else []
+        entry |= {"command": command[0], "args": [*command[1:], "mcp", *root]}
+        if self.variables == "env_vars":
+            names = _field(existing, "env_vars", list)
+            entry["env_vars"] = [*names, *(name for name in VARIABLES if name not in names)]
+        elif self.variables == "env":
+            values = _field(existing, "env", dict)
+            entry["env"] = {name: f"${name}" for name in VARIABLES if name not in values}
+        return entry
+
+
+def _field(entry: Entry, name: str, kind: type) -> Any:
+    value = entry.get(name, kind())
+    if not isinstance(value, kind):
+        raise ValueError(f"{name} is not {'a list' if kind is list else 'an object'}")
+    return value
 
 
 _WORKSPACE = "${workspaceFolder}"
 
 CLIENTS = {
-    "claude": Client(".mcp.json", "mcpServers", "CLAUDE.md", True),
-    "codex": Client(".codex/config.toml", "mcp_servers", "AGENTS.md"),
-    "cursor": Client(".cursor/mcp.json", "mcpServers", "AGENTS.md", True, _WORKSPACE),
+    "claude": Client(".mcp.json", "mcpServers", "CLAUDE.md", is_typed=True),
+    "codex": Client(".codex/config.toml", "mcp_servers", "AGENTS.md", variables="env_vars"),
+    "cursor": Client(".cursor/mcp.json", "mcpServers", "AGENTS.md", is_typed=True, root=_WORKSPACE),
     "vscode": Client(
-        ".vscode/mcp.json", "servers", ".github/copilot-instructions.md", True, _WORKSPACE
+        ".vscode/mcp.json",
+        "servers",
+        ".github/copilot-instructions.md",
+        is_typed=True,
+        root=_WORKSPACE,
     ),
-    "gemini": Client(".gemini/settings.json", "mcpServers", "GEMINI.md"),
+    "gemini": Client(".gemini/settings.json", "mcpServers", "GEMINI.md", variables="env"),
 }

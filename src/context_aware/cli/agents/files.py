@@ -74,9 +74,9 @@ class UserFile:
         with self.explained():
             if self.text is None:
                 self.path.unlink()
-                if self.path.parent != self._root:
-                    with suppress(OSError):  # it holds more
-                        self.path.parent.rmdir()
+                with suppress(OSError):  # it holds more
+                    for folder in self.path.relative_to(self._root).parents[:-1]:
+                        (self._root / folder).rmdir()
                 return
             self.path.parent.mkdir(parents=True, exist_ok=True)
             data = self._mark + self.text.encode(self._encoding, "surrogateescape")

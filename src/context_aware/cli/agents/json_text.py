@@ -22,17 +22,15 @@ def has(text: str, path: Sequence[str]) -> bool:
     return _member(text, path) is not None
 
 
+def get(text: str, path: Sequence[str]) -> Any:
+    return member.value if (member := _member(text, path)) else None
+
+
 def with_entry(text: str, key: str, name: str, entry: Entry, newline: str) -> str:
     """Settings that the user has added to the entry stay."""
     if not without_comments(text).strip():
         text += newline * (text[-1:] not in ("", "\n")) + "{}" + newline
-    if not has(text, [key]):
-        return _set(text, [key], {name: entry}, newline)
-    if not has(text, [key, name]):
-        return _set(text, [key, name], entry, newline)
-    for field, value in entry.items():
-        text = _set(text, [key, name, field], value, newline)
-    return text
+    return _merged(text, [key], {name: entry}, newline)
 
 
 def without(text: str, path: Sequence[str]) -> str:
@@ -59,13 +57,20 @@ def is_empty(text: str, path: Sequence[str] = ()) -> bool:
     return member is not None and "".join(text[member.value_start : member.end].split()) == "{}"
 
 
+def _merged(text: str, path: Sequence[str], value: object, newline: str) -> str:
+    if not (isinstance(value, dict) and has(text, path)):
+        return _set(text, path, value, newline)
+    for name, each in reversed(value.items()):  # a new member goes first
+        text = _merged(text, [*path, name], each, newline)
+    return text
+
+
 def _set(text: str, path: Sequence[str], value: object, newline: str) -> str:
     if member := _member(text, path):
         if member.value == value:
             return text
         return text[: member.value_start] + json.dumps(value) + text[member.end :]
-    indented = re.search(r'(?m)^([ \t]+)"', text)
-    unit = indented[1] if indented else "  "
+    unit = min(re.findall(r'(?m)^([ \t]+)"', text), key=len, default="  ")
     line = newline + unit * len(path)
     written = json.dumps(value, indent=unit)
     written = re.sub(

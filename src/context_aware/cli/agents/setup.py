@@ -1,14 +1,18 @@
 """Adds or removes our entry and guidance. Nothing is written unless all can be edited."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
 from context_aware import ContextAwareError, Project
-from context_aware.cli.agents import guidance, json_text, toml_text
+from context_aware.cli.agents import guidance, json_text, launcher, toml_text
 from context_aware.cli.agents.clients import CLIENTS, SERVER_NAME, Client
 from context_aware.cli.agents.files import UserFile
+
+# Claude Code reads no AGENTS.md once there is a CLAUDE.md. It reads a rule beside either.
+_CLAUDE_RULE = f".claude/rules/{SERVER_NAME}.md"
 
 
 def set_up(project: Project, agents: Iterable[str], *, remove: bool) -> str:
@@ -29,15 +33,18 @@ def set_up(project: Project, agents: Iterable[str], *, remove: bool) -> str:
     for file in changed:
         file.save()
     record.write_text("\n".join(sorted(created)), "utf-8", "replace")
+    lines = [file.diff() for file in changed]
     if not changed:
-        return "Nothing to remove." if remove else "Already set up; nothing changed."
-    advice = [] if remove else ["Restart the agent, and trust the project or server if it asks."]
-    return "\n".join([*(file.diff() for file in changed), *advice])
+        lines.append("Nothing to remove." if remove else "Already set up; nothing changed.")
+    elif not remove:
+        lines.append("Restart the agent, and trust the project or server if it asks.")
+    return "\n".join([*lines, *edits.advice])
 
 
 class _Edits:
     def __init__(self, root: Path, created: set[str]) -> None:
         self.files: dict[Path, UserFile] = {}  # by real path: CLAUDE.md is often a link
+        self.advice: list[str] = []
         self._root = root
         self._created = created
 
@@ -46,7 +53,10 @@ class _Edits:
         with file.explained():
             if not syntax.has(file.text or "", [client.key]):
                 self._created.add(f"{client.config} {client.key}")
-            entry = client.entry()
+            existing = syntax.get(file.text or "", [client.key, SERVER_NAME])
+            if not isinstance(existing, dict | None):
+                raise ValueError(f"{SERVER_NAME} is not a server's entry")
+            entry = client.entry(launcher.command(), existing or {})
             text = syntax.with_entry(file.text or "", client.key, SERVER_NAME, entry, file.newline)
         self._put(file, text)
 
@@ -64,15 +74,57 @@ class _Edits:
 
     def add_guidance(self, client: Client) -> None:
         file = self._open(client.instructions)
+        if client is CLIENTS["claude"]:
+            file = self._claude_instructions(file)
         with file.explained():
             self._put(file, guidance.added(file.text or "", file.newline))
 
     def remove_guidance(self, client: Client) -> None:
         file = self._open(client.instructions)
-        if file.text and not any(self._needs(other, file) for other in CLIENTS.values()):
-            with file.explained():
-                text = guidance.removed(file.text)
+        if not any(self._needs(other, file) for other in CLIENTS.values()):
+            self._take_guidance_from(file)
+        if client is CLIENTS["claude"] and (self._root / _CLAUDE_RULE).exists():
+            self._take_guidance_from(self._open(_CLAUDE_RULE))
+
+    def _take_guidance_from(self, file: UserFile) -> None:
+        if file.text:
+            text = _without_guidance(file)
             file.text = None if self._forget(self._name(file)) and not text else text
+
+    def _claude_instructions(self, usual: UserFile) -> UserFile:
+        """CLAUDE.md, unless it would be there only for us, and hide an AGENTS.md."""
+        if (self._root / _CLAUDE_RULE).exists():
+            return self._open(_CLAUDE_RULE)
+        if (self._root / usual.name).is_symlink():
+            return usual
+        if theirs := _without_guidance(usual).strip():
+            is_from_us = usual.name in self._created
+            if is_from_us and "AGENTS.md" not in theirs and self._has_agents_file():
+                self.advice.append("CLAUDE.md hides AGENTS.md; add the line @AGENTS.md to it.")
+            return usual
+        if not self._has_agents_file():
+            return usual
+        if usual.before.strip():  # our guidance alone
+            usual.text = None
+            self._forget(usual.name)
+        return self._open(_CLAUDE_RULE)
+
+    def _has_agents_file(self) -> bool:
+        """True if the user has written an AGENTS.md in the root, above it or below it."""
+        top = self._root / "AGENTS.md"
+        if top.is_symlink() or (top.is_file() and _without_guidance(self._open(top.name)).strip()):
+            return True
+        if any(os.path.isfile(folder / top.name) for folder in self._root.parents):
+            return True
+        for folder, folders, names in os.walk(self._root):
+            if top.name in names and folder != str(self._root):
+                return True
+            folders[:] = [
+                name
+                for name in folders
+                if name == ".claude" or not name.startswith((".", "node_modules", "site-packages"))
+            ]
+        return False
 
     def _needs(self, client: Client, instructions: UserFile) -> bool:
         with suppress(ValueError, ContextAwareError):  # a file that the client cannot read either
@@ -98,6 +150,11 @@ class _Edits:
         was_created = name in self._created
         self._created.discard(name)
         return was_created
+
+
+def _without_guidance(file: UserFile) -> str:
+    with file.explained():
+        return guidance.removed(file.text or "")
 
 
 def _syntax(client: Client) -> ModuleType:

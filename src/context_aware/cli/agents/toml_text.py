@@ -13,7 +13,17 @@ from context_aware.cli.agents.clients import Entry
 
 
 def has(text: str, path: Sequence[str]) -> bool:
-    return _value(text, path) is not None
+    return get(text, path) is not None
+
+
+def get(text: str, path: Sequence[str]) -> Any:
+    value: Any = tomllib.loads(text)
+    for depth, name in enumerate(path):
+        if not isinstance(value, dict):
+            raise ValueError(f"{path[depth - 1]} is not a table")
+        if (value := value.get(name)) is None:
+            break
+    return value
 
 
 def with_entry(text: str, key: str, name: str, entry: Entry, newline: str) -> str:
@@ -31,7 +41,10 @@ def with_entry(text: str, key: str, name: str, entry: Entry, newline: str) -> st
     if name not in document[key]:
         document[key][name] = tomlkit.inline_table()
     for field, value in entry.items():
-        if _value(text, [key, name, field]) != value:
+        old = get(text, [key, name, field])
+        if isinstance(old, list) and old == value[: len(old)]:
+            document[key][name][field].extend(value[len(old) :])  # its comments stay
+        elif old != value:
             document[key][name][field] = value
     return tomlkit.dumps(document)
 
@@ -67,13 +80,3 @@ def _where_cut(text: str, rest: str) -> int:
             break
         at += len(old)
     return at
-
-
-def _value(text: str, path: Sequence[str]) -> Any:
-    value: Any = tomllib.loads(text)
-    for depth, name in enumerate(path):
-        if not isinstance(value, dict):
-            raise ValueError(f"{path[depth - 1]} is not a table")
-        if (value := value.get(name)) is None:
-            break
-    return value
