@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -25,10 +25,6 @@ _REMINDER = "\n\nReply with one JSON object of the form described, and nothing e
 
 
 Send = Callable[[Sequence[Message], dict[str, Any], int], Completion]  # with a schema and a length
-
-
-class TokenLimitError(ModelError):
-    pass
 
 
 class Chat:
@@ -62,7 +58,7 @@ class Chat:
         if messages in self._answered:
             return self._answered[messages]
         if not self.can_afford(estimate := tokens_of(messages)):
-            raise TokenLimitError(
+            raise ModelError(
                 f"the limit of {self._limits.tokens:,} tokens is reached; raise {TOKENS_VARIABLE}"
             )
         completion = self._answered[messages] = self._send(
@@ -83,11 +79,8 @@ def open_chat(model: str | None) -> Iterator[Chat]:
     settings = read_settings(model)
     from context_aware.llm.endpoint import Endpoint  # needs the extra
 
-    endpoint = Endpoint(settings)
-    try:
+    with closing(Endpoint(settings)) as endpoint:
         yield Chat(settings.model, endpoint.send, settings.limits)
-    finally:
-        endpoint.close()
 
 
 def tokens_of(messages: Sequence[Message]) -> int:

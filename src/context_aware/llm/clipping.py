@@ -22,10 +22,10 @@ def without_controls(text: str) -> str:
     return _CONTROLS.sub("", text)
 
 
-def fair_shares(needs: Sequence[int], weights: Sequence[int], room: int) -> list[int]:
-    """Small needs are met in full, and the large ones share the rest by their weights."""
-    shares, weight = [0] * len(needs), sum(weights[: len(needs)])
-    for at in sorted(range(len(needs)), key=lambda at: needs[at] / weights[at]):
-        shares[at] = min(needs[at], max(room, 0) * weights[at] // weight)
-        room, weight = room - shares[at], weight - weights[at]
+def fair_shares(needs: Sequence[int], room: int) -> list[int]:
+    """Small needs are met in full, and the large ones share the rest equally."""
+    shares = [0] * len(needs)
+    for done, at in enumerate(sorted(range(len(needs)), key=lambda at: needs[at])):
+        shares[at] = min(needs[at], max(room, 0) // (len(needs) - done))
+        room -= shares[at]
     return shares

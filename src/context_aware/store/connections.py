@@ -23,17 +23,14 @@ class Connections:
 
     @contextmanager
     def borrow(self, index: IndexFile, donors: Donors, *, is_damaged: bool) -> Iterator[Database]:
-        database, path = None, index.path
+        if is_damaged:
+            _close_all(self._idle)
+        database = self._take(*index) or open_database(index, donors, is_damaged=is_damaged)
         try:
-            if is_damaged:
-                _close_all(self._idle)
-            database = self._take(*index)
-            database = database or open_database(index, donors, is_damaged=is_damaged)
-            with explained_failures(path, database):
+            with explained_failures(index.path, database):
                 yield database
         finally:
-            if database:
-                self._put_aside(path, database)
+            self._put_aside(index.path, database)
 
     def close(self) -> None:
         self._is_closed = True

@@ -25,7 +25,7 @@ class IndexFile(NamedTuple):
 Donors = Callable[[], Iterable[IndexFile]]  # indexes of much the same files, the best first
 
 
-def open_database(index: IndexFile, donors: Donors, *, is_damaged: bool = False) -> Database:
+def open_database(index: IndexFile, donors: Donors, *, is_damaged: bool) -> Database:
     """In place of an index that cannot be used, a copy of a donor or else an empty one."""
     with explained_failures(index.path):
         connection = None if is_damaged else _connect_if_ours(*index)

@@ -8,14 +8,15 @@ from context_aware.web.views import Start, View, shown, view_of
 
 _HITS = 20
 _PREVIEW_BUDGET = 6000
+_USERS_BUDGET = 20_000  # a complete search of a large tree would hold up every other call
 
 
-class Call(Struct, kw_only=True, forbid_unknown_fields=True):
+class Call(Struct, forbid_unknown_fields=True):
     def answer(self, project: Project) -> object:
         raise NotImplementedError
 
 
-class Open(Call, kw_only=True):
+class Open(Call):
     name: str
 
     def answer(self, project: Project) -> View:
@@ -25,14 +26,14 @@ class Open(Call, kw_only=True):
             return View(name=self.name)
 
 
-class Edit(Call, kw_only=True):
+class Edit(Call):
     """The revision is required, so that no edit can overwrite what its tab has not seen."""
 
     name: str
     revision: str
 
 
-class Discover(Edit, kw_only=True):
+class Discover(Edit):
     start: Start
     budget: int = DEFAULT_BUDGET
     refine: bool = False
@@ -48,7 +49,7 @@ class Discover(Edit, kw_only=True):
         return view_of(project, project.sets.show(self.name), pack)
 
 
-class Add(Edit, kw_only=True):
+class Add(Edit):
     id: str
     mode: Mode | None = None
     pinned: bool | None = None
@@ -60,14 +61,14 @@ class Add(Edit, kw_only=True):
         return view_of(project, edited)
 
 
-class Drop(Edit, kw_only=True):
+class Drop(Edit):
     id: str
 
     def answer(self, project: Project) -> View:
         return view_of(project, project.sets.drop(self.name, self.id, revision=self.revision))
 
 
-class Compact(Edit, kw_only=True):
+class Compact(Edit):
     budget: int
 
     def answer(self, project: Project) -> View:
@@ -76,7 +77,7 @@ class Compact(Edit, kw_only=True):
         return view_of(project, project.sets.show(self.name))
 
 
-class Restore(Edit, kw_only=True):
+class Restore(Edit):
     """Undo, redo and saving under another name."""
 
     exported: str  # empty for the time before the set was made
@@ -89,7 +90,7 @@ class Restore(Edit, kw_only=True):
         return view_of(project, restored)
 
 
-class Dependencies(Call, kw_only=True):
+class Dependencies(Call):
     name: str
     ids: list[str]
 
@@ -97,7 +98,7 @@ class Dependencies(Call, kw_only=True):
         return project.sets.dependencies(self.name, self.ids)
 
 
-class Ranking(Call, kw_only=True):
+class Ranking(Call):
     """For the runners-up of a set that was discovered earlier."""
 
     start: Start
@@ -106,24 +107,21 @@ class Ranking(Call, kw_only=True):
         return project.discover(self.start.task or None, trace=self.start.trace or None).symbols
 
 
-class Search(Call, kw_only=True):
+class Search(Call):
     text: str
 
     def answer(self, project: Project) -> object:
         return project.query(self.text, mode="list", limit=_HITS).items
 
 
-class Preview(Call, kw_only=True):
+class Preview(Call):
     id: str
 
     def answer(self, project: Project) -> object:
         return [shown(item) for item in project.retrieve(self.id, budget=_PREVIEW_BUDGET).items]
 
 
-_USERS_BUDGET = 20_000  # a complete search of a large tree would hold up every other call
-
-
-class Users(Call, kw_only=True):
+class Users(Call):
     id: str
 
     def answer(self, project: Project) -> object:
@@ -147,7 +145,7 @@ class Notes(Call):
         return project.notes()
 
 
-class AddNote(Call, kw_only=True):
+class AddNote(Call):
     text: str
     topic: str = ""
     on: tuple[str, ...] = ()

@@ -1,7 +1,6 @@
 """The page's files, and one route for each of its calls."""
 
 import os
-from collections.abc import Awaitable
 from importlib.resources import files
 
 from msgspec import DecodeError, json
@@ -37,16 +36,13 @@ def application(worker: Worker, first_set: str, token: str) -> Starlette:
         media_type = _MEDIA_TYPES.get(name.rpartition(".")[2])
         return Response(static[name].read_bytes(), media_type=media_type)
 
-    async def about() -> object:
-        return {"project": worker.folder_name, "name": first_set, "model": _chat_model()}
-
-    async def pulse() -> object:
-        return {"progress": worker.progress, "sets": await worker.sets()}
-
     async def answer(request: Request) -> object:
         name = request.path_params["name"]
-        if name in ("about", "pulse"):
-            return await (about() if name == "about" else pulse())
+        if name == "about":
+            model = os.environ["CONTEXT_AWARE_MODEL"] if Project.has_model() else ""
+            return {"project": worker.folder_name, "name": first_set, "model": model}
+        if name == "pulse":
+            return {"progress": worker.progress, "sets": await worker.sets()}
         if name not in CALLS:
             raise IdError("the page has no such call; load it again")
         try:
@@ -56,7 +52,15 @@ def application(worker: Worker, first_set: str, token: str) -> Starlette:
         return await worker.run(call.answer)
 
     async def api(request: Request) -> Response:
-        return await _as_json(answer(request))
+        try:
+            return Response(json.encode(await answer(request)), media_type="application/json")
+        except ContextAwareError as error:
+            status = next((code for kind, code in _STATUSES if isinstance(error, kind)), 422)
+            message = worded(error.notice, as_page_action)
+        except Exception as error:
+            status, message = 500, f"internal error, {error!r}"
+        printable = message.encode(errors="replace").decode()
+        return Response(json.encode({"error": printable}), status, media_type="application/json")
 
     return Starlette(
         routes=[
@@ -67,10 +71,6 @@ def application(worker: Worker, first_set: str, token: str) -> Starlette:
     )
 
 
-def _chat_model() -> str:
-    return os.environ["CONTEXT_AWARE_MODEL"] if Project.has_model() else ""
-
-
 async def _body(request: Request) -> bytes:
     body = bytearray()
     async for chunk in request.stream():
@@ -78,15 +78,3 @@ async def _body(request: Request) -> bytes:
         if len(body) > _MAX_BODY_BYTES:
             raise UsageError("the request is too large; shorten the text")
     return bytes(body)
-
-
-async def _as_json(answer: Awaitable[object]) -> Response:
-    try:
-        return Response(json.encode(await answer), media_type="application/json")
-    except ContextAwareError as error:
-        status = next((code for kind, code in _STATUSES if isinstance(error, kind)), 422)
-        message = worded(error.notice, as_page_action)
-    except Exception as error:
-        status, message = 500, f"internal error, {error!r}"
-    printable = message.encode(errors="replace").decode()
-    return Response(json.encode({"error": printable}), status, media_type="application/json")

@@ -83,7 +83,7 @@ def _prompt(root: str, change: Change, chat: Chat) -> tuple[list[Message], bool]
     patches = [each.patch for each in change.files if each.patch.lines]
     texts = [_patch_text(each) for each in patches[: room // _LEAST_PATCH]]
     needs = [count_tokens(each[: 16 * room]) + 1 for each in texts]
-    shares = fair_shares(needs, [1] * len(needs), room)
+    shares = fair_shares(needs, room)
     shown = [clipped(text, share - 1) for text, share in zip(texts, shares, strict=True)]
     return messages(shown), shown == texts and len(texts) == len(patches)
 

@@ -86,7 +86,7 @@ class Candidates:
         """Of as many of the first files as can each have a useful share of the room."""
         paths = paths[: max(room // _LEAST_SKELETON, 1)]
         needs = [_heading_cost(path) + sum(n for _, n in self._lines(path)) for path in paths]
-        shares = fair_shares(needs, [1] * len(needs), room)
+        shares = fair_shares(needs, room)
         return {path: self._skeleton(path, n) for path, n in zip(paths, shares, strict=True)}
 
     def _symbols(self, path: str) -> list[Ref]:

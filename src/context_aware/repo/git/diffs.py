@@ -53,7 +53,8 @@ def working_diff(root: str, bases: Mapping[str, str], listed: Collection[str]) -
 
     def changes(clone: str) -> tuple[list[Patch], list[Patch]]:
         try:
-            tracked = _tracked(root, clone, bases[clone])
+            settings = _filters_off(folder_of(root, clone))
+            tracked = _patches(root, clone, *settings, "diff-index", *_OPTIONS, bases[clone], "--")
             return _joined(root, tracked, _untracked(root, clone, listed))
         except ContextAwareError as error:
             if len(bases) == 1:
@@ -102,11 +103,6 @@ def _joined(
         if not (old and is_blob(root, patch.path, old.old_blob)):
             new.append(patch)
     return [each for each in tracked if each not in joined], new
-
-
-def _tracked(root: str, clone: str, base: str) -> list[Patch]:
-    settings = _filters_off(folder_of(root, clone))
-    return _patches(root, clone, *settings, "diff-index", *_OPTIONS, base, "--")
 
 
 def _untracked(root: str, clone: str, listed: Collection[str]) -> list[Patch]:
@@ -177,9 +173,10 @@ def read_blobs(root: str, hashes: Iterable[str]) -> dict[str, bytes]:
     rows = [row for row in rows if row[1] == b"blob" and int(row[2]) <= MAX_FILE_BYTES]
     feed = b"".join(row[0] + b"\n" for row in rows)
     output = run_git(root, "cat-file", "--batch", feed=feed) if feed else None
+    if not output:
+        return {}
     blobs, at = {}, 0
-    for hash_, _, size in rows if output else ():
-        assert output
+    for hash_, _, size in rows:
         start = output.index(b"\n", at) + 1
         blobs[hash_.decode()] = output[start : start + int(size)]
         at = start + int(size) + 1

@@ -18,7 +18,7 @@ _LONGEST_MESSAGE = 2000
 _TRAILER = r"(?mi)^(?:[\w-]+-by|reviewers?|author|change-id|cc|git-svn-id): .*$"
 
 
-def history_state(root: str, repositories: Collection[str] = ()) -> str:
+def history_state(root: str, repositories: Collection[str]) -> str:
     """Names each repository, and changes when its history does. Empty where there is none."""
     heads = {OWN: asked_head(root)} if _has_own_history(root, repositories) else {}
     for clone in repositories:

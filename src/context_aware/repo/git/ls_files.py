@@ -22,10 +22,27 @@ class GitFiles(NamedTuple):
 
 def ask_git(folder: str) -> Callable[[], GitFiles | None]:
     """Starts git, and returns a function that waits for its list, or None if it fails."""
+    import threading  # `concurrent.futures` is slow to import
+
     excludes = [f"--exclude={name}/" for name in sorted(INSTALLED)]
     listing = ("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
-    wait = _in_background(lambda: run_git(folder, *listing, *excludes))
-    return lambda: None if (output := wait()) is None else _files(folder, os.fsdecode(output))
+    results: list[bytes | Exception | None] = []
+
+    def run() -> None:
+        try:
+            results.append(run_git(folder, *listing, *excludes))
+        except Exception as error:
+            results.append(error)
+
+    def wait() -> GitFiles | None:
+        thread.join()
+        if isinstance(output := results[0], Exception):
+            raise output
+        return None if output is None else _files(folder, os.fsdecode(output))
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    return wait
 
 
 def _files(folder: str, output: str) -> GitFiles:
@@ -47,26 +64,3 @@ def _files(folder: str, output: str) -> GitFiles:
     has_skipped = output.startswith(_SKIPPED) or f"\0{_SKIPPED}" in output
     skipped = [line[2:] for line in tagged if line.startswith(_SKIPPED)] if has_skipped else []
     return GitFiles([line[2:] for line in tagged], bare, skipped)
-
-
-def _in_background(work: Callable[[], bytes | None]) -> Callable[[], bytes | None]:
-    import threading  # `concurrent.futures` is slow to import
-
-    results: list[bytes | Exception | None] = []
-
-    def run() -> None:
-        try:
-            results.append(work())
-        except Exception as error:
-            results.append(error)
-
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-
-    def wait() -> bytes | None:
-        thread.join()
-        if isinstance(results[0], Exception):
-            raise results[0]
-        return results[0]
-
-    return wait

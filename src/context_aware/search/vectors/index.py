@@ -3,7 +3,7 @@
 import os
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,7 +15,6 @@ from context_aware.model.ids import Ref
 from context_aware.model.notices import Call, Notice, joined
 from context_aware.repo.files.reading import digest, read_indexed, split_lines
 from context_aware.search.vectors import models
-from context_aware.search.vectors.loading import load
 from context_aware.search.vectors.models import Model, ModelError
 from context_aware.search.vectors.nearest import Similar
 from context_aware.search.vectors.texts import (
@@ -28,7 +27,9 @@ from context_aware.store.snapshot import Snapshot
 from context_aware.store.vectors import Block, VectorStore, VectorStoreError
 
 if TYPE_CHECKING:
+    from context_aware.search.vectors.endpoint import Endpoint
     from context_aware.search.vectors.int8 import Floats
+    from context_aware.search.vectors.local import LocalModel
 
 _NEAREST = 200
 _BATCH = 64  # an interruption loses at most one batch
@@ -151,7 +152,7 @@ class VectorIndex:
         for start in range(0, len(keys), _BATCH):
             report_left(len(keys) - start)
             batch = keys[start : start + _BATCH]
-            found = load(self.model).of_symbols([lacking[key] for key in batch])
+            found = _load(self.model).of_symbols([lacking[key] for key in batch])
             self._store.add_vectors(dict(zip(batch, self._quantized(found), strict=True)))
         known = self._store.vectors(key for draft in drafts for key in draft.hashes.values())
         blocks = {
@@ -166,7 +167,7 @@ class VectorIndex:
         return blocks
 
     def _of_query(self, text: str) -> bytes:
-        return self._quantized(load(self.model).of_query(text)[None])[0]
+        return self._quantized(_load(self.model).of_query(text)[None])[0]
 
     def _quantized(self, vectors: "Floats") -> list[bytes]:
         from context_aware.search.vectors import int8  # `status` works without numpy
@@ -178,6 +179,24 @@ class VectorIndex:
             text = f"the vectors of {name} have changed in length; delete {self._store.path}"
             raise ModelError((f"{text} and run ", _EMBED))
         return int8.quantized(vectors)
+
+
+def _load(model: Model) -> "Endpoint | LocalModel":
+    """Each kind of model needs other libraries, which are slow to import."""
+    with models.needing_the_extra():
+        if model.base_url:
+            from context_aware.search.vectors.endpoint import Endpoint
+
+            return Endpoint(model)
+        return _load_local(model, models.identity(model))
+
+
+@lru_cache(maxsize=1)  # a server answers many searches; a new identity loads the model again
+def _load_local(model: Model, _identity: str) -> "LocalModel":
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime is imported
+    from context_aware.search.vectors.local import LocalModel
+
+    return LocalModel(model)
 
 
 def _version(entry: FileEntry) -> bytes:

@@ -4,7 +4,11 @@ import re
 from collections.abc import Iterator
 
 from context_aware.search.traces.cleaning import plain_path
-from context_aware.search.traces.formats.stacks import frames_after_at, without_brackets
+from context_aware.search.traces.formats.stacks import (
+    frames_after_at,
+    lines_above,
+    without_brackets,
+)
 from context_aware.search.traces.frames import CONSTRUCTOR, Frame, Trace
 
 _FRAME = re.compile(
@@ -13,7 +17,6 @@ _FRAME = re.compile(
 )
 _PARAMETERS = re.compile(r"$|[^ :]+ \w+(?:,|$)")
 _GENERATED = re.compile(r"<([\w.$]+)>\$?(\w)?(?:__(\w+)\|)?")
-_LONGEST_MESSAGE = 12
 
 
 def read(lines: list[str]) -> Iterator[Trace]:
@@ -21,9 +24,7 @@ def read(lines: list[str]) -> Iterator[Trace]:
     errors: list[str] = []
     run: list[Frame] = []
     for frame in frames_after_at(lines, _frame):
-        between = lines[
-            max(run[-1].row + 1 if run else 0, frame.row - _LONGEST_MESSAGE) : frame.row
-        ]
+        between = lines_above(lines, frame.row, run)
         headings = [line for line in between if "Exception" in line]
         if run and (headings or any("End of inner" in line for line in between)):
             yield Trace("dotnet", errors.pop() if errors else "", tuple(reversed(run)))

@@ -4,20 +4,18 @@ import re
 from collections.abc import Iterator
 
 from context_aware.search.traces.cleaning import plain_path
-from context_aware.search.traces.formats.stacks import stacks, without_brackets
+from context_aware.search.traces.formats.stacks import lines_above, stacks, without_brackets
 from context_aware.search.traces.frames import Frame, Trace
 
 _PLACE = re.compile(r"(.*\.(?:go|s)):(\d{1,9})(?: \+0x\w+.*)?$")
 _GOROUTINE = re.compile(r"goroutine \d+ .{0,200}:$|by (?:main )?goroutine|^Goroutine \d")
 _CLOSURE = re.compile(r"(?:func|gowrap|deferwrap)?\d+$")
-_LONGEST_MESSAGE = 12
 
 
 def read(lines: list[str]) -> Iterator[Trace]:
     for trace in stacks("go", lines, _frames(lines), _GOROUTINE):
-        first = trace.frames[-1].row
         panic = ""
-        for line in reversed(lines[max(first - _LONGEST_MESSAGE, 0) : first]):
+        for line in reversed(lines_above(lines, trace.frames[-1].row)):
             if _PLACE.match(line):
                 break
             if "panic: " in line or "fatal error: " in line:

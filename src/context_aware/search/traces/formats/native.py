@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from context_aware.search.traces.cleaning import plain_path
-from context_aware.search.traces.formats.stacks import without_brackets
+from context_aware.search.traces.formats.stacks import lines_above, without_brackets
 from context_aware.search.traces.frames import Frame, Trace
 
 _START = re.compile(r"(?<!\S)#(\d{1,9}):? +(0x[0-9a-fA-F]+ +)?(?:in )?(?:[\w.+-]+`)?")
@@ -13,7 +13,6 @@ _SOURCE = re.compile(r"(\d{1,9})\t(.*)")
 _ERROR = re.compile(r"Sanitizer: |received signal|terminated with|stop reason|runtime error: ")
 _HEADING = re.compile(r" by (?:main )?thread|^Thread \d|allocated from:|created by")
 _RUNTIME = ("__interceptor_", "__asan", "__sanitizer", "__libc_", "__GI_", "std.", "_start")
-_LONGEST_MESSAGE = 12
 _MOST_WRAPS = 6
 
 
@@ -28,7 +27,7 @@ def read(lines: list[str]) -> Iterator[Trace]:
         if not frame.path and not start[2]:
             continue
         if not run or int(start[1]) <= previous:
-            above = lines[max(run[-1].row + 1 if run else 0, row - _LONGEST_MESSAGE) : row]
+            above = lines_above(lines, row, run)
             if run:
                 yield Trace("native", error, tuple(reversed(run)))
             run, error = [], _error(above)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from context_aware.search.traces.cleaning import plain_path
-from context_aware.search.traces.formats.stacks import stacks, without_brackets
+from context_aware.search.traces.formats.stacks import LONGEST_MESSAGE, stacks, without_brackets
 from context_aware.search.traces.frames import Frame, Trace
 
 _FUNCTION = re.compile(r"\s*\d{1,4}: +(?:0x\w+ - )?(\S.*)")
@@ -14,14 +14,13 @@ _PANIC_PLACE = re.compile(r"(?<!\S)(\S+\.rs):(\d{1,9})(?::\d+)?:?$")
 _START = re.compile(r"panicked at|^Error: ")
 _HASH = re.compile(r"h[0-9a-f]{16}$")
 _RUNTIME = ("std.", "core.", "alloc.", "test.", "__", "_start", "rust_begin_unwind", "rust_panic")
-_LONGEST_MESSAGE = 12
 
 
 def read(lines: list[str]) -> Iterator[Trace]:
     panics = {row for row, line in enumerate(lines) if "panicked at" in line}
     for trace in stacks("rust", lines, _frames(lines), _START):
         first = trace.frames[-1].row
-        rows = range(first - 1, max(first - _LONGEST_MESSAGE, 0) - 1, -1)
+        rows = range(first - 1, max(first - LONGEST_MESSAGE, 0) - 1, -1)
         row = next((each for each in rows if each in panics), None)
         if row is None:
             yield trace

@@ -1,12 +1,12 @@
 """What the formats that print the innermost frame first have in common."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from context_aware.search.traces.frames import Frame, Trace
 
+LONGEST_MESSAGE = 12  # lines
 _LONGEST_GAP = 8
-_LONGEST_MESSAGE = 12
 _ERROR = re.compile(r"Error|Exception|Throwable|Caused by: |Suppressed: ")
 
 
@@ -17,16 +17,20 @@ def stacks(
     run: list[Frame] = []
     heading = ""
     for frame in frames:
-        first = run[-1].row + 1 if run else 0
-        between = lines[max(first, frame.row - _LONGEST_MESSAGE) : frame.row]
+        between = lines_above(lines, frame.row, run)
         found = next((line.strip() for line in reversed(between) if error.search(line)), "")
-        if not run or found or frame.row - first > _LONGEST_GAP:
+        if not run or found or frame.row - run[-1].row - 1 > _LONGEST_GAP:
             if run:
                 yield Trace(format, heading, tuple(reversed(run)))
             run, heading = [], found
         run.append(frame)
     if run:
         yield Trace(format, heading, tuple(reversed(run)))
+
+
+def lines_above(lines: list[str], row: int, earlier: Sequence[Frame] = ()) -> list[str]:
+    """Where an error's message may be: just above a row, and below the earlier frames."""
+    return lines[max(earlier[-1].row + 1 if earlier else 0, row - LONGEST_MESSAGE) : row]
 
 
 def frames_after_at(lines: list[str], read: Callable[[int, str], Frame | None]) -> Iterator[Frame]:
