@@ -6,6 +6,8 @@ import pty
 import subprocess
 import sys
 from contextlib import suppress
+from itertools import chain, repeat
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -192,8 +194,8 @@ def test_the_progress_bar_is_for_terminals_only(tmp_path):
 
 
 def test_a_long_index_tells_a_log_how_far_it_is(tmp_path, monkeypatch):
-    monkeypatch.setattr(progress, "_SECONDS_OF_SILENCE", 0)
-    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 3600)
+    seconds = chain([1000], repeat(1060))  # the first file takes a minute, and the rest no time
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: next(seconds)))
     root = write(tmp_path, {f"m{n}.txt": "x\n" for n in range(120)})
     done = CliRunner().invoke(cli, ["--root", str(root), "index"])
     assert done.stderr == "Indexing: 1 of 120 files; if stopped, the next call resumes\n"
