@@ -145,7 +145,7 @@ def test_another_writer_may_get_in_between_two_steps(tmp_path, monkeypatch):
 
     monkeypatch.setattr(refresh, "SECONDS_PER_STEP", 0)
     root = write(tmp_path / "root", MANY)
-    patiently, begun, others = database.patiently, [], []
+    execute_waiting, begun, others = database.execute_waiting, [], []
 
     def let_another_in(connection, statement):
         begun.extend([statement] * (statement == "BEGIN IMMEDIATE"))
@@ -153,9 +153,9 @@ def test_another_writer_may_get_in_between_two_steps(tmp_path, monkeypatch):
             others.append(Counting(root))
             write(root, {"late.py": "def extra(): ...\n"})
             others.append(others[0].parses())
-        return patiently(connection, statement)
+        return execute_waiting(connection, statement)
 
-    monkeypatch.setattr(database, "patiently", let_another_in)
+    monkeypatch.setattr(database, "execute_waiting", let_another_in)
     counting = Counting(root)
     assert (counting.parses(), others[1]) == (9, 52)
     assert everything(counting.project) == everything(fresh_copy(root, tmp_path / "copy"))

@@ -10,7 +10,7 @@ from context_aware.cli.agents import guidance, json_text, toml_text
 from context_aware.commands.sets import format as set_format
 from context_aware.manifests.jsonc import to_strict
 from context_aware.notes.bullets import Bullet, Tie
-from context_aware.notes.document import Document
+from context_aware.notes.document import NotesFile
 from context_aware.repo.files.reading import UnreadableError
 from context_aware.repo.git.patches import read_patches
 from context_aware.search.traces import find_traces
@@ -28,18 +28,18 @@ def notes(text):
     """Adding a note keeps every byte and every other note, and deleting it gives them back."""
     data = text.encode(errors="surrogateescape")
     try:
-        before = Document(data)
+        before = NotesFile(data)
     except UnreadableError:
         return
     new = Bullet("Added --> later\n```", "topic", (Tie("file:a.py", "00000000"),))
     added = before.with_added(new)
     assert added.startswith(data)
-    after = Document(added)
+    after = NotesFile(added)
     assert after.bullets == {**before.bullets, new.id: new}
     assert after.without([new.id]).rstrip(b"\r\n\0") == data.rstrip(b"\r\n\0")
     # The reading of what is not UTF-8 is a guess, which may change with any line.
     for id_ in list(before.bullets)[: 2 * (data.decode(errors="replace") == text)]:
-        left = Document(before.without([id_])).bullets
+        left = NotesFile(before.without([id_])).bullets
         assert left.keys() == before.bullets.keys() - {id_}
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from context_aware.errors import ContextAwareError
 from context_aware.model.facts import FileEntry
-from context_aware.repo.files.listing import WHOLE_ROOT, Listing, is_within, list_files
+from context_aware.repo.files.listing import WHOLE_ROOT, FileList, is_within, list_files
 from context_aware.repo.files.reading import READ_FAILED, UnreadableError, digest, read_bytes
 from context_aware.repo.files.stamps import NEVER_READ, UNTRUSTED
 from context_aware.repo.git.history import history_state
@@ -19,7 +19,7 @@ _UNPRINTABLE = "[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]"
 class Changes(NamedTuple):
     parts: list[str]
     folder_stamps: dict[str, int]
-    history: str  # its state
+    history: str  # as `history_state` gives it
     remove: list[str]
     add: dict[str, int]  # with their stamps
     restamp: dict[str, int]
@@ -32,7 +32,7 @@ def find_changes(
     """None if the index is equal to the tree. `suspects` count as changed."""
     parts, stored = _widened(snapshot.parts, new_part), snapshot.stamps
     is_reusable = parts == snapshot.parts and not suspects
-    earlier = Listing(stored, snapshot.folder_stamps or {}) if is_reusable else None
+    earlier = FileList(stored, snapshot.folder_stamps or {}) if is_reusable else None
     listed, folder_stamps, repositories = list_files(root, parts, earlier)
     if folder_stamps is not snapshot.folder_stamps and not "".join(folder_stamps).isprintable():
         folder_stamps = {}  # a name that is not text cannot be stored

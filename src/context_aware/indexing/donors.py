@@ -10,7 +10,7 @@ from context_aware.store.opening import IndexFile
 
 
 def donors_for(root: str) -> list[IndexFile]:
-    """The fuller ones first; of those, one at the same commit, or else the one last updated."""
+    """The large indexes first. Among them, one at the same commit, and then the newest."""
     heads = _counterparts(root)
     found = []
     for other in heads.keys() - {root}:

@@ -137,14 +137,14 @@ class _Worker:
         spare = processes.take_spare()
         process = spare or processes.start()
         self._process, self._was_stuck = process, False
-        is_sound = False
+        is_reusable = False
         try:
-            is_sound = (spare is not None or self._has_started(process)) and self._feed(process)
+            is_reusable = (spare is not None or self._has_started(process)) and self._feed(process)
         finally:
             with self._killing:
                 self._process = None
-                is_sound = is_sound and not (self._is_closed or self._was_stuck)
-            if is_sound and self._spares:
+                is_reusable = is_reusable and not (self._is_closed or self._was_stuck)
+            if is_reusable and self._spares:
                 processes.keep_as_spare(process, self._spares)
             else:
                 processes.end(process)

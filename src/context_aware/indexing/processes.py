@@ -19,7 +19,7 @@ from context_aware.indexing.{module} import serve
 serve()
 """
 
-# One for all projects, since each batch names its root. It ends when its stdin closes.
+# Shared by all projects, since each batch names its root. A spare ends when its stdin closes.
 _spares: list[tuple[Process, object]] = []
 
 

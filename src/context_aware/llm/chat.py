@@ -28,7 +28,7 @@ Send = Callable[[Sequence[Message], dict[str, Any], int], Completion]  # with a 
 
 
 class Chat:
-    """For one command."""
+    """The model calls of one command, which share its token limit."""
 
     def __init__(self, model: str, send: Send, limits: Limits) -> None:
         self.usage = ModelUsage(model=model)
@@ -89,7 +89,7 @@ def tokens_of(messages: Sequence[Message]) -> int:
 
 def cost_notice(usage: ModelUsage) -> str:
     return (
-        f"Model {brief(usage.model, 60)}: {usage.calls} call{'s' * (usage.calls != 1)},"
+        f"Model {brief(usage.model, 60)}: {usage.calls} call{'' if usage.calls == 1 else 's'},"
         f" {usage.input_tokens:,} input and {usage.output_tokens:,} output tokens."
     )
 

@@ -11,12 +11,12 @@ from context_aware.llm.messages import Completion, Message
 from context_aware.llm.settings import (
     SECONDS_VARIABLE,
     WINDOW_VARIABLE,
+    ChatSettings,
     ModelError,
-    Settings,
     SetupError,
 )
 
-# Servers share no code for this.
+# Servers have no common error code for a prompt that is too long.
 _OVERFLOW = re.compile(r"(?i)context[ _](length|size|window)|too long|too many tokens")
 _REFUSALS = (400, 422, 500, 501)  # how servers answer an option that they lack
 
@@ -42,7 +42,7 @@ class _Reply(Struct):
 
 
 class Endpoint:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ChatSettings) -> None:
         self._settings = settings
         self._client = openai.OpenAI(
             base_url=settings.address,
@@ -69,7 +69,7 @@ class Endpoint:
             try:
                 return self._post(messages, options)
             except openai.APIStatusError as error:
-                if self._gives_up_an_option(error):
+                if self._drop_refused_option(error):
                     continue
                 failure = self._failure(error)
             except openai.APITimeoutError:
@@ -93,8 +93,8 @@ class Endpoint:
             usage.completion_tokens,
         )
 
-    def _gives_up_an_option(self, error: openai.APIStatusError) -> bool:
-        """Each at most once, and for the rest of the command."""
+    def _drop_refused_option(self, error: openai.APIStatusError) -> bool:
+        """Stops sending an option that the server refused. True if the call is worth retrying."""
         if error.status_code not in _REFUSALS or _is_overflow(error):
             return False
         if "max_completion_tokens" in error.message and "max_tokens" not in self._refused:

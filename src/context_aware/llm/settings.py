@@ -30,30 +30,33 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Settings:
+class ChatSettings:
     model: str
     address: str
     key: str = field(repr=False)
     limits: Limits
 
 
-def read_settings(model: str | None) -> Settings:
+def read_settings(model: str | None) -> ChatSettings:
     name = (model or "").strip() or _variable("CONTEXT_AWARE_MODEL")
-    # Also with a key: the SDK's default address would send code where nobody said to.
+    # The address is required even with a key, so that no code goes to the SDK's default.
     address, key = _variable("OPENAI_BASE_URL"), _variable("OPENAI_API_KEY")
-    needs = [
-        "install the extra `llm` (pip install '.[llm]' in a checkout)" * (not find_spec("openai")),
-        "set OPENAI_BASE_URL to an OpenAI-compatible endpoint" * (not address),
-        "set OPENAI_API_KEY if it needs a key" * (not address and not key),
-        "set CONTEXT_AWARE_MODEL or give --model" * (not name),
-    ]
-    if any(needs):
-        raise SetupError(f"no model is configured; {'; '.join(filter(None, needs))}")
+    needs = []
+    if not find_spec("openai"):
+        needs.append("install the extra `llm` (pip install '.[llm]' in a checkout)")
+    if not address:
+        needs.append("set OPENAI_BASE_URL to an OpenAI-compatible endpoint")
+    if not address and not key:
+        needs.append("set OPENAI_API_KEY if it needs a key")
+    if not name:
+        needs.append("set CONTEXT_AWARE_MODEL or give --model")
+    if needs:
+        raise SetupError(f"no model is configured; {'; '.join(needs)}")
     if not _is_address(address):
         raise SetupError("set OPENAI_BASE_URL to an http or https address, with no key in it")
     if not (key.isascii() and key.isprintable()):
         raise SetupError("OPENAI_API_KEY holds characters that no key has; set it again")
-    return Settings(name, address, key, read_limits())
+    return ChatSettings(name, address, key, read_limits())
 
 
 def is_configured() -> bool:

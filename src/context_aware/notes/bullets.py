@@ -37,7 +37,7 @@ class Bullet(NamedTuple):
         return blake2b(content.encode(errors="replace"), digest_size=4).hexdigest()
 
 
-def written(bullet: Bullet) -> list[str]:
+def format_bullet(bullet: Bullet) -> list[str]:
     first, *rest = _escaped(bullet.text).split("\n")
     rest += [f"- topic: {_escaped(bullet.topic)}"] if bullet.topic else []
     for tie in bullet.ties:
@@ -46,7 +46,7 @@ def written(bullet: Bullet) -> list[str]:
     return [f"- {first}", *(line and f"  {line}" for line in rest)]
 
 
-def parsed(lines: Sequence[str]) -> Iterator[tuple[Bullet, range]]:
+def parse_bullets(lines: Sequence[str]) -> Iterator[tuple[Bullet, range]]:
     """Each note, and the positions of its lines."""
     position, closers = 0, _closing_marks(lines)
     while position < len(lines):
@@ -73,7 +73,7 @@ def _end_of_bullet(lines: Sequence[str], first: int, indent: int) -> int:
 
 
 def _closing_marks(lines: Sequence[str]) -> dict[int, str]:
-    """By the line that opens a code block or a comment. One never closed must not hide notes."""
+    """What closes each code block or comment, by its first line. Unclosed ones hide no notes."""
     marks, longest_later, is_comment_closed = {}, {"`": 0, "~": 0}, False
     for position in reversed(range(len(lines))):
         line = lines[position]

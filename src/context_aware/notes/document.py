@@ -4,16 +4,16 @@ import codecs
 import re
 from collections.abc import Collection
 
-from context_aware.notes.bullets import Bullet, parsed, written
+from context_aware.notes.bullets import Bullet, format_bullet, parse_bullets
 from context_aware.repo.files.reading import GUESSED_ENCODINGS, UnreadableError, decode
 
-_MARKS = {codecs.BOM_UTF8: "", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_BOMS = {codecs.BOM_UTF8: "", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _BYTE_FOR_BYTE = "latin-1"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-class Document:
+class NotesFile:
     def __init__(self, data: bytes) -> None:
         try:
             text, self._encoding = decode(data)
@@ -22,37 +22,38 @@ class Document:
         if "\0" in text:
             raise UnreadableError("it holds NUL bytes; save it as UTF-8")
         self._data = data
-        self._mark = next(filter(data.startswith, _MARKS), b"")
+        self._bom = next(filter(data.startswith, _BOMS), b"")
         # Only to find line ends: text that was decoded by a guess is never written back.
-        self._units = _MARKS.get(self._mark) or _BYTE_FOR_BYTE
-        self._raw = data[len(self._mark) :].decode(self._units)
+        self._raw_encoding = _BOMS.get(self._bom) or _BYTE_FOR_BYTE
+        self._raw = data[len(self._bom) :].decode(self._raw_encoding)
         self._lines = text.split("\n")
-        self._placed = list(parsed(self._lines))
+        self._parsed = list(parse_bullets(self._lines))
         self._line_end = first[0] if (first := _LINE_END.search(self._raw)) else "\n"
 
     @property
     def bullets(self) -> dict[str, Bullet]:
         """By id, in the file's order. Of two copies, the later one counts."""
-        return {bullet.id: bullet for bullet, _ in self._placed}
+        return {bullet.id: bullet for bullet, _ in self._parsed}
 
     def without(self, ids: Collection[str]) -> bytes:
-        dropped = {n for bullet, lines in self._placed if bullet.id in ids for n in lines}
-        left = parsed([line for n, line in enumerate(self._lines) if n not in dropped])
-        is_sound = [b for b, _ in left] == [b for b, _ in self._placed if b.id not in ids]
+        dropped = {n for bullet, lines in self._parsed if bullet.id in ids for n in lines}
+        left = parse_bullets([line for n, line in enumerate(self._lines) if n not in dropped])
+        is_intact = [b for b, _ in left] == [b for b, _ in self._parsed if b.id not in ids]
         # An indented note would join the one above, unless a rule keeps them apart.
-        ruled = () if is_sound else {lines[0] for _, lines in self._placed} & dropped
+        separated = () if is_intact else {lines[0] for _, lines in self._parsed} & dropped
         kept = (
-            "***" + self._line_end if n in ruled else line
+            "***" + self._line_end if n in separated else line
             for n, line in enumerate(_LINE.findall(self._raw))
-            if n in ruled or n not in dropped
+            if n in separated or n not in dropped
         )
-        return self._mark + "".join(kept).encode(self._units)
+        return self._bom + "".join(kept).encode(self._raw_encoding)
 
     def with_added(self, bullet: Bullet) -> bytes:
         line_end = self._line_end
-        is_mid_line = self._raw[-1:] not in ("", "\r", "\n")
-        text = line_end * is_mid_line + "".join(line + line_end for line in written(bullet))
+        text = "".join(line + line_end for line in format_bullet(bullet))
+        if self._raw[-1:] not in ("", "\r", "\n"):
+            text = line_end + text
         if self._encoding in GUESSED_ENCODINGS:
             # The guess may be wrong, but all such encodings agree on ASCII.
             return self._data + text.encode("ascii", "xmlcharrefreplace")
-        return self._data + text.encode(_MARKS.get(self._mark) or "utf-8")
+        return self._data + text.encode(_BOMS.get(self._bom) or "utf-8")

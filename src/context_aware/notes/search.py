@@ -12,7 +12,7 @@ from context_aware.text.terms import terms
 
 # Thai and Lao, Myanmar, Khmer: unlike Han, two of their letters match by chance.
 _LETTER_PAIR = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{2}")
-_SHORT_TASK = 4  # words; of so few, one in common is enough
+_SHORT_TASK = 4  # words; in a task this short, one shared word is enough
 _SHARE_IN_COMMON = 0.2
 
 

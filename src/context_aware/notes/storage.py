@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from context_aware.errors import ContextAwareError, IdError
 from context_aware.model.notices import Call
 from context_aware.notes.bullets import Bullet
-from context_aware.notes.document import Document
+from context_aware.notes.document import NotesFile
 from context_aware.repo.files.reading import MAX_FILE_BYTES, UnreadableError, read_bytes
 from context_aware.repo.files.root import NOTES_FILE, prepare_index_path, relative_path
 from context_aware.repo.files.writing import replace_file
@@ -19,7 +19,7 @@ _SECONDS_TO_WAIT = 60
 
 def read(root: str) -> list[Bullet]:
     try:
-        return list(Document(_bytes(root, _real_path(root))).bullets.values())
+        return list(NotesFile(_bytes(root, _real_path(root))).bullets.values())
     except UnreadableError as error:
         raise _unusable(error) from error
 
@@ -28,13 +28,13 @@ def add(root: str, bullet: Bullet) -> None:
     """Adding a note again confirms it: it is then tied to the code as it is now."""
 
     def change(data: bytes) -> bytes:
-        document = Document(data)
-        earlier = document.bullets.get(bullet.id)
+        file = NotesFile(data)
+        earlier = file.bullets.get(bullet.id)
         if earlier == bullet:
             return data
         if earlier and all(tie.digest for tie in earlier.ties):  # ours, and not a person's
-            document = Document(document.without([bullet.id]))
-        if len(added := document.with_added(bullet)) > MAX_FILE_BYTES:
+            file = NotesFile(file.without([bullet.id]))
+        if len(added := file.with_added(bullet)) > MAX_FILE_BYTES:
             raise ContextAwareError(f"{NOTES_FILE} would be too large to read; delete some notes")
         return added
 
@@ -45,12 +45,12 @@ def delete(root: str, ids: Sequence[str]) -> None:
     """All of them, or none."""
 
     def change(data: bytes) -> bytes:
-        document = Document(data)
-        known = document.bullets
+        file = NotesFile(data)
+        known = file.bullets
         if unknown := [each for each in ids if each not in known]:
             way_out = Call("notes list"), " shows their ids"
             raise IdError((f"no note has the id {brief(unknown[0], 60)}; ", *way_out))
-        return document.without(ids)
+        return file.without(ids)
 
     _update(root, change)
 
@@ -106,7 +106,7 @@ def _check_writable(file: str) -> None:
 def _replace(root: str, path: str, old: bytes, new: bytes) -> bool:
     """False if a writer that takes no lock, such as an editor, got there first."""
     target = os.path.join(root, path)
-    for left_by_a_kill in glob.glob(glob.escape(target) + ".[0-9]*.tmp"):
-        os.remove(left_by_a_kill)
+    for abandoned_draft in glob.glob(glob.escape(target) + ".[0-9]*.tmp"):
+        os.remove(abandoned_draft)
     draft = f"{target}.{os.getpid()}.tmp"
     return replace_file(target, new, draft, lambda: _bytes(root, path) == old)

@@ -18,7 +18,7 @@ from context_aware.text.quoting import brief
 
 
 class Ties:
-    """Holds for one snapshot. `lines` gives a file's current lines."""
+    """Valid for one snapshot. `lines` gives a file's current lines."""
 
     def __init__(self, root: str, snapshot: Snapshot, lines: Callable[[str], list[str]]) -> None:
         self._root = root
@@ -56,7 +56,7 @@ class Ties:
                 return [target.ref for target in self._lookup.find(tie.id)]
             except (IdError, UsageError):
                 return []
-        # Ours is a full id, and must not pass to a namesake once its own code is gone.
+        # We write full ids, and match them exactly so that a note never moves to a namesake.
         for path in filter(self._snapshot.roles.__contains__, paths_in(tie)):
             if tie.id == file_id(path):
                 return [Ref(path)]
@@ -88,7 +88,7 @@ class Ties:
         return inside is not None and os.path.isfile(os.path.join(self._root, inside))
 
     def _digest(self, refs: Sequence[Ref]) -> str:
-        """Part of the file's format: another recipe would make every note stale."""
+        """Part of the file's format: computing it another way would make every note stale."""
         lines: list[str] = []
         for ref in refs:
             if not ref.is_file:

@@ -10,7 +10,7 @@ from context_aware.store.opening import Donors, IndexFile, explained_failures, o
 
 _MOST_IDLE = 2
 
-_Idle = list[tuple[Database, object]]  # each with the state of its file when it was put aside
+_Idle = list[tuple[Database, object]]  # each with the state of its file when it was given back
 
 
 class Connections:
@@ -30,7 +30,7 @@ class Connections:
             with explained_failures(index.path, database):
                 yield database
         finally:
-            self._put_aside(index.path, database)
+            self._give_back(index.path, database)
 
     def close(self) -> None:
         self._is_closed = True
@@ -45,8 +45,8 @@ class Connections:
                 database.close()
         return None
 
-    def _put_aside(self, path: str, database: Database) -> None:
-        if database.rest() and len(self._idle) < _MOST_IDLE:
+    def _give_back(self, path: str, database: Database) -> None:
+        if database.release() and len(self._idle) < _MOST_IDLE:
             self._idle.append((database, _state_of(path)))
         else:
             database.close()

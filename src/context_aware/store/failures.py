@@ -7,7 +7,7 @@ from context_aware.errors import warn
 from context_aware.model.blobs import UNREADABLE
 from context_aware.model.facts import Role
 
-PATIENCE_SECONDS = 2  # short, since Ctrl-C is not noticed while SQLite waits
+BUSY_SECONDS = 2  # short, since Ctrl-C is not noticed while SQLite waits
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
 _DAMAGED = (
     sqlite3.SQLITE_CORRUPT,
@@ -35,7 +35,7 @@ def is_damage(error: Exception, connection: sqlite3.Connection | None) -> bool:
     return verdict != "ok" or not roles <= {role.value for role in Role}
 
 
-def file_at(path: str) -> int | None:
+def inode_of(path: str) -> int | None:
     try:
         return os.stat(path).st_ino
     except FileNotFoundError:
@@ -47,7 +47,7 @@ def _code(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
 
 
-def patiently(connection: sqlite3.Connection, statement: str) -> sqlite3.Cursor:
+def execute_waiting(connection: sqlite3.Connection, statement: str) -> sqlite3.Cursor:
     has_warned = False
     while True:
         try:

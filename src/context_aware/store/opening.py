@@ -9,12 +9,18 @@ from typing import NamedTuple
 
 from context_aware.errors import ContextAwareError, DamagedIndexError, warn
 from context_aware.store.database import Database
-from context_aware.store.failures import FAILURES, PATIENCE_SECONDS, file_at, is_damage, patiently
+from context_aware.store.failures import (
+    BUSY_SECONDS,
+    FAILURES,
+    execute_waiting,
+    inode_of,
+    is_damage,
+)
 from context_aware.store.schema import SCHEMA
 from context_aware.store.writer import Writer
 
 # By path, the file that proved damaged; another process may have replaced it since.
-_damaged_files: dict[str, int | None] = {}
+_damaged_inodes: dict[str, int | None] = {}
 
 
 class IndexFile(NamedTuple):
@@ -26,10 +32,10 @@ Donors = Callable[[], Iterable[IndexFile]]  # indexes of much the same files, th
 
 
 def open_database(index: IndexFile, donors: Donors, *, is_damaged: bool) -> Database:
-    """In place of an index that cannot be used, a copy of a donor or else an empty one."""
+    """An index that cannot be used is replaced by a copy of a donor, or else by an empty one."""
     with explained_failures(index.path):
         connection = None if is_damaged else _connect_if_ours(*index)
-        return Database(connection or _replace(index, donors, is_damaged), file_at(index.path))
+        return Database(connection or _replace(index, donors, is_damaged), inode_of(index.path))
 
 
 @contextmanager
@@ -42,7 +48,7 @@ def explained_failures(path: str, database: Database | None = None) -> Iterator[
         if database:
             database.has_failed = True
         if is_damage(error, database.connection if database else None):
-            _damaged_files[path] = database.file if database else file_at(path)
+            _damaged_inodes[path] = database.inode if database else inode_of(path)
             raise DamagedIndexError(f"the index {path} is damaged ({error}); delete it") from error
         if isinstance(error, sqlite3.Error):
             raise ContextAwareError(
@@ -55,20 +61,20 @@ def _connect(path: str) -> sqlite3.Connection:
     uri = Path(path).as_uri() + "?mode=rw"
     # It passes from thread to thread, but only one has it at a time.
     return sqlite3.connect(
-        uri, uri=True, timeout=PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+        uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )
 
 
 def _connect_if_ours(path: str, fingerprint: int) -> sqlite3.Connection | None:
-    file = file_at(path)
+    inode = inode_of(path)
     try:
         connection = _connect(path)
     except sqlite3.OperationalError:
         return None
     try:
-        version = patiently(connection, "PRAGMA user_version").fetchone()[0]
-        # Replaced meanwhile, the old file would be paired with the new one's journal.
-        if version == fingerprint and file_at(path) == file:
+        version = execute_waiting(connection, "PRAGMA user_version").fetchone()[0]
+        # If it was replaced meanwhile, the old file would be paired with the new one's journal.
+        if version == fingerprint and inode_of(path) == inode:
             connection.execute("PRAGMA synchronous = NORMAL")
             return connection
     except FAILURES as error:
@@ -84,7 +90,7 @@ def _replace(index: IndexFile, donors: Donors, is_damaged: bool) -> sqlite3.Conn
 
     path = index.path
     with FileLock(path + ".lock"):
-        is_damaged = is_damaged and _damaged_files.get(path) in (None, file_at(path))
+        is_damaged = is_damaged and _damaged_inodes.get(path) in (None, inode_of(path))
         if not is_damaged and (connection := _connect_if_ours(*index)):
             return connection
         if os.path.exists(path):
@@ -92,7 +98,7 @@ def _replace(index: IndexFile, donors: Donors, is_damaged: bool) -> sqlite3.Conn
         parts = _parts_of(path)
         # Made aside and moved in, so that no process sees half of it.
         draft = path + ".new"
-        # The damage may have come with a copy.
+        # After damage no donor is copied, since the damage may have come from one.
         is_copy = not is_damaged and any(_copy(donor, draft) for donor in donors())
         if not is_copy:
             _remove(draft)
@@ -108,7 +114,7 @@ def _replace(index: IndexFile, donors: Donors, is_damaged: bool) -> sqlite3.Conn
 
 
 def _copy(donor: IndexFile, draft: str) -> bool:
-    """Of the donor as last committed, also while it is being updated."""
+    """Copies the donor's last committed state, even while it is being updated."""
     _remove(draft)
     with suppress(*FAILURES):
         if source := _connect_if_ours(*donor):

@@ -25,7 +25,7 @@ _MOST_FILES, _MOST_TERMS, _MOST_SCORES, _MOST_COMMIT_TERMS = 1000, 20_000, 500_0
 T = TypeVar("T")
 
 
-class _Decoded(Generic[T]):
+class _DecodeCache(Generic[T]):
     """Outlives snapshots, so that an edit of one file does not cost the decoding of the others."""
 
     def __init__(self, kind: type[T], most_files: int) -> None:
@@ -42,7 +42,7 @@ class _Decoded(Generic[T]):
         return latest[1]
 
 
-_OUTLINES, _USAGES = _Decoded(Outline, 500), _Decoded(Usage, 200)
+_OUTLINES, _USAGES = _DecodeCache(Outline, 500), _DecodeCache(Usage, 200)
 
 
 class Named(NamedTuple):
@@ -157,7 +157,7 @@ class Snapshot:
 
     def named_with(self, terms: Sequence[str], *, as_prefixes: bool = False) -> Iterator[Named]:
         """The symbols whose name has all of these terms, the shortest keys first."""
-        match = " ".join(quoted(term) + "*" * as_prefixes for term in terms)
+        match = " ".join(quoted(term) + ("*" if as_prefixes else "") for term in terms)
         return self._rows("id IN (SELECT rowid FROM symbol_text(?)) ORDER BY length(key)", match)
 
     def defines(self, key: str, name: str) -> bool:

@@ -11,7 +11,7 @@ from msgspec import json
 from context_aware.errors import ContextAwareError
 from context_aware.model.notices import Call, Notice, joined
 
-_PATIENCE_SECONDS = 10  # no transaction is open while a model runs
+_BUSY_SECONDS = 10  # no transaction is open while a model runs
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # `vectors` saves embedding a text twice; `blocks` saves a search from reading any source.
 _SCHEMA = """
@@ -84,7 +84,7 @@ class VectorStore:
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
             os.makedirs(os.path.dirname(self.path), exist_ok=True)
-            with closing(sqlite3.connect(self.path, _PATIENCE_SECONDS)) as connection, connection:
+            with closing(sqlite3.connect(self.path, _BUSY_SECONDS)) as connection, connection:
                 connection.executescript(_SCHEMA)
                 yield connection
         except (sqlite3.Error, OSError, ValueError) as error:

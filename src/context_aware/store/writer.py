@@ -19,7 +19,7 @@ class Writer:
         self.history = HistoryWriter(connection)
 
     def begin_update(self, parts: Iterable[str]) -> None:
-        """Until `end_update`, the index may be of no one state of the tree."""
+        """Until `end_update`, the index may mix old and new states of the tree."""
         self._execute("DELETE FROM folder_stamps")
         self._execute("DELETE FROM parts")
         self._execute_many("INSERT INTO parts VALUES (?)", [(part,) for part in parts])

@@ -4,41 +4,41 @@ from msgspec import Struct
 
 from context_aware import IdError, Project
 from context_aware.model.results import DEFAULT_BUDGET, Mode
-from context_aware.web.views import Start, View, shown, view_of
+from context_aware.web.views import SetView, Start, item_view, view_of
 
 _HITS = 20
 _PREVIEW_BUDGET = 6000
 _USERS_BUDGET = 20_000  # a complete search of a large tree would hold up every other call
 
 
-class Call(Struct, forbid_unknown_fields=True):
+class PageCall(Struct, forbid_unknown_fields=True):
     def answer(self, project: Project) -> object:
         raise NotImplementedError
 
 
-class Open(Call):
+class OpenSet(PageCall):
     name: str
 
-    def answer(self, project: Project) -> View:
+    def answer(self, project: Project) -> SetView:
         try:
             return view_of(project, project.sets.show(self.name))
         except IdError:
-            return View(name=self.name)
+            return SetView(name=self.name)
 
 
-class Edit(Call):
+class SetEdit(PageCall):
     """The revision is required, so that no edit can overwrite what its tab has not seen."""
 
     name: str
     revision: str
 
 
-class Discover(Edit):
+class DiscoverSet(SetEdit):
     start: Start
     budget: int = DEFAULT_BUDGET
     refine: bool = False
 
-    def answer(self, project: Project) -> View:
+    def answer(self, project: Project) -> SetView:
         pack = project.discover(
             save=self.name,
             revision=self.revision,
@@ -49,48 +49,48 @@ class Discover(Edit):
         return view_of(project, project.sets.show(self.name), pack)
 
 
-class Add(Edit):
+class AddItem(SetEdit):
     id: str
     mode: Mode | None = None
     pinned: bool | None = None
 
-    def answer(self, project: Project) -> View:
+    def answer(self, project: Project) -> SetView:
         edited = project.sets.add(
             self.name, self.id, mode=self.mode, pinned=self.pinned, revision=self.revision
         )
         return view_of(project, edited)
 
 
-class Drop(Edit):
+class DropItem(SetEdit):
     id: str
 
-    def answer(self, project: Project) -> View:
+    def answer(self, project: Project) -> SetView:
         return view_of(project, project.sets.drop(self.name, self.id, revision=self.revision))
 
 
-class Compact(Edit):
+class CompactSet(SetEdit):
     budget: int
 
-    def answer(self, project: Project) -> View:
+    def answer(self, project: Project) -> SetView:
         project.sets.compact(self.name, self.budget, revision=self.revision)
         # Its own reply leaves out what does not fit, and the page shows the whole set.
         return view_of(project, project.sets.show(self.name))
 
 
-class Restore(Edit):
+class RestoreSet(SetEdit):
     """Undo, redo and saving under another name."""
 
     exported: str  # empty for the time before the set was made
 
-    def answer(self, project: Project) -> View:
+    def answer(self, project: Project) -> SetView:
         if not self.exported:
             project.sets.delete(self.name, revision=self.revision)
-            return View(name=self.name)
+            return SetView(name=self.name)
         restored = project.sets.restore(self.name, self.exported, revision=self.revision)
         return view_of(project, restored)
 
 
-class Dependencies(Call):
+class ListDependencies(PageCall):
     name: str
     ids: list[str]
 
@@ -98,7 +98,7 @@ class Dependencies(Call):
         return project.sets.dependencies(self.name, self.ids)
 
 
-class Ranking(Call):
+class RankSymbols(PageCall):
     """For the runners-up of a set that was discovered earlier."""
 
     start: Start
@@ -107,21 +107,21 @@ class Ranking(Call):
         return project.discover(self.start.task or None, trace=self.start.trace or None).symbols
 
 
-class Search(Call):
+class SearchCode(PageCall):
     text: str
 
     def answer(self, project: Project) -> object:
         return project.query(self.text, mode="list", limit=_HITS).items
 
 
-class Preview(Call):
+class PreviewItem(PageCall):
     id: str
 
     def answer(self, project: Project) -> object:
-        return [shown(item) for item in project.retrieve(self.id, budget=_PREVIEW_BUDGET).items]
+        return [item_view(item) for item in project.retrieve(self.id, budget=_PREVIEW_BUDGET).items]
 
 
-class Users(Call):
+class ListUsers(PageCall):
     id: str
 
     def answer(self, project: Project) -> object:
@@ -134,18 +134,18 @@ class Users(Call):
         return {"offers": offers, "notices": found.notices}
 
 
-class Index(Call):
+class UpdateIndex(PageCall):
     def answer(self, project: Project) -> object:
         status = project.index()
         return {"files": status.files, "symbols": status.symbols}
 
 
-class Notes(Call):
+class ListNotes(PageCall):
     def answer(self, project: Project) -> object:
         return project.notes()
 
 
-class AddNote(Call):
+class AddNote(PageCall):
     text: str
     topic: str = ""
     on: tuple[str, ...] = ()
@@ -154,19 +154,19 @@ class AddNote(Call):
         return project.add_note(self.text, on=self.on, topic=self.topic)
 
 
-CALLS: dict[str, type[Call]] = {
-    "add": Add,
+CALLS: dict[str, type[PageCall]] = {
+    "add": AddItem,
     "add-note": AddNote,
-    "compact": Compact,
-    "dependencies": Dependencies,
-    "discover": Discover,
-    "drop": Drop,
-    "index": Index,
-    "notes": Notes,
-    "open": Open,
-    "preview": Preview,
-    "ranking": Ranking,
-    "restore": Restore,
-    "search": Search,
-    "users": Users,
+    "compact": CompactSet,
+    "dependencies": ListDependencies,
+    "discover": DiscoverSet,
+    "drop": DropItem,
+    "index": UpdateIndex,
+    "notes": ListNotes,
+    "open": OpenSet,
+    "preview": PreviewItem,
+    "ranking": RankSymbols,
+    "restore": RestoreSet,
+    "search": SearchCode,
+    "users": ListUsers,
 }

@@ -32,7 +32,7 @@ _STYLES = (
 )
 
 
-@lru_cache(maxsize=512)  # an edit changes one item, and all are sent again
+@lru_cache(maxsize=512)  # every edit sends all the items again, and most are unchanged
 def highlighted(text: str, file_name: str) -> list[Line]:
     lexer = _lexer(file_name if len(text) <= _MOST_CHARACTERS else "")
     runs = [(_style(kind), part) for _, kind, part in lexer.get_tokens_unprocessed(text + "\n")]

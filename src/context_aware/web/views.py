@@ -12,7 +12,7 @@ from context_aware.web.highlight import highlighted
 
 
 class Start(Request, frozen=True, kw_only=True, omit_defaults=False, forbid_unknown_fields=False):
-    """The page is sent every field."""
+    """What a set was discovered from. The page is sent every field, also the empty ones."""
 
     def options(self) -> dict[str, Any]:
         """For `Project.discover`, which refuses empty text."""
@@ -23,7 +23,7 @@ class _SetFile(Struct):
     request: Start = Start()
 
 
-class View(Struct, frozen=True, kw_only=True):
+class SetView(Struct, frozen=True, kw_only=True):
     name: str
     revision: str = ""
     exported: str = ""  # what undo returns to
@@ -40,16 +40,16 @@ class View(Struct, frozen=True, kw_only=True):
     ranking: tuple[RankedSymbol, ...] | None = None
 
 
-def view_of(project: Project, current: ContextSet, pack: Pack | None = None) -> View:
+def view_of(project: Project, current: ContextSet, pack: Pack | None = None) -> SetView:
     exported = project.sets.export(current.name, revision=current.revision)
-    return View(
+    return SetView(
         name=current.name,
         revision=current.revision,
         exported=exported,
         start=json.decode(exported, type=_SetFile).request,
         budget=current.budget,
         tokens=current.tokens,
-        items=tuple(map(shown, current.items)),
+        items=tuple(map(item_view, current.items)),
         dropped=current.dropped,
         changed=current.changed,
         gone=current.gone,
@@ -60,7 +60,7 @@ def view_of(project: Project, current: ContextSet, pack: Pack | None = None) -> 
     )
 
 
-def shown(item: Item) -> dict[str, object]:
+def item_view(item: Item) -> dict[str, object]:
     """The item, with highlighted lines in place of its text."""
     is_patch = item.kind in ("diff", "commit")
     is_prose = item.kind == "trace" or (item.kind == "file" and item.mode == "list")

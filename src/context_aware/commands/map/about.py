@@ -85,7 +85,7 @@ def entry_points(graph: Graph, folder: Node, links: Links) -> list[str]:
         for entry in folder.files
         if entry.role is Role.SOURCE and posixpath.basename(entry.path).startswith("__main__.")
     )
-    # In a file that others use, a `main` is mostly an aside.
+    # In a file that others use, a `main` is seldom the program's start.
     libraries = {ref.path for used in links.used.values() for ref in used}
 
     def order(path: str) -> tuple[bool, bool, float, int, str]:

@@ -7,13 +7,13 @@ from functools import cached_property
 
 from context_aware.model.facts import FileEntry, Role
 
-_WORTH_OF_OTHER_LINES = 0.02  # beside a line of source
+_WORTH_OF_OTHER_LINES = 0.02  # relative to a line of source
 _LONGEST_COUNTED = 1000  # so that one table of data does not pass for a large subsystem
-_WORTH_OF_A_FILE = 0.5  # beside a folder of its size
-_CORE_SHARE = 0.75  # of a folder's worth, in a part that is much the same thing
+_WORTH_OF_A_FILE = 0.5  # relative to a folder of its size
+_CORE_SHARE = 0.75  # a child with this much of a folder's worth stands for the folder
 _WORTH_A_LEVEL_DOWN = 0.4  # breadth tells more than depth
 _LEAST_SHARE_BESIDE_CLONES = 0.05
-_CHAIN_SHARE = 0.9  # of a folder's worth, in the one folder that it leads to
+_CHAIN_SHARE = 0.9  # a folder with this much of its worth in one child collapses into it
 
 
 class Node:
@@ -88,7 +88,7 @@ class Folders:
             return []
         if node not in self._children:
             is_at_top, inside = node is self.top, node.inside.values()
-            found = [each for child in inside for each in _listed(child, is_at_top, self.clones)]
+            found = [each for child in inside for each in _collapsed(child, is_at_top, self.clones)]
             self._children[node] = sorted(found, key=lambda each: (-each.worth, each.path))
         return self._children[node]
 
@@ -99,7 +99,7 @@ class Folders:
         yield from (node for node in self._largest_first() if node not in given)
 
     def _ways_to_clones(self, node: Node) -> Iterator[Node]:
-        """With the large parts beside them, such as the source of a project with submodules."""
+        """The clones, the folders above them, and the large source folders beside those."""
         for child in self.children(node) if node in self._above_clones else ():
             if child in self.clones or child in self._above_clones:
                 yield child
@@ -129,8 +129,8 @@ class Folders:
             offer_children(way[-1], depth + 1, [])
 
 
-def _listed(node: Node, is_at_top: bool, clones: Collection[Node]) -> Iterator[Node]:
-    """A folder that only leads to its source gives way to that, and to what lies beside it.
+def _collapsed(node: Node, is_at_top: bool, clones: Collection[Node]) -> Iterator[Node]:
+    """Replaces a folder that only leads to its source by that source and its siblings.
 
     So `src` becomes `src/main/java/org/shop` and `src/test`. Folders at the top keep their line.
     """
@@ -141,6 +141,6 @@ def _listed(node: Node, is_at_top: bool, clones: Collection[Node]) -> Iterator[N
         if others and (is_at_top or not is_dominant):
             break
         for each in others:
-            yield from _listed(each, False, clones)
+            yield from _collapsed(each, False, clones)
         node = main
     yield node

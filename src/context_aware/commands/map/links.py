@@ -1,4 +1,4 @@
-"""Which files use which definitions: the first step of each name, in a sample of files."""
+"""Which files use which definitions, from a sample of files and the first part of each name."""
 
 import posixpath
 from collections import Counter, defaultdict
@@ -19,7 +19,7 @@ _MOST_CENTRAL = 40
 
 
 class Links(NamedTuple):
-    used: dict[str, set[Ref]]  # by each file that was read, in other files
+    used: dict[str, set[Ref]]  # what each file that was read uses in other files
     is_a_sample: bool
     notices: list[str]
 
@@ -75,7 +75,7 @@ def central_symbols(graph: Graph, links: Links, top: Node) -> list[tuple[Ref, in
         taken[ref.path] += 1
         is_type = graph.snapshot.symbol(ref).is_type
         scores[ref] *= (1 if is_type else 0.6) / taken[ref.path] ** 0.5
-    # Nor must one clone.
+    # One clone must not fill it either.
     taken.clear()
     for ref in sorted(scores, key=lambda ref: (-scores[ref], ref)) if graph.tree.has_clones else ():
         taken[clone := graph.tree.clone_of(ref.path)] += 1

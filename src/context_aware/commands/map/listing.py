@@ -37,7 +37,7 @@ class Listing:
         self._most_names = most_names
         self._line = cache(self._write_line)
         self._short_names = cache(self._find_short_names)
-        self._uses, self._used_by = self._beyond_the_top()
+        self._uses, self._used_by = self._outside_links()
         own_files = [each for each in folders.top.inside.values() if each.entry]
         used = self._used_beside(own_files, folders.top)
         self._used_by_own_files = [name for name in used if name != _OWN_FILES]
@@ -65,7 +65,7 @@ class Listing:
         return "; ".join(filter(None, (clones, _size(top), written_in)))
 
     def left_out(self, shown: Collection[Node]) -> list[Node]:
-        """Those with no line, right under one that has a line."""
+        """The nodes that are not shown, although their parent is."""
         above = [self._folders.top, *shown]
         return [
             each for node in above for each in self._folders.children(node) if each not in shown
@@ -86,8 +86,8 @@ class Listing:
             names = [_name(each, node) for each in hidden]
         if hidden:
             names = names[: 0 if depth else min(len(shown), 8 * self._most_names)]
-            rest = [f"+{len(hidden) - len(names)} more"] * (len(hidden) > len(names))
-            yield "\t" * depth + "also: " * bool(names) + ", ".join(names + rest)
+            rest = [f"+{len(hidden) - len(names)} more"] if len(hidden) > len(names) else []
+            yield "\t" * depth + ("also: " if names else "") + ", ".join(names + rest)
 
     def _write_line(self, node: Node, above: Node) -> str:
         line = f"{_name(node, above)} {_size(node)}"
@@ -104,7 +104,7 @@ class Listing:
         return line
 
     def _used_beside(self, nodes: Sequence[Node], above: Node) -> list[str]:
-        """What lies further away is on the line of a folder above."""
+        """The sibling folders that the nodes use. Uses of others show on an ancestor's line."""
         beside = self._short_names(above)
 
         def name(folder: str) -> str:
@@ -118,7 +118,7 @@ class Listing:
                 used = self._links.used.get(entry.path, ())
                 folders = {ref.path.rpartition("/")[0] for ref in used}
                 counts.update({name(f) for f in folders if above.holds(f) and not node.holds(f)})
-        return _most_first(counts)
+        return _most_used_first(counts)
 
     def _find_short_names(self, above: Node) -> dict[str, str]:
         """By path. A chain goes by its first folder, unless other code lies in that too."""
@@ -130,38 +130,40 @@ class Listing:
             for path, name in names.items()
         }
 
-    def _beyond_the_top(self) -> tuple[list[str], list[str]]:
+    def _outside_links(self) -> tuple[list[str], list[str]]:
         top = self._folders.top
         uses: Counter[str] = Counter()
         used_by: Counter[str] = Counter()
         for path, used in self._links.used.items() if top.path else ():
             if top.holds(path):
-                uses.update({_fork(r.path, top.path) for r in used if not top.holds(r.path)})
+                uses.update(
+                    {_branch_point(r.path, top.path) for r in used if not top.holds(r.path)}
+                )
             elif any(top.holds(ref.path) for ref in used):
-                used_by[_fork(path, top.path)] += 1
-        return _most_first(uses), _most_first(used_by)
+                used_by[_branch_point(path, top.path)] += 1
+        return _most_used_first(uses), _most_used_first(used_by)
 
 
-def _fork(path: str, folder: str) -> str:
+def _branch_point(path: str, folder: str) -> str:
     """The start of a path, up to its first step away from a folder."""
     steps = path.split("/")
     shared = len(posixpath.commonprefix([steps, folder.split("/")]))
     return "/".join(steps[: shared + 1])
 
 
-def _most_first(counts: Counter[str]) -> list[str]:
+def _most_used_first(counts: Counter[str]) -> list[str]:
     return sorted(counts, key=lambda name: (-counts[name], name))
 
 
 def _name(node: Node, above: Node) -> str:
-    return node.name_in(above).replace("\n", "␊") + "/" * (not node.entry)
+    return node.name_in(above).replace("\n", "␊") + ("" if node.entry else "/")
 
 
 def _size(node: Node) -> str:
     lines, count = sum(entry.lines for entry in node.files), len(node.files)
     length = f"{round(lines / 1000)}k lines" if lines >= 10_000 else _counted(lines, "line")
     if entry := node.entry:
-        role = f", {entry.role}" * (entry.role is not Role.SOURCE)
+        role = "" if entry.role is Role.SOURCE else f", {entry.role}"
         return length + role if entry.has_text else entry.problem
     files_by_role = Counter(entry.role for entry in node.files)
     lines_by_role: Counter[Role] = Counter()
@@ -176,4 +178,4 @@ def _size(node: Node) -> str:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (count != 1)
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"

@@ -16,7 +16,7 @@ from context_aware.text.terms import terms
 _PUSHES = 8
 _FILES_SEARCHED = 30  # for users, in all
 _SYMBOLS_SEARCHED = 6
-_USERS_SHARE = 0.3  # of what a seed passes on, beside 1 for its dependencies
+_USERS_SHARE = 0.3  # the rank that a seed gives its users, relative to its dependencies
 _WORTH_OF_A_TEST = 0.2
 _FEW_FILES = 10  # names in this many files or fewer count as equally rare
 

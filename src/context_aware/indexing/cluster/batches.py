@@ -15,7 +15,7 @@ _FILES = 64
 
 class Batch(NamedTuple):
     to_send: list[tuple[str, bytes]]
-    settled: list[FileRecord]  # of the files that stay here
+    kept_local: list[FileRecord]  # the records of files that are not sent
 
 
 def batches(root: str, paths: Iterable[str]) -> Iterator[Batch]:
@@ -24,17 +24,17 @@ def batches(root: str, paths: Iterable[str]) -> Iterator[Batch]:
         try:
             data = read_bytes(root, path)
         except UnreadableError as error:
-            batch.settled.append(path_record(path, Role.LISTED, str(error)))
+            batch.kept_local.append(path_record(path, Role.LISTED, str(error)))
         else:
             if _is_refused(path, data):
-                batch.settled.append(record_of(path, data))  # which does not parse it
+                batch.kept_local.append(record_of(path, data))  # which does not parse it
             else:
                 batch.to_send.append((path, data))
                 size += len(data)
-        if size >= _BYTES or len(batch.to_send) + len(batch.settled) >= _FILES:
+        if size >= _BYTES or len(batch.to_send) + len(batch.kept_local) >= _FILES:
             yield batch
             batch, size = Batch([], []), 0
-    if batch.to_send or batch.settled:
+    if batch.to_send or batch.kept_local:
         yield batch
 
 

@@ -25,30 +25,30 @@ _TASK = "context_aware.indexing.cluster.task"
 
 _MOST_BYTES_IN_FLIGHT = 64 * 2**20
 _BATCHES_PER_THREAD = 3
-_SECONDS_BETWEEN_LOOKS = 0.5
+_POLL_SECONDS = 0.5
 
 
 async def run(address: str, batches: Iterator[Batch], answer: Callable[[bytes], None]) -> None:
     """Calls `answer` with lists of records as msgpack. While it blocks, nothing more is read."""
-    patience = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
+    timeout = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
     client = Client(  # type: ignore[no-untyped-call]
         address, asynchronous=True, set_as_default=False, direct_to_workers=False
     )
     try:
-        await asyncio.wait_for(client, patience)
+        await asyncio.wait_for(client, timeout)
     except (OSError, AssertionError) as error:
         raise ContextAwareError(
-            f"no Dask scheduler answered at {address} within {patience:g} s; check the address,"
+            f"no Dask scheduler answered at {address} within {timeout:g} s; check the address,"
             " and that the scheduler is running"
         ) from error
-    await _Run(address, client, patience).feed(batches, answer)
+    await _Run(address, client, timeout).feed(batches, answer)
 
 
 class _Run:
-    def __init__(self, address: str, client: Any, patience: float) -> None:
+    def __init__(self, address: str, client: Any, timeout: float) -> None:
         self._address = address
         self._client = client
-        self._patience = patience
+        self._timeout = timeout
         self._id = uuid.uuid4().hex
         self._versions = msgpack.encode(own_versions())
         self._threads = 0
@@ -59,14 +59,14 @@ class _Run:
         batch = next(batches, None)
         while batch or sizes:
             while batch and self._has_room(sizes):
-                if batch.settled:
-                    await asyncio.to_thread(answer, msgpack.encode(batch.settled))
+                if batch.kept_local:
+                    await asyncio.to_thread(answer, msgpack.encode(batch.kept_local))
                 if batch.to_send:
                     size = sum(len(data) for _, data in batch.to_send)
                     sizes[asyncio.create_task(self._records(batch.to_send))] = size
                 batch = await asyncio.to_thread(next, batches, None)
             done, _ = await asyncio.wait(
-                [watch, *sizes], timeout=_SECONDS_BETWEEN_LOOKS, return_when=asyncio.FIRST_COMPLETED
+                [watch, *sizes], timeout=_POLL_SECONDS, return_when=asyncio.FIRST_COMPLETED
             )
             for task in done:
                 await asyncio.to_thread(answer, task.result())
@@ -84,18 +84,18 @@ class _Run:
             if self._client.status != "running":
                 raise self._lost()
             try:
-                threads = await asyncio.wait_for(self._client.nthreads(), self._patience)
+                threads = await asyncio.wait_for(self._client.nthreads(), self._timeout)
             except OSError as error:
                 raise self._lost() from error
             self._threads = sum(threads.values())
             if threads:
                 last_seen = time.monotonic()
-            elif time.monotonic() - last_seen > self._patience:
+            elif time.monotonic() - last_seen > self._timeout:
                 raise ContextAwareError(
                     f"the scheduler at {self._address} has had no workers for"
-                    f" {self._patience:g} s; start some with `dask worker {self._address}`"
+                    f" {self._timeout:g} s; start some with `dask worker {self._address}`"
                 )
-            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            await asyncio.sleep(_POLL_SECONDS)
 
     async def _records(self, files: list[tuple[str, bytes]]) -> bytes:
         try:
@@ -104,8 +104,8 @@ class _Run:
             raise
         except ImportError as error:
             raise ContextAwareError(
-                f"{await self._unequipped()} cannot import {error.name or error}; install the same"
-                " version of context-aware-engine there as here, and restart it"
+                f"{await self._failing_worker()} cannot import {error.name or error}; install the"
+                " same version of context-aware-engine there as here, and restart it"
             ) from error
         except KilledWorker as error:
             raise ContextAwareError(
@@ -140,11 +140,11 @@ class _Run:
         finally:
             future.release()
 
-    async def _unequipped(self) -> str:
+    async def _failing_worker(self) -> str:
         """A task's error does not say where it was raised."""
         asked = self._client.run(resolve_name, f"{_TASK}:__name__", on_error="return")
         try:
-            found = await asyncio.wait_for(asked, self._patience)
+            found = await asyncio.wait_for(asked, self._timeout)
         except OSError:
             found = {}
         failed = sorted(address for address, name in found.items() if name != _TASK)

@@ -54,12 +54,14 @@ def checked(codebase: Codebase, finding: Finding, usage: ModelUsage) -> Answer:
 
 
 def fitted(answer: Answer, fitter: Fitter) -> Answer:
-    """The text is sure of a third of the budget, and gets what the citations leave."""
+    """The text gets a third of the budget first, and then whatever the citations leave."""
     whole = Passage("answer", answer.text)
     forms: list[Form] = [whole, lambda size: whole._replace(text=clipped(whole.text, size, "…"))]
     fitter.notice(*answer.notices)
     fitter.offer(forms, fitter.budget // 3)
-    all(fitter.offer([each]) for each in answer.citations)
+    for citation in answer.citations:
+        if not fitter.offer([citation]):
+            break
     fitter.offer(forms)
 
     def assemble(parts: list[Part]) -> Answer:

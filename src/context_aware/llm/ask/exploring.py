@@ -58,7 +58,7 @@ def explore(chat: Chat, question: str, use: Callable[[Tool, str, int], str]) -> 
     room = min(chat.room, _LONGEST_HISTORY)
     result_room = min(_LONGEST_RESULT, room // 4)
     asked = clipped(question, min(_LONGEST_QUESTION, room // 8))
-    notices = ["The model saw only the start of the question."] * (asked != question)
+    notices = [] if asked == question else ["The model saw only the start of the question."]
     messages = _opening(asked)
     read: list[str] = []
     used: set[tuple[str, str]] = set()  # those whose results are still in the window
@@ -95,10 +95,10 @@ def explore(chat: Chat, question: str, use: Callable[[Tool, str, int], str]) -> 
 
 
 def _opening(question: str, summary: str = "") -> list[Message]:
-    notes = f"\n\nYour notes on what you have read so far:\n{summary}" * bool(summary)
+    notes = f"\n\nYour notes on what you have read so far:\n{summary}" if summary else ""
     return [Message("system", _INSTRUCTIONS), Message("user", f"Question: {question}{notes}")]
 
 
 def _ending_with(messages: list[Message], request: str) -> list[Message]:
-    """In the last message, since some chat templates insist that the roles alternate."""
+    """Appends to the last message, since some chat templates insist that the roles alternate."""
     return [*messages[:-1], Message("user", f"{messages[-1].content}\n\n{request}")]

@@ -23,7 +23,7 @@ class FileChange(NamedTuple):
     symbols: dict[str, list[str]]  # their names, under "add", "update" and "remove"
 
 
-class Change(NamedTuple):
+class PendingChange(NamedTuple):
     files: list[FileChange]  # source first
     withheld: int  # the files that may hold secrets
     is_staged: bool
@@ -31,11 +31,12 @@ class Change(NamedTuple):
     others: list[str]  # the repositories that have such changes too
 
 
-def current_change(codebase: Codebase) -> Change:
+def current_change(codebase: Codebase) -> PendingChange:
     root = codebase.root
     if not any(codebase.snapshot.history.heads):
         check_repository(root)
-    diffs = _changed(codebase, is_staged := True) or _changed(codebase, is_staged := False)
+    staged = _changed(codebase, is_staged=True)
+    diffs, is_staged = staged or _changed(codebase, is_staged=False), bool(staged)
     if not diffs:
         raise ContextAwareError("nothing has changed since the last commit; edit or stage a file")
     clone, *others = diffs
@@ -61,7 +62,7 @@ def current_change(codebase: Codebase) -> Change:
         patch.path, patch.old_path = patch.own_path, patch.old_path.removeprefix(prefix_of(clone))
         patch.clone = OWN
         files.append(FileChange(patch, symbols))
-    return Change(files, diff.withheld, is_staged, clone, others)
+    return PendingChange(files, diff.withheld, is_staged, clone, others)
 
 
 def _changed(codebase: Codebase, is_staged: bool) -> dict[str, Diff | ContextAwareError]:

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 
-from context_aware.llm.commit.change import Change, FileChange
+from context_aware.llm.commit.change import FileChange, PendingChange
 from context_aware.text.quoting import first_few
 
 _LONGEST_SUBJECT = 72
@@ -11,16 +11,18 @@ _MOST_FILES, _MOST_NAMES = 20, 6
 _VERBS = {"added": "add", "deleted": "remove", "modified": "update", "renamed": "rename"}
 
 
-def draft(change: Change) -> str:
+def draft(change: PendingChange) -> str:
     if not change.files:
         return "Update configuration"
     return f"{_subject(change.files)}\n\n{listing(change)}"
 
 
-def listing(change: Change) -> str:
+def listing(change: PendingChange) -> str:
     more = len(change.files) - _MOST_FILES
     lines = [_line(each) for each in change.files[:_MOST_FILES]]
-    return "\n".join([*lines, *[f"- and {more} more files"] * (more > 0)])
+    if more > 0:
+        lines.append(f"- and {more} more files")
+    return "\n".join(lines)
 
 
 def _subject(files: Sequence[FileChange]) -> str:
@@ -29,7 +31,7 @@ def _subject(files: Sequence[FileChange]) -> str:
     verb = _VERBS[statuses.pop()] if len(statuses) == 1 else "update"
     paths = [each.patch.path for each in files]
     folder = posixpath.commonpath([posixpath.dirname(path) for path in paths])
-    count = f"{verb} {len(files)} file{'s' * (len(files) != 1)}"
+    count = f"{verb} {len(files)} {'file' if len(files) == 1 else 'files'}"
     subjects = [
         f"{verb} {', '.join(_plain(posixpath.basename(path)) for path in paths)}",
         f"{count} in {_plain(folder)}" if folder else count,
@@ -48,8 +50,9 @@ def _subject(files: Sequence[FileChange]) -> str:
 def _line(file: FileChange) -> str:
     patch = file.patch
     status = f"renamed from {_plain(patch.old_path)}" if patch.status == "renamed" else patch.status
-    facts = [status] * (patch.status != "modified" or not file.symbols)
-    return f"- {_plain(patch.path)}: {'; '.join(filter(None, [*facts, _actions(file.symbols)]))}"
+    if patch.status == "modified" and file.symbols:
+        status = ""
+    return f"- {_plain(patch.path)}: {'; '.join(filter(None, [status, _actions(file.symbols)]))}"
 
 
 def _actions(symbols: dict[str, list[str]]) -> str:

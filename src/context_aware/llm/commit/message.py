@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from context_aware.llm.chat import DATA_WARNING, Chat, cost_notice, open_chat, tokens_of
 from context_aware.llm.clipping import clipped, fair_shares, without_controls
-from context_aware.llm.commit.change import Change
+from context_aware.llm.commit.change import PendingChange
 from context_aware.llm.commit.draft import draft, listing
 from context_aware.llm.messages import Message
 from context_aware.llm.refine.names import quoted
@@ -33,8 +33,8 @@ class Suggestion(Struct):
     body: str = ""
 
 
-def commit_message(root: str, change: Change, model: str | None) -> CommitMessage:
-    notices = ["Nothing is staged, so this describes the working tree."] * (not change.is_staged)
+def commit_message(root: str, change: PendingChange, model: str | None) -> CommitMessage:
+    notices = [] if change.is_staged else ["Nothing is staged, so this describes the working tree."]
     if change.clone:
         notices.append(f"The change is in the repository {named([change.clone])}; commit it there.")
     if change.others:
@@ -54,13 +54,14 @@ def commit_message(root: str, change: Change, model: str | None) -> CommitMessag
         notices.append(f"This is a plain draft from the changed symbols, since {error}.")
         usage = chat.usage if chat else None
         return CommitMessage(text=draft(change), is_draft=True, usage=usage, notices=tuple(notices))
-    notices += ["The change is large, so the model saw only a part of it."] * (not is_whole)
+    if not is_whole:
+        notices.append("The change is large, so the model saw only a part of it.")
     notices.append(cost_notice(chat.usage))
     return CommitMessage(text=text, is_draft=False, usage=chat.usage, notices=tuple(notices))
 
 
-def _prompt(root: str, change: Change, chat: Chat) -> tuple[list[Message], bool]:
-    """And whether it holds every patch in full."""
+def _prompt(root: str, change: PendingChange, chat: Chat) -> tuple[list[Message], bool]:
+    """The messages, and whether they hold every patch in full."""
     room = min(chat.room, _LONGEST_PROMPT)
     recent = (_TRAILER.sub("", each).strip() for each in recent_messages(root, _EXAMPLES))
     examples = clipped("\n---\n".join(clipped(e, _LONGEST_EXAMPLE) for e in recent), room // 5)
@@ -91,7 +92,8 @@ def _prompt(root: str, change: Change, chat: Chat) -> tuple[list[Message], bool]
 def _patch_text(patch: Patch) -> str:
     lines, expected = [f"### {quoted(patch.path)}"], None
     for line in patch.lines:
-        lines += [f"@@ {line.heading}"] * ((line.old, line.new) != expected)
+        if (line.old, line.new) != expected:
+            lines.append(f"@@ {line.heading}")
         lines.append(line.text)
         expected = (line.old + (line.text[0] != "+"), line.new + (line.text[0] != "-"))
     return "\n".join(lines)

@@ -19,8 +19,8 @@ from context_aware.text.tokens import count_tokens
 
 _PUSHES = 3
 _SYMBOLS_FOLLOWED = 3  # of each file; resolving all of a large one takes too long
-_FILES_SEARCHED = 8  # for users, of the best seed alone: they are dear to find
-_WORTH_OF_OTHER_ROLES = 0.2  # beside source
+_FILES_SEARCHED = 8  # for the users of the best seed only, since finding users is slow
+_WORTH_OF_OTHER_ROLES = 0.2  # relative to source
 _LEAST_SKELETON, _LONGEST_LINE, _MORE_TOKENS = 120, 60, 10
 
 
@@ -91,7 +91,7 @@ class Candidates:
 
     def _symbols(self, path: str) -> list[Ref]:
         """The likeliest first: those that were ranked, then by the task's words."""
-        snapshot, chances = self._codebase.snapshot, self._ranking.symbols
+        snapshot, probabilities = self._codebase.snapshot, self._ranking.symbols
         weights = self._ranking.term_weights
         scores = {
             ref: bm25.score(passage, weights)
@@ -99,7 +99,7 @@ class Candidates:
         }
         refs = [Ref(path, at) for at in range(len(snapshot.outline(path).symbols))]
         refs = [ref for ref in refs if not self._dropped.has_ref(ref)]
-        return sorted(refs, key=lambda ref: (-chances.get(ref, 0), -scores.get(ref, 0)))
+        return sorted(refs, key=lambda ref: (-probabilities.get(ref, 0), -scores.get(ref, 0)))
 
     def _used_by(self, path: str) -> Counter[str]:
         graph = self._codebase.graph
@@ -142,7 +142,7 @@ class Candidates:
             if (room := room - lines[at][1]) < 0:
                 break
             kept.append(at)
-        more = [f"… {len(lines) - len(kept)} more lines"] * (len(kept) < len(lines))
+        more = [f"… {len(lines) - len(kept)} more lines"] if len(kept) < len(lines) else []
         return "\n".join([f"### {quoted(path)}", *(lines[at][0] for at in sorted(kept)), *more])
 
 

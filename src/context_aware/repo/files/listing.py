@@ -18,8 +18,8 @@ from context_aware.repo.git.ls_files import ENVIRONMENT_MARK, INSTALLED, GitFile
 from context_aware.repo.git.process import (
     has_git_entry,
     is_bare,
+    is_broken_submodule,
     is_empty,
-    is_hollow_submodule,
     is_linked_worktree,
 )
 
@@ -30,7 +30,7 @@ _LEFT_OUT = _VERSION_CONTROL | INSTALLED
 _GITS_AT_ONCE = 8
 
 
-class Listing(NamedTuple):
+class FileList(NamedTuple):
     """Stamps by path. A stamp changes when its file or folder does."""
 
     files: dict[str, int]  # gaps and folders that cannot be read are here too, to be reported
@@ -38,24 +38,24 @@ class Listing(NamedTuple):
     repositories: tuple[str, ...] = ()  # the clones and submodules below the root, sorted
 
 
-def list_files(root: str, parts: Sequence[str], earlier: Listing | None = None) -> Listing:
+def list_files(root: str, parts: Sequence[str], earlier: FileList | None = None) -> FileList:
     """An `earlier` listing of the same parts spares work wherever its stamps still hold."""
-    lister = _Lister(root, parts, earlier or Listing({}, {}))
+    lister = _Lister(root, parts, earlier or FileList({}, {}))
     is_in_git = any(map(has_git_entry, ancestors(root)))
     if not (is_in_git and lister.add_repository("", ask_git(root))):
         if earlier and _folders_show_changes(root) and lister.has_the_same_paths():
             edited = {path: lister.stamper.of_path(path) for path in lister.outdated}
-            return Listing(
+            return FileList(
                 earlier.files | edited if edited else earlier.files, earlier.folder_stamps
             )
         lister.add_plain_folder("")
     repositories = lister.add_nested_repositories()
     lister.drop_files_behind_new_links()
-    return Listing(lister.stamps, {} if lister.has_met_git else lister.folder_stamps, repositories)
+    return FileList(lister.stamps, {} if lister.has_met_git else lister.folder_stamps, repositories)
 
 
 def _folders_show_changes(root: str) -> bool:
-    """Some file systems leave a folder's time as it is when a file is added. Ours tells."""
+    """Some file systems keep a folder's time when a file is added. The index's folder shows it."""
     folder = os.path.join(root, STATE_FOLDER)
     try:
         return os.stat(folder).st_mtime > os.stat(os.path.join(folder, ".gitignore")).st_mtime
@@ -68,7 +68,7 @@ def is_within(path: str, part: str) -> bool:
 
 
 def paths_under(ordered: list[str], folder: str) -> list[str]:
-    """Of sorted paths. "0" is the character after "/"."""
+    """The paths must be sorted. "0" is the character after "/"."""
     return ordered[bisect_left(ordered, folder + "/") : bisect_left(ordered, folder + "0")]
 
 
@@ -82,7 +82,7 @@ def _is_junction(folder: os.DirEntry[str]) -> bool:
 class _Lister:
     """Folders are named by their prefix: "" or "a/b/"."""
 
-    def __init__(self, root: str, parts: Sequence[str], earlier: Listing) -> None:
+    def __init__(self, root: str, parts: Sequence[str], earlier: FileList) -> None:
         self.stamps: dict[str, int] = {}
         self.folder_stamps: dict[str, int] = {}
         self.has_met_git = False  # below the root; then the list may change while no folder does
@@ -123,12 +123,12 @@ class _Lister:
         for path in [prefix + each for each in files.paths] if prefix else files.paths:
             if stamp := unchanged.get(path):
                 self.stamps[path] = stamp
-            elif STATE_FOLDER not in path.split("/") and not self._is_apart(path.rstrip("/")):
+            elif STATE_FOLDER not in path.split("/") and not self._is_unwanted(path.rstrip("/")):
                 self._add_named_by_git(path.rstrip("/"))
         for folder in files.bare_repositories:
             self._add_gap(prefix + folder, Gap.BARE)
         skipped = (prefix + each for each in files.skipped)
-        if any(not (path in self.stamps or self._is_apart(path)) for path in skipped):
+        if any(not (path in self.stamps or self._is_unwanted(path)) for path in skipped):
             self._add_gap(prefix, Gap.SPARSE)
         return files.is_covered
 
@@ -153,7 +153,7 @@ class _Lister:
             self.stamps[path] = NEVER_READ if is_never_read else self.stamper.of_status(status)
         elif is_empty(self._base + path):
             self._add_gap(path + "/", Gap.SUBMODULE)
-        elif has_git_entry(self._base + path) or is_hollow_submodule(self._base + path):
+        elif has_git_entry(self._base + path) or is_broken_submodule(self._base + path):
             self._nested.append(path + "/")
 
     def add_plain_folder(self, top: str) -> None:
@@ -188,7 +188,7 @@ class _Lister:
             has_same_rules &= stamp == known_folders.get(prefix + IGNORE_FILE) != UNTRUSTED
             for name, entry in entries.items():
                 path = prefix + name
-                if name in _LEFT_OUT or (self._parts and self._is_apart(path)):
+                if name in _LEFT_OUT or (self._parts and self._is_unwanted(path)):
                     continue
                 is_folder = entry.is_dir(follow_symlinks=False) and not _is_junction(entry)
                 was_listed = path + "/" in known_folders if is_folder else path in known
@@ -202,7 +202,7 @@ class _Lister:
                     self.stamps[path] = self._unchanged.get(path) or self.stamper.of_path(path)
 
     def add_nested_repositories(self) -> tuple[str, ...]:
-        """Those that have been met, and those in them. Gives the ones that git can read."""
+        """Lists the repositories met so far and any inside them. Returns those git can read."""
         found = []
         asked: deque[tuple[str, Callable[[], GitFiles | None]]] = deque()
         while self._nested or asked:
@@ -227,7 +227,7 @@ class _Lister:
             for path in [path for path in self.stamps if path.startswith(links)]:
                 del self.stamps[path]
 
-    def _is_apart(self, path: str) -> bool:
+    def _is_unwanted(self, path: str) -> bool:
         """True if the path is neither in one of the parts nor on the way to one."""
         folder = path + "/"
         return bool(self._parts) and not (

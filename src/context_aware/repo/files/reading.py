@@ -8,7 +8,7 @@ from context_aware.errors import StaleFileError
 from context_aware.model.facts import FileEntry
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
-READ_FAILED = "cannot be read: "  # the cause that follows may pass while the file stays as it is
+READ_FAILED = "cannot be read: "  # such a failure can end without the file changing
 
 # The encodings that `guess_bytes` falls back on, with their everyday names.
 GUESSED_ENCODINGS = {"sloppy-windows-1252": "Windows-1252", "macroman": "Mac OS Roman"}
@@ -25,7 +25,7 @@ def leads_elsewhere(full_path: str) -> bool:
 
 
 def read_bytes(root: str, path: str, *, is_just_listed: bool = False) -> bytes:
-    """Looking for links on the way costs more than reading, and the listing has done so."""
+    """`is_just_listed` skips the slow check for linked folders, which the listing has just made."""
     full_path = os.path.normpath(os.path.join(root, path))
     try:
         status = os.lstat(full_path)

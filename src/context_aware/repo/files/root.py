@@ -32,18 +32,18 @@ def find_root(named: str | None) -> str:
             "the current folder is gone; enter it again, or use --root"
         ) from error
     for folder in ancestors(here):
-        if _is_too_wide(folder):
+        if _is_home_or_top(folder):
             break
         if has_git_entry(folder) or os.path.isdir(os.path.join(folder, STATE_FOLDER)):
             return folder
-    if _is_too_wide(here):
+    if _is_home_or_top(here):
         raise ContextAwareError(
             f"{here} is not a project; go into one, or index all of it with --root {here}"
         )
     return here
 
 
-def _is_too_wide(folder: str) -> bool:
+def _is_home_or_top(folder: str) -> bool:
     return folder in (os.path.realpath(os.path.expanduser("~")), os.path.dirname(folder))
 
 
@@ -79,7 +79,8 @@ def _prepare(folder: str) -> bool:
             if any(entry.is_symlink() for entry in entries):
                 return False
         ignore_file = os.path.join(folder, ".gitignore")
-        if not os.path.exists(ignore_file) or not os.path.getsize(ignore_file):  # a full disk
+        # A full disk can have left it empty.
+        if not os.path.exists(ignore_file) or not os.path.getsize(ignore_file):
             with open(ignore_file, "w", encoding="utf-8") as file:
                 file.write("*\n")
     except OSError:
@@ -94,13 +95,13 @@ def relative_path(root: str, path: str) -> str | None:
     if root not in ancestors(real):
         return None
     relative = os.path.relpath(real, root).replace(os.sep, "/")
-    # There, `realpath` keeps the spelling that it is given.
+    # On macOS, `realpath` keeps the spelling that it is given.
     is_loosely_spelled = sys.platform == "darwin" and os.path.lexists(real)
     return _as_on_disk(root, relative) if is_loosely_spelled else relative
 
 
 def _as_on_disk(root: str, path: str) -> str:
-    """For a file system that minds neither case nor how an accent is encoded."""
+    """The real spelling, on a file system that ignores case and Unicode normalisation."""
     from unicodedata import normalize
 
     parts: list[str] = []

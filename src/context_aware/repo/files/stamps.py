@@ -11,7 +11,7 @@ from collections.abc import Callable
 from operator import attrgetter
 
 UNTRUSTED = 0  # a stamp that never proves a file unchanged
-NEVER_READ = 1  # the stamp of a file whose name decides all; it only has to exist
+NEVER_READ = 1  # the stamp of a file that is refused by its name, and so never opened
 
 FILES_PER_PROCESS = 12_000  # fewer are not worth a process's start
 _MOST_PROCESSES = 8

@@ -16,7 +16,7 @@ def replace_file(
     target: str,
     data: bytes,
     draft: str = "",
-    is_as_read: Callable[[], bool] = lambda: True,
+    is_unchanged: Callable[[], bool] = lambda: True,
     *,
     sync: bool = True,
 ) -> bool:
@@ -37,7 +37,7 @@ def replace_file(
                 os.fsync(file.fileno())
 
         def move_in() -> bool:
-            if is_current := is_as_read():
+            if is_current := is_unchanged():
                 os.replace(draft, target)
             return is_current
 

@@ -32,7 +32,7 @@ from context_aware.text.quoting import brief, first_few
 _MOST_CANDIDATES = 10
 
 
-class Located(NamedTuple):
+class FoundCommit(NamedTuple):
     clone: str
     hash: str
     notice: str = ""
@@ -44,24 +44,24 @@ class Bases(NamedTuple):
     failures: Mapping[str, str] = {}  # why a repository has no base
 
 
-def locate_commit(root: str, heads: Mapping[str, Head], typed: str) -> Located:
-    """The root's own repository comes first. Among the others, the choice is the user's."""
+def locate_commit(root: str, heads: Mapping[str, Head], typed: str) -> FoundCommit:
+    """The root's own repository wins. If only several others have it, the user must choose."""
     clone, revision = unqualified(typed, heads)
     if clone is not None or not any(heads):
         folder = folder_of(root, clone or OWN)
         check_repository(folder)
-        return Located(clone or OWN, commit_named(folder, revision))
+        return FoundCommit(clone or OWN, commit_named(folder, revision))
     found = _commits_named(root, heads, revision)
     candidates = [qualified(each, revision) for each in found if each != OWN]
     listed = first_few(candidates, _MOST_CANDIDATES, brief)
     if OWN in found and candidates:
         notice = f"This is the root's own {brief(revision)}; `--commit` also takes {listed}."
-        return Located(OWN, found[OWN], notice)
+        return FoundCommit(OWN, found[OWN], notice)
     if len(found) > 1:
         raise IdError(
             f"{len(found)} repositories have {brief(revision)}; name one: {listed}", candidates
         )
-    return Located(*found.popitem())
+    return FoundCommit(*found.popitem())
 
 
 def _commits_named(root: str, heads: Mapping[str, Head], revision: str) -> dict[str, str]:
@@ -82,13 +82,15 @@ def find_bases(root: str, heads: Mapping[str, Head], typed: str) -> Bases:
         return Bases({OWN: base}, [base.notice])
     only, revision = unqualified(typed, heads)
     parents = _parents(root, heads)
-    having = set(_commits_named(root, heads, revision)) if revision and only is None else {only}
+    with_revision = (
+        set(_commits_named(root, heads, revision)) if revision and only is None else {only}
+    )
 
     bases: dict[str, Base] = {}
     failures: dict[str, str] = {}
 
     def own_base(clone: str) -> Base:
-        if clone in having or not revision:
+        if clone in with_revision or not revision:
             return find_base(folder_of(root, clone), revision)
         notice = f"{brief(revision)} names no commit, so the diff has only uncommitted work."
         return uncommitted_base(folder_of(root, clone), notice)
@@ -96,7 +98,7 @@ def find_bases(root: str, heads: Mapping[str, Head], typed: str) -> Bases:
     def recorded_base(clone: str) -> Base:
         return _as_recorded(root, clone, heads[clone], parents[clone], bases[parents[clone]])
 
-    def settle(clone: str, find: Callable[[str], Base] = own_base) -> None:
+    def add_base(clone: str, find: Callable[[str], Base] = own_base) -> None:
         """One damaged repository does not keep the others' work from being shown."""
         try:
             bases[clone] = find(clone)
@@ -106,15 +108,16 @@ def find_bases(root: str, heads: Mapping[str, Head], typed: str) -> Bases:
             failures[clone] = str(error)
 
     tops = [each for each in heads if each not in parents] if only is None else [only]
-    list(in_each(tops, settle))
+    list(in_each(tops, add_base))
     for clone, parent in parents.items():  # outermost first
         if parent not in bases or clone in bases:
             continue
-        if clone in having and parent not in having:
-            settle(clone)
+        if clone in with_revision and parent not in with_revision:
+            add_base(clone)
         else:
-            settle(clone, recorded_base)
-            having |= {clone} if parent in having else set()
+            add_base(clone, recorded_base)
+            if parent in with_revision:
+                with_revision.add(clone)
     by_notice = defaultdict(list)
     for clone, base in sorted(bases.items()):
         by_notice[base.notice].append(clone)

@@ -1,4 +1,4 @@
-"""The repositories of a root, each named by its folder. That of the root's own is empty."""
+"""The repositories of a root, each named by its folder. The root's own has the empty name."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -44,12 +44,12 @@ def unqualified(typed: str, clones: Collection[str]) -> tuple[str | None, str]:
 
 
 def named(clones: Sequence[str]) -> str:
-    """For a message."""
+    """The first few names, written for a message."""
     return first_few(clones, _MOST_NAMED, lambda each: brief(each or _OWN_NAME, 60))
 
 
 def in_each(clones: Iterable[str], ask_git: Callable[[str], T]) -> Iterator[tuple[str, T]]:
-    """In their order. A few are asked at a time, so that the answers do not pile up."""
+    """Each clone with its answer, in order. A few run at a time, so answers do not pile up."""
     clones = list(clones)
     if len(clones) < 2:
         yield from ((each, ask_git(each)) for each in clones)

@@ -55,7 +55,7 @@ def working_diff(root: str, bases: Mapping[str, str], listed: Collection[str]) -
         try:
             settings = _filters_off(folder_of(root, clone))
             tracked = _patches(root, clone, *settings, "diff-index", *_OPTIONS, bases[clone], "--")
-            return _joined(root, tracked, _untracked(root, clone, listed))
+            return _merge_uncached(root, tracked, _untracked(root, clone, listed))
         except ContextAwareError as error:
             if len(bases) == 1:
                 raise
@@ -90,7 +90,7 @@ def working_diff(root: str, bases: Mapping[str, str], listed: Collection[str]) -
     return diff._replace(failures=dict(sorted(failures.items())))
 
 
-def _joined(
+def _merge_uncached(
     root: str, tracked: list[Patch], untracked: list[Patch]
 ) -> tuple[list[Patch], list[Patch]]:
     """After `git rm --cached`, git calls a file both deleted and untracked."""
@@ -110,10 +110,10 @@ def _untracked(root: str, clone: str, listed: Collection[str]) -> list[Patch]:
     paths = [
         each for each in os.fsdecode(others or b"").split("\0") if prefix_of(clone) + each in listed
     ]
-    return [_placed(Patch(each, each, "added"), clone) for each in paths]
+    return [_in_clone(Patch(each, each, "added"), clone) for each in paths]
 
 
-def _placed(patch: Patch, clone: str) -> Patch:
+def _in_clone(patch: Patch, clone: str) -> Patch:
     prefix, patch.clone = prefix_of(clone), clone
     patch.path, patch.old_path = prefix + patch.path, prefix + patch.old_path
     return patch
@@ -148,7 +148,7 @@ def _patches(root: str, clone: str, *arguments: str) -> list[Patch]:
         if patch.path in patches:  # git deletes and adds a file that becomes a link
             patch.status, patch.problem = "modified", "its type changed"
         patches[patch.path] = patch
-    return [_placed(each, clone) for each in patches.values()]
+    return [_in_clone(each, clone) for each in patches.values()]
 
 
 def _filters_off(root: str) -> list[str]:
@@ -166,7 +166,7 @@ def _filters_off(root: str) -> list[str]:
 
 
 def read_blobs(root: str, hashes: Iterable[str]) -> dict[str, bytes]:
-    """Less those that are missing or too large to index."""
+    """Leaves out blobs that are missing or too large to index."""
     feed = "".join(f"{each}\n" for each in set(hashes) if each).encode()
     sizes = run_git(root, "cat-file", "--batch-check", feed=feed) if feed else None
     rows = [line.split() for line in (sizes or b"").splitlines()]
@@ -202,7 +202,10 @@ def _refusals(patch: Patch, *contents: bytes) -> list[tuple[Role, str]]:
 def _screened(
     patches: Sequence[Patch], blobs: Mapping[str, bytes], contents: Mapping[str, bytes]
 ) -> Diff:
-    """Both versions are judged whole: a hunk may show a key without the line that names it."""
+    """Withholds files that may hold secrets, and marks those that cannot be shown.
+
+    Both versions are judged whole: a hunk may show a key without the line that names it.
+    """
     # Notes have their own place in a pack.
     patches = [each for each in patches if not each.own_path.startswith(NOTES_FILE)]
     kept = []
@@ -221,13 +224,13 @@ def _screened(
 
 
 def _origin(
-    content: bytes, deleted: Sequence[Patch], blobs: Mapping[str, bytes], rivals: int
+    content: bytes, deleted: Sequence[Patch], blobs: Mapping[str, bytes], new_files: int
 ) -> Patch | None:
     """The deleted file that an untracked one was moved from, which git cannot tell."""
 
     def similarity(patch: Patch) -> float:
         old = blobs.get(patch.old_blob, b"")
-        if not old or old == content or len(deleted) * rivals > _MOST_RENAME_PAIRS:
+        if not old or old == content or len(deleted) * new_files > _MOST_RENAME_PAIRS:
             return bool(old) and old == content
         ours, theirs = set(content.splitlines()), set(old.splitlines())
         return len(ours & theirs) / max(len(ours), len(theirs))

@@ -11,13 +11,13 @@ _HASH = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 _BRANCH = "ref: refs/heads/"
 
 
-def asked_head(folder: str) -> Head:
+def head_from_git(folder: str) -> Head:
     answer = run_git(folder, "rev-parse", "--git-path", "shallow", "--verify", "--quiet", "HEAD")
     shallow, _, commit = os.fsdecode(answer or b"").rstrip().rpartition("\n")
-    return Head(commit, _cut(os.path.join(folder, shallow.rstrip("\r"))) if commit else 0)
+    return Head(commit, _checksum(os.path.join(folder, shallow.rstrip("\r"))) if commit else 0)
 
 
-def read_head(folder: str) -> Head:
+def head_from_files(folder: str) -> Head:
     """From git's files, since a process for each clone would cost every call too much.
 
     Git is asked about any layout but the usual one: a reftable, a worktree, an alias of a branch.
@@ -30,8 +30,8 @@ def read_head(folder: str) -> Head:
         branch = commit.removeprefix("ref: ")
         commit = _text(os.path.join(store, *branch.split("/"))) or _packed(store, branch)
     if not _HASH.fullmatch(commit) or os.path.exists(os.path.join(store, "commondir")):
-        return asked_head(folder)
-    return Head(commit, _cut(os.path.join(store, "shallow")))
+        return head_from_git(folder)
+    return Head(commit, _checksum(os.path.join(store, "shallow")))
 
 
 def _packed(store: str, branch: str) -> str:
@@ -47,7 +47,7 @@ def _packed(store: str, branch: str) -> str:
     return os.fsdecode(line.removesuffix(ending))
 
 
-def _cut(path: str) -> int:
+def _checksum(path: str) -> int:
     return zlib.crc32(os.fsencode(_text(path)))
 
 

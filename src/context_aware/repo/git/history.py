@@ -9,26 +9,26 @@ from msgspec import json
 from context_aware.model.facts import Commit
 from context_aware.repo.files.root import ancestors
 from context_aware.repo.git.clones import OWN, folder_of
-from context_aware.repo.git.heads import asked_head, read_head
+from context_aware.repo.git.heads import head_from_files, head_from_git
 from context_aware.repo.git.process import has_git_entry, run_git
 
 MOST_COMMITS = 5000
-_MOST_FILES = 30  # a larger commit is a sweep, and says nothing about any one file
+_MOST_FILES = 30  # a larger commit is a bulk change, and says nothing about any one file
 _LONGEST_MESSAGE = 2000
 _TRAILER = r"(?mi)^(?:[\w-]+-by|reviewers?|author|change-id|cc|git-svn-id): .*$"
 
 
 def history_state(root: str, repositories: Collection[str]) -> str:
     """Names each repository, and changes when its history does. Empty where there is none."""
-    heads = {OWN: asked_head(root)} if _has_own_history(root, repositories) else {}
+    heads = {OWN: head_from_git(root)} if _has_own_history(root, repositories) else {}
     for clone in repositories:
         if clone == clone.encode(errors="replace").decode():  # else it cannot be stored
-            heads[clone] = read_head(folder_of(root, clone))
+            heads[clone] = head_from_files(folder_of(root, clone))
     return json.encode(heads).decode() if heads else ""
 
 
 def _has_own_history(root: str, repositories: Collection[str]) -> bool:
-    """A folder of clones has none if it lies where a repository above does not look."""
+    """A folder of clones has none if the repository above ignores that folder."""
     if not any(map(has_git_entry, ancestors(root))):
         return False
     return not repositories or has_git_entry(root) or not run_git(root, "check-ignore", ".")

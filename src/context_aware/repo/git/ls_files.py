@@ -48,7 +48,7 @@ def ask_git(folder: str) -> Callable[[], GitFiles | None]:
 def _files(folder: str, output: str) -> GitFiles:
     if not output:
         return GitFiles([], is_covered=has_git_entry(folder))
-    if output[2:].startswith(("./", "../")):  # see `is_hollow_submodule`
+    if output[2:].startswith(("./", "../")):  # see `is_broken_submodule`
         return GitFiles([], is_covered=False)
     tagged = output.split("\0")[:-1]
 

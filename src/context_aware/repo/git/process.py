@@ -40,7 +40,7 @@ def has_git_entry(folder: str) -> bool:
     return os.path.lexists(os.path.join(folder, ".git"))
 
 
-def is_hollow_submodule(folder: str) -> bool:
+def is_broken_submodule(folder: str) -> bool:
     """True for a submodule that has no repository. In it, git lists only itself."""
     return (run_git(folder, "ls-files", "-z") or b"").startswith(b"./")
 

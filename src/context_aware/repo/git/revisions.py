@@ -15,6 +15,7 @@ from context_aware.text.quoting import brief
 SHORT_HASH = 12
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _UNREADABLE = "git is missing, or cannot read the repository; `git status` there says why"
+_UNFINISHED_MERGE = "A merge is unfinished, so the diff also has what it brings in."
 _HASH = "[0-9a-f]{40,64}"
 
 
@@ -56,7 +57,7 @@ def check_repository(root: str) -> None:
 
 
 def find_head(root: str) -> str | None:
-    """None before the first commit, which a damaged repository must not pass for."""
+    """None before the first commit. A damaged repository looks much the same, but raises."""
     if head := find_commit(root, "HEAD"):
         return head
     has_sound_refs = run_git(root, "for-each-ref", "--count=1") is not None
@@ -134,10 +135,11 @@ def find_base(root: str, revision: str) -> Base:
         if len(others) > 1:
             label = _short(next((e for e in others if _contains(root, e, fork)), others[-1]))
         is_merging = _text(root, "rev-parse", "--verify", "--quiet", "MERGE_HEAD")
-        notice = "A merge is unfinished, so the diff also has what it brings in." * bool(is_merging)
+        notice = _UNFINISHED_MERGE if is_merging else ""
         return Base(fork, f"{fork[:SHORT_HASH]}, the merge base with {label}", notice)
     cause = f"HEAD and {brief(label)} share no commit"
-    cause += " in this shallow clone (`git fetch --unshallow` mends that)" * _is_shallow(root)
+    if _is_shallow(root):
+        cause += " in this shallow clone (`git fetch --unshallow` mends that)"
     if named:
         return Base(named, label, f"{cause}, so the diff is against its tip.")
     return Base(head, "HEAD", f"{cause}, so the diff has only uncommitted work.")
@@ -152,7 +154,7 @@ def _contains(root: str, ref: str, commit: str) -> bool:
 
 
 def _default_branches(root: str) -> list[str]:
-    """The remote and the local one; but on that branch itself, the work is what is not pushed."""
+    """Its remote and local refs, less the current branch, whose work is what is not pushed."""
     listed = _text(
         root, "for-each-ref", "--format=%(refname) %(symref) %(HEAD)", "refs/heads", "refs/remotes"
     )

@@ -37,7 +37,7 @@ def indent_of(line: str) -> int:
 
 
 def _unescaped(line: str) -> list[str]:
-    """A whole trace in one string of a JSON log."""
+    """Splits a trace that a JSON log has put into one string."""
     pieces = [
         piece.replace("\\n", "\n").replace("\\t", "\t").replace("\\r", "").replace('\\"', '"')
         for piece in line.split("\\\\")
@@ -47,7 +47,7 @@ def _unescaped(line: str) -> list[str]:
 
 def _unquoted(lines: list[str]) -> list[str]:
     """A `>` quotes only if a neighbour has it too: pytest and pdb mark single lines with one."""
-    depths = [0, *(_marks(line).count(">") for line in lines), 0]
+    depths = [0, *(_quote_marks(line).count(">") for line in lines), 0]
     unquoted = []
     for row, line in enumerate(lines):
         depth = min(depths[row + 1], max(depths[row], depths[row + 2]))
@@ -55,14 +55,14 @@ def _unquoted(lines: list[str]) -> list[str]:
     return unquoted
 
 
-def _marks(line: str) -> str:
+def _quote_marks(line: str) -> str:
     return line[: len(line) - len(line.lstrip("> "))]
 
 
 def _without_log_prefix(line: str) -> str:
     """Leaves the indentation after the prefix. Uses no pattern, which would have to be compiled."""
     before, bar, after = line.partition("| ")
-    if bar and len(before.split()) <= 1 and len(before) < 60:  # a container; an exception group
+    if bar and len(before.split()) <= 1 and len(before) < 60:  # from Docker or an exception group
         line = after
     for _ in range(_MOST_PREFIXES):
         word, space, rest = line.partition("] " if line.startswith("[") else " ")

@@ -28,6 +28,8 @@ _MOST_NAMESAKES = 500
 
 
 class Fit(IntEnum):
+    """How well a file's path matches the printed one."""
+
     OTHER_MODULE = 0  # the file is in a Python package of another name
     WEAK = 1  # the paths end alike, and then differ
     LIKELY = 2  # one path is the end of the other, but it is short or common
@@ -41,7 +43,7 @@ class Candidate(NamedTuple):
 
 
 def candidates_for(graph: Graph, format: str, frame: Frame) -> tuple[list[Candidate], bool]:
-    """Also whether the frame is a library's if it is in none of them."""
+    """The candidates, and whether the frame is a library's if none of them is accepted."""
     if frame.is_runtime:
         return [], True
     if not frame.path:
@@ -77,10 +79,10 @@ def _by_ending(graph: Graph, printed: str, path: str) -> Candidate:
         if shared <= (published_path(graph.tree, path) or path).count("/"):
             return Candidate(path, Fit.OTHER_MODULE, shared)
         is_whole = shared > 1
-    is_telling = not _COMMON_FOLDERS.issuperset(ours[-shared:-1])
+    is_distinctive = not _COMMON_FOLDERS.issuperset(ours[-shared:-1])
     if is_whole:
-        return Candidate(path, Fit.SURE if is_telling else Fit.LIKELY, shared)
-    return Candidate(path, Fit.LIKELY if is_telling else Fit.WEAK, shared)
+        return Candidate(path, Fit.SURE if is_distinctive else Fit.LIKELY, shared)
+    return Candidate(path, Fit.LIKELY if is_distinctive else Fit.WEAK, shared)
 
 
 def _installed(graph: Graph, installed: str, paths: list[str]) -> list[Candidate]:
@@ -142,7 +144,7 @@ def _in_go_package(graph: Graph, frame: Frame, paths: list[str]) -> tuple[list[C
 
 
 def _by_name(graph: Graph, frame: Frame) -> list[Candidate]:
-    """Without a file, every part of a qualified name has to be accounted for."""
+    """For a frame with no path. Each part of its name must be in the path, package or symbol."""
     parts = frame.name.removesuffix(f".{CONSTRUCTOR}").split(".")
     if len(parts) < 2:
         return []

@@ -20,7 +20,7 @@ class Frame(NamedTuple):
 
     @property
     def short_name(self) -> str:
-        """The word that a call has: a constructor's is its class's name."""
+        """The name as a call writes it. For a constructor, that is the name of its class."""
         return self.name.removesuffix(f".{CONSTRUCTOR}").rpartition(".")[2]
 
 

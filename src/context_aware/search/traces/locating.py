@@ -10,14 +10,14 @@ from context_aware.model.facts import Role
 from context_aware.model.ids import Ref
 from context_aware.search.traces.files import Candidate, Fit, candidates_for
 from context_aware.search.traces.frames import Frame, Trace
-from context_aware.search.traces.positions import Certainty, Evidence, SourceFile, Spot
+from context_aware.search.traces.positions import Agreement, Certainty, Placement, SourceFile
 
 # The less the paths agree, the more the file's content has to.
 _NEEDED = {
-    Fit.SURE: Evidence.AGAINST,
-    Fit.LIKELY: Evidence.NAME,
-    Fit.WEAK: Evidence.NAME_AND_LINE,
-    Fit.OTHER_MODULE: Evidence.QUOTE_AND_LINE,
+    Fit.SURE: Agreement.AGAINST,
+    Fit.LIKELY: Agreement.NAME,
+    Fit.WEAK: Agreement.NAME_AND_LINE,
+    Fit.OTHER_MODULE: Agreement.QUOTE_AND_LINE,
 }
 
 
@@ -40,7 +40,7 @@ class Located(NamedTuple):
 
 class _Match(NamedTuple):
     candidate: Candidate
-    spot: Spot
+    place: Placement
 
 
 def locate_all(graph: Graph, traces: list[Trace]) -> list[list[Located]]:
@@ -67,7 +67,7 @@ class _Locator:
             for frame, matches in pairs
         ]
         chosen = self._in_known_clones(chosen)
-        has_drifted = any(len(best) == 1 and best[0].spot.has_drifted for best in chosen)
+        has_drifted = any(len(best) == 1 and best[0].place.has_drifted for best in chosen)
         return [
             _located(frame, best, has_drifted)
             if best
@@ -87,7 +87,7 @@ class _Locator:
         for frame, matches in pairs:
             best = self._best(list(filter(_is_enough, matches)))
             if len(best) == 1 and frame.path and frame.package is None:
-                if best[0].candidate.fit is Fit.SURE or best[0].spot.evidence > Evidence.NAME:
+                if best[0].candidate.fit is Fit.SURE or best[0].place.agreement > Agreement.NAME:
                     sure.add(_root(frame, best[0]))
                 else:
                     others.add(_root(frame, best[0]))
@@ -99,13 +99,14 @@ class _Locator:
             candidates = [each for each in candidates if each.fit is Fit.SURE]
         elif not frame.source:
             candidates = [each for each in candidates if each.fit is not Fit.OTHER_MODULE]
-        matches = [_Match(each, self._file(each.path).spot(frame, callee)) for each in candidates]
+        matches = [_Match(each, self._file(each.path).place(frame, callee)) for each in candidates]
         return matches, is_library
 
     def _best(self, matches: list[_Match]) -> list[_Match]:
         def rank(match: _Match) -> tuple[int, ...]:
             path, fit, shared = match.candidate
-            return fit, shared, match.spot.evidence, self._graph.snapshot.roles[path] is Role.SOURCE
+            is_source = self._graph.snapshot.roles[path] is Role.SOURCE
+            return fit, shared, match.place.agreement, is_source
 
         top = max(map(rank, matches), default=None)
         return [each for each in matches if rank(each) == top]
@@ -125,7 +126,7 @@ def _root(frame: Frame, match: _Match) -> tuple[str, str]:
 
 
 def _is_enough(match: _Match) -> bool:
-    return match.spot.evidence >= _NEEDED[match.candidate.fit]
+    return match.place.agreement >= _NEEDED[match.candidate.fit]
 
 
 def _is_accepted(frame: Frame, match: _Match, roots: set[tuple[str, str]]) -> bool:
@@ -133,19 +134,19 @@ def _is_accepted(frame: Frame, match: _Match, roots: set[tuple[str, str]]) -> bo
     if match.candidate.fit is Fit.SURE or (frame.path and root in roots):
         return True
     if root == ("", ""):  # the very path, relative to the project
-        return match.spot.evidence >= Evidence.NONE
+        return match.place.agreement >= Agreement.NONE
     if roots and root[0] and frame.package is None:  # the project is known to be elsewhere
-        return _is_enough(match) and match.spot.evidence > Evidence.NAME
+        return _is_enough(match) and match.place.agreement > Agreement.NAME
     return _is_enough(match)
 
 
 def _located(frame: Frame, best: list[_Match], has_drifted: bool) -> Located:
-    refs = tuple(Ref(each.candidate.path, at) for each in best for at in each.spot.positions)
+    refs = tuple(Ref(each.candidate.path, at) for each in best for at in each.place.positions)
     if len(refs) > 1:
         return Located(frame, Origin.AMBIGUOUS, rivals=refs)
-    spot = best[0].spot
-    if has_drifted and spot.certainty in (Certainty.UNCHECKED, Certainty.UNKNOWN):
-        # The trace is of another version, so a bare number vouches for no line and no symbol.
-        ref = refs[0] if spot.evidence >= Evidence.NAME else Ref(refs[0].path)
-        return Located(frame, Origin.PROJECT, ref, is_guess=spot.is_by_number)
-    return Located(frame, Origin.PROJECT, refs[0], spot.line, spot.certainty)
+    place = best[0].place
+    if has_drifted and place.certainty in (Certainty.UNCHECKED, Certainty.UNKNOWN):
+        # The trace is from another version of the code, so a line number alone is not trusted.
+        ref = refs[0] if place.agreement >= Agreement.NAME else Ref(refs[0].path)
+        return Located(frame, Origin.PROJECT, ref, is_guess=place.is_by_number)
+    return Located(frame, Origin.PROJECT, refs[0], place.line, place.certainty)

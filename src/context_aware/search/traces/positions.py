@@ -21,8 +21,8 @@ class Certainty(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Evidence(IntEnum):
-    """How strongly the content shows that this is the frame's file."""
+class Agreement(IntEnum):
+    """How well a file's content agrees with a frame."""
 
     AGAINST = 0
     NONE = 1
@@ -32,9 +32,11 @@ class Evidence(IntEnum):
     QUOTE_AND_LINE = 5
 
 
-class Spot(NamedTuple):
+class Placement(NamedTuple):
+    """Where a frame is in one file."""
+
     positions: tuple[int, ...]  # several, if namesakes cannot be told apart
-    evidence: Evidence
+    agreement: Agreement
     line: int | None = None
     certainty: Certainty = Certainty.UNKNOWN
     has_drifted: bool = False
@@ -46,14 +48,14 @@ class SourceFile:
         self._symbols = graph.snapshot.outline(path).symbols
         self._lines = SourceLines(graph.tree.text(path))
 
-    def spot(self, frame: Frame, callee: str) -> Spot:
+    def place(self, frame: Frame, callee: str) -> Placement:
         """`callee` is the name that the next frame inwards was called by."""
         named = self._named(frame)
-        if frame.source and (spot := self._by_quote(frame, named)):
-            return spot
+        if frame.source and (place := self._by_quote(frame, named)):
+            return place
         return self._by_name(frame, named, callee) if named else self._by_line(frame)
 
-    def _by_quote(self, frame: Frame, named: list[int]) -> Spot | None:
+    def _by_quote(self, frame: Frame, named: list[int]) -> Placement | None:
         numbers = self._lines.quoted(frame.source)
         if named:
             holders = {n: at for n in numbers if (at := self._holder(named, n)) != FILE}
@@ -61,43 +63,43 @@ class SourceFile:
             holders = {n: FILE for n in numbers if not self._is_in_function(n)}
         else:
             holders = {n: self._around(n) for n in numbers if self._may_be_in(frame, n)}
-        is_telling = len(frame.source) >= _SHORTEST_QUOTE
+        is_long = len(frame.source) >= _SHORTEST_QUOTE
         if frame.line in holders:
-            evidence = Evidence.QUOTE_AND_LINE if is_telling or named else Evidence.NAME
-            return Spot((holders[frame.line],), evidence, frame.line, Certainty.AS_PRINTED)
-        # Scripts have much of their top level in common.
-        evidence = Evidence.QUOTE if is_telling and frame.name != TOP_LEVEL else Evidence.NAME
+            agreement = Agreement.QUOTE_AND_LINE if is_long or named else Agreement.NAME
+            return Placement((holders[frame.line],), agreement, frame.line, Certainty.AS_PRINTED)
+        # A top-level line proves less, since many scripts have the same ones.
+        agreement = Agreement.QUOTE if is_long and frame.name != TOP_LEVEL else Agreement.NAME
         positions = sorted(set(holders.values()))
         if named and len(positions) > 1:
-            return self._nearest(positions, frame.line, evidence)
-        if len(positions) != 1 or not (named or is_telling):
+            return self._nearest(positions, frame.line, agreement)
+        if len(positions) != 1 or not (named or is_long):
             return None
         number, position = next(iter(holders.items()))
         if len(holders) > 1:
-            return Spot((position,), evidence, has_drifted=True)
-        return Spot((position,), evidence, number, Certainty.MOVED, has_drifted=True)
+            return Placement((position,), agreement, has_drifted=True)
+        return Placement((position,), agreement, number, Certainty.MOVED, has_drifted=True)
 
-    def _by_name(self, frame: Frame, named: list[int], callee: str) -> Spot:
+    def _by_name(self, frame: Frame, named: list[int], callee: str) -> Placement:
         line = frame.line
         holder = self._holder(named, line) if line else FILE
-        if not line or holder == FILE or frame.source:  # a quoted line is gone
+        if not line or holder == FILE or frame.source:  # the quote was not found
             calling = {at: calls for at in named if (calls := self._calls(at, callee))}
-            spot = self._nearest(list(calling) or named, line, Evidence.NAME)
+            place = self._nearest(list(calling) or named, line, Agreement.NAME)
             calls = [number for numbers in calling.values() for number in numbers]
             if len(calls) == 1 and line and not frame.source:
-                return spot._replace(line=calls[0], certainty=Certainty.MOVED)
-            return spot
-        spot = Spot((holder,), Evidence.NAME_AND_LINE, is_by_number=len(named) > 1)
+                return place._replace(line=calls[0], certainty=Certainty.MOVED)
+            return place
+        place = Placement((holder,), Agreement.NAME_AND_LINE, is_by_number=len(named) > 1)
         calls = self._calls(holder, callee)
         if any(self._lines.are_one_call(line, each) for each in calls):
-            return Spot((holder,), spot.evidence, line, Certainty.AS_PRINTED)
+            return Placement((holder,), place.agreement, line, Certainty.AS_PRINTED)
         if len(calls) == 1 and len(named) == 1:
-            return spot._replace(line=calls[0], certainty=Certainty.MOVED, has_drifted=True)
+            return place._replace(line=calls[0], certainty=Certainty.MOVED, has_drifted=True)
         if calls or not self._lines.is_code(line):
-            return spot._replace(has_drifted=True)
-        return spot._replace(line=line, certainty=Certainty.UNCHECKED)
+            return place._replace(has_drifted=True)
+        return place._replace(line=line, certainty=Certainty.UNCHECKED)
 
-    def _nearest(self, positions: list[int], line: int | None, evidence: Evidence) -> Spot:
+    def _nearest(self, positions: list[int], line: int | None, agreement: Agreement) -> Placement:
         """Code seldom moves far, so a namesake that is much the nearest is a fair guess."""
         if line and len(positions) > 1:
             symbols = {at: self._symbols[at] for at in positions}
@@ -106,10 +108,10 @@ class SourceFile:
                 for at, each in symbols.items()
             )
             if least * _CLEAR_LEAD <= next_least:
-                return Spot((nearest,), evidence, has_drifted=True, is_by_number=True)
-        return Spot(tuple(positions), evidence, has_drifted=bool(line))
+                return Placement((nearest,), agreement, has_drifted=True, is_by_number=True)
+        return Placement(tuple(positions), agreement, has_drifted=bool(line))
 
-    def _by_line(self, frame: Frame) -> Spot:
+    def _by_line(self, frame: Frame) -> Placement:
         """For code without a name, or with one that is no symbol here."""
         line, is_top = frame.line, frame.name == TOP_LEVEL
         if (
@@ -118,12 +120,13 @@ class SourceFile:
             or not self._lines.is_code(line)
             or not self._may_be_in(frame, line)
         ):
-            return Spot((FILE,), Evidence.AGAINST)
+            return Placement((FILE,), Agreement.AGAINST)
         if is_top and self._is_in_function(line):
-            return Spot((FILE,), Evidence.AGAINST, has_drifted=True)
+            return Placement((FILE,), Agreement.AGAINST, has_drifted=True)
         is_near = any(line - _NEAR < n <= line for n in self._lines.with_word(frame.short_name))
-        evidence = Evidence.NAME if is_near and len(frame.short_name) > 2 else Evidence.NONE
-        return Spot((FILE if is_top else self._around(line),), evidence, line, Certainty.UNCHECKED)
+        agreement = Agreement.NAME if is_near and len(frame.short_name) > 2 else Agreement.NONE
+        position = FILE if is_top else self._around(line)
+        return Placement((position,), agreement, line, Certainty.UNCHECKED)
 
     def _named(self, frame: Frame) -> list[int]:
         *owners, name = frame.name.split(".")
@@ -161,7 +164,7 @@ class SourceFile:
         return symbol.is_local or not self._parent_name(position)
 
     def _holder(self, positions: list[int], line: int) -> int:
-        """The innermost of some symbols that has a line."""
+        """The innermost of these symbols that contains the line."""
         symbols = self._symbols
         inside = (at for at in positions if symbols[at].start_line <= line <= symbols[at].end_line)
         return max(inside, default=FILE)

@@ -44,7 +44,7 @@ class SourceLines:
 
     @cached_property
     def _numbers_by_text(self) -> dict[str, list[int]]:
-        """A long line is also listed under its start, with a line end."""
+        """A long line is also listed under its start plus a newline, for quotes that were cut."""
         numbers: dict[str, list[int]] = {}
         for number, text in enumerate(map(_squeezed, self._lines), 1):
             numbers.setdefault(text, []).append(number)
@@ -64,5 +64,5 @@ class SourceLines:
 
 
 def _squeezed(source: str) -> str:
-    """Without what a formatter changes."""
+    """Ignores spaces and the style of quotes, which a formatter may have changed."""
     return "".join(source.split()).replace("'", '"')

@@ -47,7 +47,7 @@ def forget(root: str, marker: str) -> None:
         _path(root).unlink(missing_ok=True)
     except OSError as error:
         raise ContextAwareError(f"cannot forget the model: {error}; check permissions") from error
-    with suppress(OSError):  # it means nothing by itself
+    with suppress(OSError):  # a marker without a choice does no harm
         os.remove(marker)
 
 

@@ -10,8 +10,8 @@ from msgspec import DecodeError, Struct, json
 from context_aware.search.vectors.int8 import Floats
 from context_aware.search.vectors.models import (
     ENDPOINT_PREFIX,
+    EmbeddingError,
     Model,
-    ModelError,
     configured_address,
 )
 
@@ -28,7 +28,7 @@ class _Reply(Struct):
     data: list[_Embedding]
 
 
-class Endpoint:
+class RemoteModel:
     def __init__(self, model: Model) -> None:
         self._model = model
         # The key belongs to the address beside it, which may be another provider's by now.
@@ -69,8 +69,8 @@ class Endpoint:
         with np.errstate(over="ignore"):  # what overflows is refused later, as not finite
             return np.array([row.embedding for row in rows], dtype=np.float32)
 
-    def _failure(self, what: str) -> ModelError:
-        return ModelError(
+    def _failure(self, what: str) -> EmbeddingError:
+        return EmbeddingError(
             f"the endpoint {self._model.base_url} {what}; check the server, the model's name,"
             " OPENAI_BASE_URL and OPENAI_API_KEY"
         )

@@ -15,19 +15,19 @@ from context_aware.model.ids import Ref
 from context_aware.model.notices import Call, Notice, joined
 from context_aware.repo.files.reading import digest, read_indexed, split_lines
 from context_aware.search.vectors import models
-from context_aware.search.vectors.models import Model, ModelError
+from context_aware.search.vectors.models import EmbeddingError, Model
 from context_aware.search.vectors.nearest import Similar
 from context_aware.search.vectors.texts import (
+    code_version,
     embedded_files,
     embedded_positions,
-    recipe,
     symbol_texts,
 )
 from context_aware.store.snapshot import Snapshot
 from context_aware.store.vectors import Block, VectorStore, VectorStoreError
 
 if TYPE_CHECKING:
-    from context_aware.search.vectors.endpoint import Endpoint
+    from context_aware.search.vectors.endpoint import RemoteModel
     from context_aware.search.vectors.int8 import Floats
     from context_aware.search.vectors.local import LocalModel
 
@@ -38,16 +38,16 @@ _EMBED = Call("index", semantic=True)
 _LONGEST_QUERY = 1500
 
 
-class _Draft(NamedTuple):
+class _Pending(NamedTuple):
     """A file whose symbols are waiting to be embedded."""
 
     entry: FileEntry
     hashes: dict[int, bytes]  # of the texts, by position
-    lacking: dict[bytes, str]  # the texts that have no vector, by hash
+    missing: dict[bytes, str]  # the texts that have no vector, by hash
 
 
 class VectorIndex:
-    """Holds for one snapshot. A model given by name is downloaded if need be."""
+    """Valid for one snapshot. A model given by name is downloaded if need be."""
 
     def __init__(self, root: str, snapshot: Snapshot, model: Model | str) -> None:
         self._root = root
@@ -73,21 +73,21 @@ class VectorIndex:
                 progress(seen - left, total)
 
         report(0, 0)
-        drafts: list[_Draft] = []
+        waiting: list[_Pending] = []
         for entry, seen in zip(outdated, accumulate(sizes), strict=True):
             try:
-                drafts.append(self._draft(entry))
+                waiting.append(self._pending(entry))
             except StaleFileError:
                 continue  # edited during this long run; the next search takes it up
-            if len(drafts) >= _BATCH or sum(len(draft.lacking) for draft in drafts) >= _BATCH:
-                self._finish(drafts, partial(report, seen))
-                drafts = []
-        self._finish(drafts, partial(report, total))
+            if len(waiting) >= _BATCH or sum(len(file.missing) for file in waiting) >= _BATCH:
+                self._embed_files(waiting, partial(report, seen))
+                waiting = []
+        self._embed_files(waiting, partial(report, total))
 
     def files_to_embed(self) -> int:
         try:
             return len(self._outdated(self._store.versions()))
-        except (ModelError, VectorStoreError):
+        except (EmbeddingError, VectorStoreError):
             return len(self._files)
 
     def nearest(self, text: str, has_path: Callable[[str], bool] = bool, /) -> Similar:
@@ -95,12 +95,12 @@ class VectorIndex:
         try:
             query = self._of_query(text[:_LONGEST_QUERY])
             stored = self._store.blocks()
-        except (ModelError, VectorStoreError) as error:
+        except (EmbeddingError, VectorStoreError) as error:
             return Similar({}, (joined("Searched by words only: ", error.notice, "."),))
         way_out: Notice = (_EMBED, " embeds them, unless it is still running")
         try:
             stored |= self._catch_up(self._outdated({p: b.version for p, b in stored.items()}))
-        except (ModelError, VectorStoreError) as error:
+        except (EmbeddingError, VectorStoreError) as error:
             way_out = error.notice
         current = {
             entry.path: block
@@ -110,8 +110,8 @@ class VectorIndex:
             and len(block.vectors) == len(block.positions) * len(query)
         }
         cosines = _closest(query, {path: b for path, b in current.items() if has_path(path)})
-        if lacking := len(self._files) - len(current):
-            share = f"{lacking:,} of {len(self._files):,} files lack vectors"
+        if missing := len(self._files) - len(current):
+            share = f"{missing:,} of {len(self._files):,} files lack vectors"
             return Similar(
                 cosines, (joined(f"{share} and were searched by words only: ", way_out, "."),)
             )
@@ -127,39 +127,39 @@ class VectorIndex:
         return [entry for entry in self._files if versions.get(entry.path) != _version(entry)]
 
     def _catch_up(self, outdated: Iterable[FileEntry]) -> dict[str, Block]:
-        """Embeds a small edit. Of a large one, takes only files whose vectors are all known."""
-        drafts, lacking = [], 0
+        """Embeds a small edit. After a large one, only stores files that need no new vectors."""
+        waiting, missing = [], 0
         for entry in outdated:
-            drafts.append(self._draft(entry))
-            lacking += len(drafts[-1].lacking)
-            if lacking > _MOST_IN_A_SEARCH:
-                drafts = [draft for draft in drafts if not draft.lacking]
+            waiting.append(self._pending(entry))
+            missing += len(waiting[-1].missing)
+            if missing > _MOST_IN_A_SEARCH:
+                waiting = [file for file in waiting if not file.missing]
                 break
-        return self._finish(drafts) if drafts else {}
+        return self._embed_files(waiting) if waiting else {}
 
-    def _draft(self, entry: FileEntry) -> _Draft:
+    def _pending(self, entry: FileEntry) -> _Pending:
         lines = split_lines(read_indexed(self._root, entry))
         texts = symbol_texts(entry.path, self._snapshot.outline(entry.path).symbols, lines)
         hashes = {position: digest(text.encode()) for position, text in texts.items()}
         known = self._store.vectors(hashes.values())
-        return _Draft(entry, hashes, {h: texts[n] for n, h in hashes.items() if h not in known})
+        return _Pending(entry, hashes, {h: texts[n] for n, h in hashes.items() if h not in known})
 
-    def _finish(
-        self, drafts: list[_Draft], report_left: Callable[[int], None] = lambda _: None
+    def _embed_files(
+        self, waiting: list[_Pending], report_left: Callable[[int], None] = lambda _: None
     ) -> dict[str, Block]:
-        lacking = {key: text for draft in drafts for key, text in draft.lacking.items()}
-        keys = list(lacking)
+        missing = {key: text for file in waiting for key, text in file.missing.items()}
+        keys = list(missing)
         for start in range(0, len(keys), _BATCH):
             report_left(len(keys) - start)
             batch = keys[start : start + _BATCH]
-            found = _load(self.model).of_symbols([lacking[key] for key in batch])
+            found = _load(self.model).of_symbols([missing[key] for key in batch])
             self._store.add_vectors(dict(zip(batch, self._quantized(found), strict=True)))
-        known = self._store.vectors(key for draft in drafts for key in draft.hashes.values())
+        known = self._store.vectors(key for file in waiting for key in file.hashes.values())
         blocks = {
             entry.path: Block(
                 _version(entry), list(hashes), b"".join(known[key] for key in hashes.values())
             )
-            for entry, hashes, _ in drafts
+            for entry, hashes, _ in waiting
             if all(key in known for key in hashes.values())  # the cache can be deleted meanwhile
         }
         self._store.set_blocks(blocks)
@@ -174,20 +174,20 @@ class VectorIndex:
 
         name = self.model.name
         if not int8.is_usable(vectors):
-            raise ModelError(f"{name} gave an empty or invalid vector; name another model")
+            raise EmbeddingError(f"{name} gave an empty or invalid vector; name another model")
         if self._store.width() not in (None, vectors.shape[1]):
             text = f"the vectors of {name} have changed in length; delete {self._store.path}"
-            raise ModelError((f"{text} and run ", _EMBED))
+            raise EmbeddingError((f"{text} and run ", _EMBED))
         return int8.quantized(vectors)
 
 
-def _load(model: Model) -> "Endpoint | LocalModel":
+def _load(model: Model) -> "RemoteModel | LocalModel":
     """Each kind of model needs other libraries, which are slow to import."""
-    with models.needing_the_extra():
+    with models.explained_import_errors():
         if model.base_url:
-            from context_aware.search.vectors.endpoint import Endpoint
+            from context_aware.search.vectors.endpoint import RemoteModel
 
-            return Endpoint(model)
+            return RemoteModel(model)
         return _load_local(model, models.identity(model))
 
 
@@ -200,7 +200,7 @@ def _load_local(model: Model, _identity: str) -> "LocalModel":
 
 
 def _version(entry: FileEntry) -> bytes:
-    return entry.digest + recipe()
+    return entry.digest + code_version()
 
 
 def _closest(query: bytes, blocks: Mapping[str, Block]) -> dict[Ref, float]:

@@ -16,8 +16,8 @@ from context_aware.search.vectors.models import (
     POOLING,
     PROMPTS,
     TOKENIZER,
+    EmbeddingError,
     Model,
-    ModelError,
     weights_of,
 )
 from context_aware.text.quoting import brief
@@ -85,8 +85,10 @@ class LocalModel:
             raise self._failure(error) from error
         return self._pool(output) if output.ndim == 2 else output
 
-    def _failure(self, error: Exception) -> ModelError:
-        return ModelError(f"cannot run {self._name}: {brief(str(error), 200)}; name another model")
+    def _failure(self, error: Exception) -> EmbeddingError:
+        return EmbeddingError(
+            f"cannot run {self._name}: {brief(str(error), 200)}; name another model"
+        )
 
 
 def _settings(path: Path) -> dict[str, Any]:

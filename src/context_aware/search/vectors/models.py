@@ -28,7 +28,7 @@ _WEIGHTS = (
 )
 
 
-class ModelError(ContextAwareError):
+class EmbeddingError(ContextAwareError):
     """The model is not available. A search goes on without vectors."""
 
 
@@ -39,11 +39,11 @@ class Model(Struct, frozen=True):
 
 
 @contextmanager
-def needing_the_extra() -> Iterator[None]:
+def explained_import_errors() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise ModelError(
+        raise EmbeddingError(
             f"cannot import {error.name or error}; install context-aware-engine with its extra"
             " `semantic` (pip install '.[semantic]' in a checkout)"
         ) from error
@@ -55,7 +55,7 @@ def resolve(name: str) -> Model:
         raise UsageError(f"the model's name is empty; give one such as {DEFAULT_MODEL}")
     if name.startswith(ENDPOINT_PREFIX):
         return Model(name, base_url=_endpoint_address())
-    # By its spelling alone, or a folder in the repository could pose as a published model.
+    # Only a name written as a path is a folder, so that none can pose as a published model.
     if os.path.isabs(name) or name.startswith((".", "~")):
         folder = os.path.realpath(os.path.expanduser(name))
         return Model(folder, folder)
@@ -74,14 +74,14 @@ def _endpoint_address() -> str:
     except ValueError:
         is_valid = False
     if not is_valid:
-        raise ModelError("set OPENAI_BASE_URL to the endpoint's http or https address")
+        raise EmbeddingError("set OPENAI_BASE_URL to the endpoint's http or https address")
     if "@" in parts.netloc or parts.query:  # the address is stored and shown
-        raise ModelError("OPENAI_BASE_URL has a login or a query; put a key in OPENAI_API_KEY")
+        raise EmbeddingError("OPENAI_BASE_URL has a login or a query; put a key in OPENAI_API_KEY")
     return address
 
 
 def _download(name: str) -> str:
-    with needing_the_extra():
+    with explained_import_errors():
         from huggingface_hub import snapshot_download
         from huggingface_hub.utils.tqdm import disable_progress_bars
 
@@ -91,21 +91,23 @@ def _download(name: str) -> str:
             with nullcontext() if sys.stderr.isatty() else disable_progress_bars():
                 folder = snapshot_download(name, allow_patterns=wanted)
         except Exception as error:  # the client's errors, and its transport's, share no base
-            raise ModelError(
+            raise EmbeddingError(
                 f"cannot download {brief(name)} from Hugging Face ({type(error).__name__}); check"
                 f" the name and the network, or write ./PATH for a folder, {ENDPOINT_PREFIX}NAME"
                 " for an endpoint"
             ) from error
         if os.path.isfile(os.path.join(folder, weights)):
             return folder
-    raise ModelError(f"{brief(name)} has no ONNX weights; name an export such as {DEFAULT_MODEL}")
+    raise EmbeddingError(
+        f"{brief(name)} has no ONNX weights; name an export such as {DEFAULT_MODEL}"
+    )
 
 
 def weights_of(model: Model) -> Path:
     folder = Path(model.folder)
     found = next((folder / each for each in _WEIGHTS if (folder / each).is_file()), None)
     if found is None or not (folder / TOKENIZER).is_file():
-        raise ModelError(
+        raise EmbeddingError(
             f"{folder} lacks {TOKENIZER} or model.onnx; name a model with"
             " `context_aware index --embedding-model`"
         )
@@ -114,10 +116,10 @@ def weights_of(model: Model) -> Path:
 
 def identity(model: Model) -> str:
     """Differs between models whose vectors cannot be compared."""
-    marks: list[object] = [model.name, model.base_url]
+    parts: list[object] = [model.name, model.base_url]
     if model.folder == model.name:  # a user's own folder can change at any time
         files = [weights_of(model), *(Path(model.folder, n) for n in (TOKENIZER, POOLING, PROMPTS))]
-        marks += [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.exists()]
+        parts += [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.exists()]
     elif model.folder:  # the folder of a download is named for its commit
-        marks += [os.path.basename(model.folder), weights_of(model).name]
-    return blake2b(ascii(marks).encode(), digest_size=12).hexdigest()
+        parts += [os.path.basename(model.folder), weights_of(model).name]
+    return blake2b(ascii(parts).encode(), digest_size=12).hexdigest()

@@ -17,5 +17,5 @@ class Nearest(Protocol):
 
 
 def nothing_near(text: str, has_path: Callable[[str], bool] = bool, /) -> Similar:
-    """Stands in while semantic search is off."""
+    """The `Nearest` that is used while semantic search is off."""
     return Similar({})

@@ -58,6 +58,6 @@ def _words(text: str) -> list[str]:
 
 
 @cache
-def recipe() -> bytes:
+def code_version() -> bytes:
     """Changes with the code that decides a file's symbols and their texts."""
     return code_checksum("search/vectors/texts.py", "languages").to_bytes(4)

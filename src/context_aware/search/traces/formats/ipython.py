@@ -42,6 +42,7 @@ def _heading(line: str) -> re.Match[str] | None:
 
 
 def _marked(lines: list[str], heading: int) -> tuple[int | None, str]:
+    """The number and the source of the line that has the arrow."""
     for line in lines[heading + 1 : heading + _LONGEST_EXCERPT]:
         if arrow := _ARROW.match(line.strip()):
             return int(arrow[1]), arrow[2] or ""
