@@ -1,7 +1,8 @@
 """Measures how often `discover` finds the code that a task's real fix changed, beside plain BM25.
 
 file@k, func@k: the top k hold as many of the labels as they can. packed: the pack holds the whole
-source of every labelled function. Each task's result goes to WORK/results.jsonl.
+source of every labelled function. Of the brief, shown: it has 60% of the code lines of a labelled
+function; named: it names every labelled file. Each task's result goes to WORK/results.jsonl.
 
 --refine has the configured chat model refine each ranking. `--refine ceiling` needs no model: see
 ceiling.py. `--refine ceiling-without-guesses` is the same, but picks nothing from file names.
@@ -9,6 +10,7 @@ ceiling.py. `--refine ceiling-without-guesses` is the same, but picks nothing fr
 
 import argparse
 import json
+import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -27,7 +29,8 @@ from context_aware.llm.refine.loop import refine
 from context_aware.llm.settings import read_limits
 from context_aware.model.facts import Role
 from context_aware.model.request import Request
-from context_aware.reply.codebase import Codebase
+from context_aware.model.results import BRIEF_BUDGET
+from context_aware.reply.codebase import Codebase, has_line
 from context_aware.reply.fitter import Output
 from context_aware.search.ranking.task import STOP_TERMS
 from context_aware.search.vectors.nearest import Similar
@@ -35,6 +38,7 @@ from context_aware.text.terms import terms
 from context_aware.text.tokens import count_tokens
 
 BUDGET = 8000
+NOT_CODE = re.compile(r"""(?ms)^\s*(?:[rRuU]?("{3}|'{3}).*?\1|(?:#|//)[^\n]*|/\*.*?\*/)""")
 COLUMNS = ("file@1", "file@3", "file@5", "file@10", "func@5", "func@10", "packed")
 COLUMNS += ("bm25@1", "bm25@5", "pack tokens", "top 5 files' tokens")
 REFINEMENT_COLUMNS = ("name shown", "skeleton shown", "stable", "calls")
@@ -60,6 +64,28 @@ def is_packed(codebase: Codebase, found: Pack, label: str) -> bool:
         if symbol.name == name
         for item in shown
     )
+
+
+def is_shown(codebase: Codebase, brief: Pack, label: str) -> bool:
+    """Code lines are those that are not blank, comments or in a docstring."""
+    path, _, name = label.partition("::")
+    symbols = codebase.snapshot.outline(path).symbols if path in codebase.snapshot.roles else []
+    items = [each for each in brief.items if each.path == path]
+    for symbol in (each for each in symbols if each.name == name):
+        text = "\n".join(codebase.lines(path)[symbol.start_line - 1 : symbol.end_line])
+        bare = NOT_CODE.sub(lambda match: "\n" * match[0].count("\n"), text).split("\n")
+        code = [number for number, line in enumerate(bare, symbol.start_line) if line.strip()]
+        if sum(any(has_line(item, n) for item in items) for n in code) >= 0.6 * len(code):
+            return True
+    return False
+
+
+def judge_brief(task: task_files.Task, codebase: Codebase, brief: Pack) -> dict:
+    named = {each.path for each in brief.items}.issuperset(task.files)
+    result = {"named": named, "brief tokens": brief.tokens, "brief": brief.render("brief")}
+    if task.functions:
+        result["shown"] = any(is_shown(codebase, brief, label) for label in task.functions)
+    return result | {"confidence": brief.confidence}
 
 
 def judge(task: task_files.Task, codebase: Codebase, found: Pack) -> dict:
@@ -98,13 +124,13 @@ def through_the_api(tasks: list[task_files.Task], arguments: argparse.Namespace)
         with Project(folder) as project:
             index = Path(project.index(semantic=arguments.semantic or False).index)
             for task in together:
-                found = None if arguments.refine else project.discover(task.query, budget=BUDGET)
                 with kept.opened(folder, index) as codebase:
-                    yield (
-                        judge(task, codebase, found)
-                        if found
-                        else refined(task, codebase, arguments.refine)
-                    )
+                    if arguments.refine:
+                        yield refined(task, codebase, arguments.refine)
+                        continue
+                    pack = project.discover(task.query, budget=BUDGET)
+                    brief = project.discover(task.query, format="brief")
+                    yield judge(task, codebase, pack) | judge_brief(task, codebase, brief)
 
 
 def from_kept_index(arguments: argparse.Namespace, task: task_files.Task) -> dict:
@@ -113,8 +139,13 @@ def from_kept_index(arguments: argparse.Namespace, task: task_files.Task) -> dic
         return refined(task, codebase, arguments.refine)
     similar = Similar(kept.cosines(codebase, task.query, arguments.semantic))
     weights = arguments.left_out and json.loads(arguments.left_out.read_bytes())[task.repo]
-    how = Settings(Output(BUDGET), lambda *_: similar, weights=weights)
-    return judge(task, codebase, discover(codebase, Request(task=task.query), (), (), how))
+
+    def reply(output: Output) -> Pack:
+        how = Settings(output, lambda *_: similar, weights=weights)
+        return discover(codebase, Request(task=task.query), (), (), how)
+
+    pack, brief = reply(Output(BUDGET)), reply(Output(BRIEF_BUDGET, "brief"))
+    return judge(task, codebase, pack) | judge_brief(task, codebase, brief)
 
 
 def report(results: list[dict]) -> None:
@@ -126,6 +157,13 @@ def report(results: list[dict]) -> None:
     for group, own in sorted(groups.items()):
         columns = ([each[name] for each in own if name in each] for name in COLUMNS)
         print(f"| {group} | {len(own)} |", " | ".join(map(cell, columns)), "|")
+    print("\n| Briefs | tasks | shown | named | mean tokens |")
+    for level in ("high", "medium", "low") if "named" in results[0] else ():
+        groups[f"{level} confidence"] = [each for each in results if each["confidence"] == level]
+    for group, own in groups.items() if "named" in results[0] else ():
+        shown, named = (cell([each[k] for each in own if k in each]) for k in ("shown", "named"))
+        tokens = statistics.mean(each["brief tokens"] for each in own) if own else 0
+        print(f"| {group} | {len(own)} | {shown} | {named} | {tokens:,.0f} |")
 
 
 def report_refinement(results: list[dict], how: str) -> None:

@@ -20,6 +20,7 @@ from context_aware.model.results import (
     DEFAULT_BUDGET,
     DEFAULT_LIMIT,
     CommitMessage,
+    Format,
     Kind,
     Mode,
     Note,
@@ -42,6 +43,9 @@ class Project:
     Without a `root`, it is the nearest folder upward that holds `.context_aware` or `.git`.
     `progress` is called with the files done and the files to do while files are indexed.
     Inside a `with` block, a worker process stays ready for the next edit.
+
+    A reply is chosen and counted for its `format`. XML, Markdown and JSON hold the same reply,
+    by default of 8,000 tokens at most. A brief is for a reader who can ask again, and has 2,000.
     """
 
     def __init__(
@@ -130,7 +134,8 @@ class Project:
         trace: str | bytes | None = None,
         save: str | None = None,
         revision: str | None = None,
-        budget: int = DEFAULT_BUDGET,
+        budget: int | None = None,
+        format: Format = "xml",
         explain: bool = False,
         refine: bool = False,
         model: str | None = None,
@@ -157,7 +162,7 @@ class Project:
             trace=optional_text("trace", trace),
         )
         added, dropped = checked_ids(add, may_be_none=True), checked_ids(drop, may_be_none=True)
-        output = self._session.output(budget)
+        output = self._session.output(budget, format, DEFAULT_BUDGET)
         if save is None and revision is not None:
             raise UsageError("a revision belongs to a saved set; name the set with `save`")
         if save is None and request == Request() and not added:
@@ -188,23 +193,34 @@ class Project:
         *,
         mode: Mode = "full",
         type: Kind | None = None,
-        path: str | None = None,
+        path: str | Sequence[str] | None = None,
+        exclude: str | Sequence[str] = (),
         limit: int = DEFAULT_LIMIT,
         regex: bool = False,
+        literal: bool = False,
+        ignore_case: bool = False,
         callers: bool = False,
-        budget: int = DEFAULT_BUDGET,
+        budget: int | None = None,
+        format: Format = "xml",
     ) -> Reply:
-        """Searches names, paths and text. `path` is a pattern as in `.gitignore`.
+        """Searches names, paths and text. `path` and `exclude` are patterns as in `.gitignore`.
 
+        With `regex` or `literal`, it searches lines, and minds the case unless told otherwise.
         With `callers`, the best function names its main callers, as in `retrieve`.
         """
-        from context_aware.commands.query import Query, query
+        from context_aware.commands.query.command import Query, query
 
-        asked = Query(checked_text("query", text), mode, type, path, limit, regex, callers)
+        globs, excluded = ([g] if isinstance(g, str) else list(g or ()) for g in (path, exclude))
+        if regex and literal:
+            raise UsageError("a query is a regex or literal text, not both")
+        text = checked_text("query", text)
+        asked = Query(
+            text, mode, type, globs, excluded, limit, regex, literal, ignore_case, callers
+        )
         check_choice("mode", mode, get_args(Mode))
         check_choice("type", type or "file", get_args(Kind))
         check_positive("limit", limit)
-        output = self._session.output(budget)
+        output = self._session.output(budget, format, DEFAULT_BUDGET)
         return self._session.with_codebase(
             lambda codebase: query(
                 codebase, asked, self._session.nearest(codebase.snapshot), output
@@ -212,24 +228,34 @@ class Project:
         )
 
     def retrieve(
-        self, ids: str | Sequence[str], *, mode: Mode = "full", budget: int | None = None
+        self,
+        ids: str | Sequence[str],
+        *,
+        mode: Mode = "full",
+        budget: int | None = None,
+        format: Format = "xml",
     ) -> Reply:
         """Current source for ids, short ids, paths, folders and ranges such as `a.py:10-40`."""
         from context_aware.commands.retrieve import retrieve
 
-        wanted, output = checked_ids(ids), self._session.output(budget)
+        wanted, output = (
+            checked_ids(ids),
+            self._session.output(budget, format)._replace(budget=budget),
+        )
         check_choice("mode", mode, get_args(Mode))
         return self._session.with_codebase(
             lambda codebase: retrieve(codebase, wanted, mode, output)
         )
 
-    def refs(self, id: str, *, depth: int = 1, budget: int | None = None) -> References:
+    def refs(
+        self, id: str, *, depth: int = 1, budget: int | None = None, format: Format = "xml"
+    ) -> References:
         """Callers, callees, importers, supertypes, subtypes and tests, to a depth."""
         from context_aware.commands.refs import references
 
         typed = checked_text("id", id)
         check_positive("depth", depth)
-        output = self._session.output(budget)
+        output = self._session.output(budget, format)
         if depth > MAX_DEPTH:
             raise UsageError(f"a depth of {depth} is too large; the most is {MAX_DEPTH}")
         return self._session.with_codebase(
@@ -242,6 +268,7 @@ class Project:
         *,
         focus: str | Sequence[str] = (),
         budget: int = MAP_BUDGET,
+        format: Format = "xml",
     ) -> Reply:
         """An overview of the project, or of a `path` relative to the root.
 
@@ -251,7 +278,7 @@ class Project:
 
         typed = None if path is None else checked_text("path", os.fspath(path))
         ids = checked_ids(focus, may_be_none=True)
-        output = self._session.output(budget)
+        output = self._session.output(budget, format)
         return self._session.with_codebase(lambda codebase: map_of(codebase, typed, ids, output))
 
     @staticmethod
@@ -268,6 +295,7 @@ class Project:
         note: bool = False,
         model: str | None = None,
         budget: int = ANSWER_BUDGET,
+        format: Format = "xml",
     ) -> Answer:
         """A chat model explores the code and answers briefly. `note` keeps that as a note."""
         from context_aware.llm.ask.asking import ask
@@ -277,7 +305,11 @@ class Project:
 
         question = checked_text("question", question)
         return ask(
-            self._session, question, model, self._session.output(budget), save if note else None
+            self._session,
+            question,
+            model,
+            self._session.output(budget, format),
+            save if note else None,
         )
 
     def commit_message(self, *, model: str | None = None) -> CommitMessage:
@@ -311,7 +343,7 @@ class Project:
         storage.delete(self._root, checked_ids(ids, may_be_none=True))
 
 
-def worded_by(project: Project, wording: Wording) -> Project:
+def worded_by(project: Project, wording: Wording, *, repeats_task: bool = True) -> Project:
     """For our front ends: from now on, notices suggest their next call in these words."""
-    project._session.wording = wording
+    project._session.wording, project._session.repeats_task = wording, repeats_task
     return project

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, get_args
 
-from context_aware.arguments import check_positive
+from context_aware.arguments import check_choice, check_positive
 from context_aware.errors import ContextAwareError, DamagedIndexError, StaleFileError, UsageError
 from context_aware.indexing.donors import donors_for
 from context_aware.indexing.fingerprint import fingerprint
@@ -17,7 +17,7 @@ from context_aware.indexing.refresh import refresh
 from context_aware.model.facts import FileEntry
 from context_aware.model.gaps import gap_at
 from context_aware.model.notices import Wording, as_command
-from context_aware.model.results import FileProblem, Status
+from context_aware.model.results import BRIEF_BUDGET, FileProblem, Format, Status
 from context_aware.reply.codebase import Codebase
 from context_aware.reply.fitter import Output
 from context_aware.repo.files.root import find_root, prepare_index_path
@@ -42,6 +42,7 @@ class Session:
         self.is_closed = False
         self.will_be_closed = False  # only then may a worker process outlive a call
         self.wording: Wording = as_command
+        self.repeats_task = True
         self._progress = progress
         self._index_folder = ""  # as last found
         self._connections = Connections()
@@ -57,9 +58,16 @@ class Session:
         if self.is_closed:
             raise UsageError("this project is closed; open a new one")
 
-    def output(self, budget: int | None) -> Output:
+    def output(self, budget: int | None, format: Format, default: int | None = None) -> Output:
+        """`default` is the budget of the formats other than the brief."""
         check_positive("budget", budget)
-        return Output(budget, wording=self.wording)
+        check_choice("format", format, get_args(Format))
+        return Output(
+            budget or (BRIEF_BUDGET if format == "brief" else default),
+            format,
+            self.wording,
+            self.repeats_task,
+        )
 
     def create_index(self) -> str:
         path = self.index_path()

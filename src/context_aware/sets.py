@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from context_aware.arguments import check_choice, checked_ids
-from context_aware.model.results import Mode, SetSummary
+from context_aware.model.results import Format, Mode, SetSummary
 from context_aware.reply.replies import ContextSet
 from context_aware.session import Session
 
@@ -26,12 +26,12 @@ class Sets:
         self._session.check_open()
         return summaries(self._session.root)
 
-    def show(self, name: str, *, budget: int | None = None) -> ContextSet:
+    def show(self, name: str, *, budget: int | None = None, format: Format = "xml") -> ContextSet:
         """From the current code. A `budget` shortens the reply, and not the set."""
         from context_aware.commands.sets.showing import show
         from context_aware.commands.sets.storage import SetFile
 
-        output = self._session.output(budget)
+        output = self._session.output(budget, format)
         file = SetFile(self._session.root, name)
         return self._session.with_codebase(
             lambda codebase: show(codebase, file.name, file.read(), output)
@@ -67,11 +67,13 @@ class Sets:
         wanted = checked_ids(ids)
         return self._session.with_codebase(lambda codebase: drop(codebase, name, revision, wanted))
 
-    def compact(self, name: str, budget: int, *, revision: str | None = None) -> ContextSet:
+    def compact(
+        self, name: str, budget: int, *, revision: str | None = None, format: Format = "xml"
+    ) -> ContextSet:
         """Shortens the least important items that are not pinned, until the set fits."""
         from context_aware.commands.sets.editing import compact
 
-        output = self._session.output(budget)
+        output = self._session.output(budget, format)
         return self._session.with_codebase(
             lambda codebase: compact(codebase, name, revision, output)
         )

@@ -149,7 +149,8 @@ def test_source_comes_before_tests(users):
 def test_no_hits_is_said(users):
     reply = users.query("zebra")
     assert (reply.items, reply.notices) == ((), ("Nothing matches.",))
-    assert "without the filters" in users.query("settle", path="nowhere").notices[0]
+    assert "no file is within `--path`" in users.query("settle", path="nowhere").notices[0]
+    assert "without the filters" in users.query("xyzzy", type="class").notices[0]
 
 
 @pytest.mark.parametrize("regex", [False, True])

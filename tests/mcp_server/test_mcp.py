@@ -17,7 +17,7 @@ import psutil
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, MCPError, StdioServerParameters
-from support import git, repository, run, write
+from support import commit_all, git, repository, run, write
 
 from context_aware.text.tokens import count_tokens
 
@@ -45,6 +45,7 @@ REFUND = "function:shop/orders.py:Order.refund"
 SERVER = ["-P", "-m", "context_aware", "mcp"]
 TOOLS = ["discover", "query", "retrieve", "refs", "map", "notes"]
 NODE_PACKAGES = Path(sys.prefix, "node")
+MARKDOWN = [*SERVER, "--format", "markdown"]
 
 
 class Agent:
@@ -84,13 +85,14 @@ def shop(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def agent(shop, tmp_path_factory):
-    with connected(tmp_path_factory.mktemp("home"), CLAUDE_PROJECT_DIR=str(shop)) as agent:
+    home = tmp_path_factory.mktemp("home")
+    with connected(home, args=MARKDOWN, CLAUDE_PROJECT_DIR=str(shop)) as agent:
         yield agent
 
 
 @pytest.fixture(scope="module")
 def older(tmp_path_factory):
-    """Of the older generation, and started outside any project."""
+    """Of the older generation, started outside any project, and with the default format."""
     with connected(tmp_path_factory.mktemp("home"), "legacy") as agent:
         yield agent
 
@@ -217,7 +219,7 @@ def test_an_unknown_tool(agent):
 
 def test_outside_a_project_a_call_names_its_root(older, shop):
     assert "`root`" in older("map", fails=True)
-    assert REFUND in older("query", text="refund", root=str(shop))
+    assert "shop/orders.py\nOrder.refund 4-6\n" in older("query", text="refund", root=str(shop))
 
 
 def test_a_worktree_is_a_root_of_its_own(agent, tmp_path):
@@ -344,7 +346,7 @@ def test_the_typescript_client_starts_what_init_wrote_with_no_path(tmp_path):
     command = ["node", "--input-type=module", "-e", TYPESCRIPT_CLIENT, server]
     done = subprocess.run(command, cwd=NODE_PACKAGES, capture_output=True, check=True, timeout=120)
     names, reply = json.loads(done.stdout)
-    assert names == TOOLS and REFUND in reply
+    assert names == TOOLS and "Order.refund 4-6" in reply
 
 
 def test_with_a_model_there_are_ask_and_refine(shop, chat, own_home, agent):
@@ -354,9 +356,9 @@ def test_with_a_model_there_are_ask_and_refine(shop, chat, own_home, agent):
         assert [tool.name for tool in tools] == [*TOOLS, "ask"]
         assert tools[0].description.startswith("Start here")
         chat.script({"tool": "answer", "input": "It is paid back there.", "sources": [REFUND]})
-        assert REFUND in helped("ask", question="Where are refunds made?")
+        assert "shop/orders.py:4 Order.refund" in helped("ask", question="Where are refunds made?")
         chat.script("no JSON")
-        assert REFUND in helped("discover", task="refund")
+        assert "Order.refund 4-6" in helped("discover", task="refund")
         assert not chat.requests
         assert REFUND in helped("discover", task="refund", refine=True)
         assert chat.requests
@@ -366,3 +368,26 @@ def test_with_a_model_there_are_ask_and_refine(shop, chat, own_home, agent):
 def test_a_notice_names_the_parameter_that_does_what_it_says(agent, tmp_path):
     root = str(repository(tmp_path, {"a.py": "x = 1\n"}))
     assert '`base="REV"` compares' in agent("discover", diff=True, root=root)
+
+
+def test_a_default_reply_stays_inline_however_many_bytes_its_tokens_have(older, tmp_path):
+    lines = "".join(f"{' ' * 120}rate = {n}\n" for n in range(110))
+    root = str(write(tmp_path, {"a.txt": lines}))
+    assert len(older("query", text="rate", literal=True, budget=2000, root=root)) > 8192
+    reply = older("query", text="rate", literal=True, root=root)
+    assert len(reply.encode()) < 8192 and "110 lines in 1 file; not all" in reply
+
+
+def test_no_notice_advises_a_budget_that_a_client_would_cut(older, tmp_path):
+    files = {f"part{n}/m{m}.py": "def run(): ...\n" for n in range(300) for m in range(3)}
+    reply = older("map", budget=3000, root=str(write(tmp_path, files)))
+    assert re.findall(r"budget=(\d+)", reply) == ["8000"]
+
+
+def test_discover_starts_from_a_base_a_last_change_or_a_trace(older, tmp_path):
+    root = repository(tmp_path, {"a.py": "def tax(amount):\n    return amount * 0.2\n"})
+    commit_all(root, {"a.py": "def tax(amount):\n    return amount * 0.25\n"}, "Raise the tax")
+    trace = 'Traceback (most recent call last):\n  File "a.py", line 2, in tax\nTypeError'
+    assert "+    return amount * 0.25" in older("discover", base="HEAD~1", root=str(root))
+    assert "Raise the tax" in older("discover", last_change="tax", root=str(root))
+    assert "fails at line 2" in older("discover", trace=trace, root=str(root))

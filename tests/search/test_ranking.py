@@ -90,7 +90,8 @@ def test_confidence_and_own_evidence(graph):
 
     by_file = rank(graph, Task("Wrong result at lending/calendar.py:5"))
     is_holiday = Ref("lending/calendar.py", 2)
-    assert by_file.reasons(is_holiday) == [Reason.FILE_NAMED]
+    assert by_file.reasons(Ref(is_holiday.path)) == [Reason.FILE_NAMED]
+    assert by_file.reasons(is_holiday) == []
     assert not by_file.has_own_evidence(is_holiday)
 
 

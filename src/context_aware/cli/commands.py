@@ -2,9 +2,9 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from functools import partial
+from functools import partial, wraps
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar, get_args
+from typing import Any, BinaryIO, TypeVar, cast, get_args
 
 import click
 
@@ -13,11 +13,19 @@ from context_aware.cli.progress import ProgressBar
 from context_aware.cli.status import describe, summary
 from context_aware.errors import ContextAwareError
 from context_aware.model.notices import as_command, worded
-from context_aware.model.results import DEFAULT_BUDGET, DEFAULT_LIMIT, Format, Kind, Mode
+from context_aware.model.results import (
+    BRIEF_BUDGET,
+    DEFAULT_BUDGET,
+    DEFAULT_LIMIT,
+    Format,
+    Kind,
+    Mode,
+)
 from context_aware.project import MAP_BUDGET, Project, worded_by
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_BY_FORMAT = f"By default {DEFAULT_BUDGET}, or {BRIEF_BUDGET} for a brief."
 _ROOT = "context_aware.root"
 
 
@@ -40,16 +48,29 @@ mode_option = click.option(
     show_default=True,
     help="One line; signatures and dependencies; or verbatim source.",
 )
-format_option = click.option(
-    "--format", type=click.Choice(get_args(Format)), default="xml", show_default=True
-)
+
+
+def format_option(command: F) -> F:
+    """`--format`, and `-b` for the brief."""
+
+    @wraps(command)
+    def with_format(*, brief: bool, format: str | None, **options: Any) -> None:
+        if brief and format not in (None, "brief"):
+            raise click.UsageError("Give -b or --format, not both.")
+        command(format="brief" if brief else format or "xml", **options)
+
+    choice = click.option("--format", type=click.Choice(get_args(Format)), help="xml by default.")
+    flag = click.option("-b", "brief", is_flag=True, help="--format brief: short, for an agent.")
+    return cast(F, choice(flag(with_format)))
+
+
 model_option = click.option(
     "--model", metavar="NAME", help="The chat model, in place of CONTEXT_AWARE_MODEL."
 )
 
 
-def budget_option(default: int | None) -> Callable[[F], F]:
-    help_text = "The most tokens that the whole reply may take."
+def budget_option(default: int | None, otherwise: str = "") -> Callable[[F], F]:
+    help_text = f"The most tokens that the whole reply may take. {otherwise}"
     return click.option(
         "--budget", type=int, default=default, show_default=True, metavar="TOKENS", help=help_text
     )
@@ -99,7 +120,7 @@ def cli() -> None:
 @click.option("--explain", is_flag=True, help="Show each signal's share of the scores.")
 @click.option("--refine", is_flag=True, help="Have a chat model choose; --model implies it.")
 @model_option
-@budget_option(DEFAULT_BUDGET)
+@budget_option(None, _BY_FORMAT)
 @format_option
 @root_option
 def discover(task: tuple[str, ...], trace: BinaryIO | None, format: Format, **options: Any) -> None:
@@ -113,7 +134,7 @@ def discover(task: tuple[str, ...], trace: BinaryIO | None, format: Format, **op
     text = sys.stdin.buffer.read(MAX_TEXT_LENGTH + 1) if task == ("-",) else " ".join(task)
     trace_text = trace.read(MAX_TEXT_LENGTH + 1) if trace else None
     with _project() as project:
-        pack = project.discover(text if task else None, trace=trace_text, **options)
+        pack = project.discover(text if task else None, trace=trace_text, format=format, **options)
     _print(pack.render(format))
 
 
@@ -121,16 +142,24 @@ def discover(task: tuple[str, ...], trace: BinaryIO | None, format: Format, **op
 @click.argument("text")
 @mode_option
 @click.option("--type", type=click.Choice(get_args(Kind)), help="Only items of this kind.")
-@click.option("--path", metavar="GLOB", help="Only paths that match, as in .gitignore.")
+@click.option(
+    "--path",
+    multiple=True,
+    metavar="GLOB",
+    help="Only paths that match, as in .gitignore. Repeatable.",
+)
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Not these paths. Repeatable.")
 @click.option("--limit", default=DEFAULT_LIMIT, show_default=True, help="The most hits.")
 @click.option("--regex", is_flag=True, help="TEXT is a regular expression.")
-@budget_option(DEFAULT_BUDGET)
+@click.option("--literal", "-F", is_flag=True, help="Find the lines that have TEXT as it stands.")
+@click.option("--ignore-case", "-i", is_flag=True, help="For --regex and --literal.")
+@budget_option(None, _BY_FORMAT)
 @format_option
 @root_option
 def query(text: str, format: Format, **options: Any) -> None:
     """Search names, paths, docstrings and bodies for TEXT."""
     with _project() as project:
-        reply = project.query(text, **options)
+        reply = project.query(text, format=format, **options)
     _print(reply.render(format))
 
 
@@ -143,7 +172,7 @@ def query(text: str, format: Format, **options: Any) -> None:
 def retrieve(ids: tuple[str, ...], mode: Mode, budget: int | None, format: Format) -> None:
     """Print current source for ids, names, paths, folders or PATH:10-40."""
     with _project() as project:
-        reply = project.retrieve(ids, mode=mode, budget=budget)
+        reply = project.retrieve(ids, mode=mode, budget=budget, format=format)
     _print(reply.render(format))
 
 
@@ -156,12 +185,12 @@ def retrieve(ids: tuple[str, ...], mode: Mode, budget: int | None, format: Forma
 def refs(id: str, depth: int, budget: int | None, format: Format) -> None:
     """Show the callers, callees, importers, supertypes, subtypes and tests of ID.
 
-    XML and Markdown have a budget of 8000 tokens by default; JSON is complete.
+    XML and Markdown have a budget of 8000 tokens by default, and a brief of 2000; JSON is complete.
     """
-    if budget is None and format != "json":
+    if budget is None and format in ("xml", "markdown"):
         budget = DEFAULT_BUDGET
     with _project() as project:
-        reply = project.refs(id, depth=depth, budget=budget)
+        reply = project.refs(id, depth=depth, budget=budget, format=format)
     _print(reply.render(format))
 
 
@@ -179,7 +208,7 @@ def refs(id: str, depth: int, budget: int | None, format: Format) -> None:
 def map_(path: str | None, focus: tuple[str, ...], budget: int, format: Format) -> None:
     """Show the manifests, folders and central symbols of the project, or of PATH in it."""
     with _project() as project:
-        reply = project.map(path, focus=focus, budget=budget)
+        reply = project.map(path, focus=focus, budget=budget, format=format)
     _print(reply.render(format))
 
 

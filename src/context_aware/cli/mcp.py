@@ -8,11 +8,15 @@ import click
 
 from context_aware.cli.agents.clients import VARIABLES
 from context_aware.cli.commands import _ROOT, root_option
+from context_aware.model.results import Format
 
 
 @click.command()
+@click.option(
+    "--format", type=click.Choice(["brief", "markdown"]), default="brief", show_default=True
+)
 @root_option
-def mcp() -> None:
+def mcp(format: Format) -> None:
     """Serve coding agents over MCP, on stdio. `init --agent NAME` sets one up."""
     from context_aware.mcp_server.server import serve  # the SDK takes a second to import
 
@@ -27,6 +31,6 @@ def mcp() -> None:
             os.chdir(folder)  # the search for the root starts there, and still spares a home folder
     with suppress(KeyboardInterrupt):
         try:
-            serve(root)
+            serve(root, format)
         except* (BrokenPipeError, ConnectionResetError):
             pass  # the client has gone

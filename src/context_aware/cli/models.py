@@ -29,7 +29,9 @@ def ask(
 ) -> None:
     """Have a model explore the code for QUESTION, and print its short, cited answer."""
     with _project() as project:
-        answer = project.ask(" ".join(question), note=note, model=model, budget=budget)
+        answer = project.ask(
+            " ".join(question), note=note, model=model, budget=budget, format=format
+        )
     _print(answer.render(format))
 
 

@@ -48,7 +48,7 @@ def list_(format: str) -> None:
 def show(name: str, budget: int | None, format: Format) -> None:
     """Print the set NAME from the current code, and flag what has changed or gone."""
     with _project() as project:
-        shown = project.sets.show(name, budget=budget)
+        shown = project.sets.show(name, budget=budget, format=format)
         if budget is None and shown.tokens > (default := max(DEFAULT_BUDGET, shown.budget)):
             shown = project.sets.show(name, budget=default)
     _print(shown.render(format))
@@ -86,7 +86,7 @@ def drop(name: str, ids: tuple[str, ...], format: str) -> None:
 def compact(name: str, budget: int, format: Format) -> None:
     """Shorten the least important items of the set NAME until it fits, and print it."""
     with _project() as project:
-        _print(project.sets.compact(name, budget).render(format))
+        _print(project.sets.compact(name, budget, format=format).render(format))
 
 
 @context.command()

@@ -11,8 +11,10 @@ from context_aware.model.ids import Ref
 from context_aware.model.results import Item, Reference
 from context_aware.reply.codebase import Codebase
 from context_aware.reply.fitter import Fitter
+from context_aware.reply.short_forms import with_callees
 
 _MAIN_CALLERS = 5
+_BRIEF_CALLERS, _BRIEF_CALLEES = 3, 4
 _FILES_FOR_MAIN_CALLERS = 12
 _LONGEST_CHAIN = 200  # lines
 _TOKEN = re.compile(
@@ -20,15 +22,15 @@ _TOKEN = re.compile(
 )
 
 
-def with_callers(codebase: Codebase, item: Item, ref: Ref) -> Item:
+def with_callers(codebase: Codebase, item: Item, ref: Ref, most: int = _MAIN_CALLERS) -> Item:
     """A function's main callers: certain before likely, source before tests."""
     users = users_of(codebase.graph, [ref], _FILES_FOR_MAIN_CALLERS)
     first_sites: dict[str, Reference] = {}
     for each in reversed(as_callers(codebase, users.sites)):
         first_sites[each.id] = each
     callers = list(reversed(first_sites.values()))
-    has_more = len(callers) > _MAIN_CALLERS or not users.is_complete or users.undecided > 0
-    return replace(item, callers=tuple(callers[:_MAIN_CALLERS]), has_more_callers=has_more)
+    has_more = len(callers) > most or not users.is_complete or users.undecided > 0
+    return replace(item, callers=tuple(callers[:most]), has_more_callers=has_more)
 
 
 def offer_callers(fitter: Fitter, codebase: Codebase, item: Item, ref: Ref) -> bool:
@@ -43,6 +45,18 @@ def offer_callers(fitter: Fitter, codebase: Codebase, item: Item, ref: Ref) -> b
     )
     fitter.offer([whole, *fewer])
     return True
+
+
+def with_links(codebase: Codebase, item: Item, ref: Ref) -> Item:
+    """For a brief: a function's main callers and callees."""
+    if item.kind != "function" or item.library:
+        return item
+    item = with_callers(codebase, item, ref, _BRIEF_CALLERS)
+    return with_callees(codebase, item, ref, _BRIEF_CALLEES)
+
+
+def offer_links(fitter: Fitter, codebase: Codebase, item: Item, ref: Ref) -> None:
+    fitter.offer([with_links(codebase, item, ref)])
 
 
 def reference_to(id_: str, path: str, line: int, is_exact: bool, depth: int = 1) -> Reference:

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from context_aware.commands.notes import include_notes
 from context_aware.commands.scope import scope_notices
-from context_aware.model.notices import Call, Notice, Option
+from context_aware.errors import IdError
+from context_aware.model.notices import Call, Notice, Option, joined
 from context_aware.model.results import Item, Mode
 from context_aware.reply.codebase import Codebase, check_size, remarked
 from context_aware.reply.fitter import Fitter, Form, Output, fit
@@ -25,23 +26,36 @@ _NO_DEPENDENCIES = "A large folder comes without dependencies; retrieve a file f
 def retrieve(codebase: Codebase, ids: Sequence[str], mode: Mode, output: Output) -> Reply:
     wanted: dict[str, tuple[Place | Item, bool]] = {}
     notices: list[Notice] = []
+    errors: list[IdError] = []
     for typed in dict.fromkeys(ids):
-        found = find_places(codebase, typed)
+        try:
+            found = find_places(codebase, typed)
+        except IdError as error:
+            # In a brief, one wrong id among several should not cost a second call for the others.
+            if not output.is_brief:
+                raise
+            errors.append(error)
+            continue
         ours = [each.ref for each in found if isinstance(each, Place) and each.codebase is codebase]
         if output.budget is None and mode != "list":
             check_size(codebase, typed, ours, "give a ", Option("budget"))
         if is_folder := len(ours) > 1 and ours[0].is_file:
             notices += scope_notices(codebase.snapshot)  # it may reach beyond the indexed parts
         is_bare = is_folder and len(ours) > _FILES_WITH_DEPENDENCIES
-        if is_bare and mode != "list":
+        if is_bare and mode != "list" and not output.is_brief:
             notices.append(_NO_DEPENDENCIES)
         wanted |= {each.id: (each, is_bare) for each in found}
+    if errors and not wanted:
+        raise errors[0]
+    notices += (joined("Not retrieved: ", each.notice, ".") for each in errors)
 
     def build(fitter: Fitter) -> Reply:
         fitter.notice(*notices)
         include_notes(fitter, codebase)
         for each, is_bare in wanted.values():
-            forms = _forms(each, mode, is_bare) if isinstance(each, Place) else _listing(each)
+            forms = (
+                _listing(each) if isinstance(each, Item) else _forms(each, mode, is_bare, output)
+            )
             if not fitter.offer(forms):
                 break
         return finish(fitter, list(wanted), mode)
@@ -70,8 +84,11 @@ def finish(fitter: Fitter, wanted: Sequence[str], mode: Mode, about: str = "") -
     return fitter.finish(assemble, omission)
 
 
-def _forms(place: Place, mode: Mode, is_bare: bool) -> Iterator[Form]:
-    from context_aware.commands.callers import with_callers  # `query` starts faster without
+def _forms(place: Place, mode: Mode, is_bare: bool, output: Output) -> Iterator[Form]:
+    from context_aware.commands.callers import (  # `query` starts faster without
+        with_callers,
+        with_links,
+    )
 
     codebase, ref, lines = place
     if lines:
@@ -79,6 +96,11 @@ def _forms(place: Place, mode: Mode, is_bare: bool) -> Iterator[Form]:
         yield partial(codebase.cut, item, ref)
         return
     whole = item = codebase.with_enclosing(codebase.item(ref, mode), ref)
+    if output.is_brief:
+        yield with_links(codebase, item, ref) if mode == "full" else item
+        yield item
+        yield from shortened(codebase, item, ref)
+        return
     if item.kind == "function" and mode != "list" and not item.library:
         whole = with_callers(codebase, item, ref)
     yield whole if is_bare else codebase.with_dependencies(whole, ref)

@@ -9,10 +9,13 @@ from mcp.types import Tool, ToolAnnotations
 from msgspec import Meta, Struct, json
 
 from context_aware import Project, References, Reply, UsageError
+from context_aware.model.results import Format
 
 MAX_BUDGET = 20_000  # Claude Code cuts a reply at 25,000 tokens
+# Codex and Gemini cut a reply at 40,000 bytes, so we advise no more than fits in those.
+ADVISED_BUDGET = 8000
 
-Budget = Annotated[int, Meta(description="Max reply tokens")]
+Budget = Annotated[int | None, Meta(description=f"Max reply tokens, up to {ADVISED_BUDGET}")]
 
 
 class Call(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -23,7 +26,7 @@ class Call(Struct, kw_only=True, forbid_unknown_fields=True):
 
     root: Annotated[str, Meta(description="Another repo or worktree")] = ""
 
-    def run(self, project: Project) -> Reply | References | str:
+    def run(self, project: Project, format: Format) -> Reply | References | str:
         raise NotImplementedError
 
     @classmethod
@@ -58,7 +61,7 @@ class Call(Struct, kw_only=True, forbid_unknown_fields=True):
             names = ", ".join(field.name for field in fields)
             cause = str(error).replace("$.", "").removeprefix("Object ")[:200]
             raise UsageError(f"{cause}; {cls.__name__.lower()} takes {names}") from error
-        if getattr(call, "budget", 0) > MAX_BUDGET:
+        if (getattr(call, "budget", None) or 0) > MAX_BUDGET:
             return msgspec.structs.replace(call, budget=MAX_BUDGET)
         return call
 

@@ -7,6 +7,7 @@ from msgspec import Meta
 from context_aware import Project, Reply
 from context_aware.mcp_server import tools
 from context_aware.mcp_server.calls import Call
+from context_aware.model.results import Format
 
 
 class Discover(tools.Discover, kw_only=True):
@@ -16,8 +17,8 @@ class Discover(tools.Discover, kw_only=True):
 
     refine: Annotated[bool, Meta(description="Slower: a model picks among the candidates")] = False
 
-    def run(self, project: Project) -> Reply:
-        return self.discover(project, self.refine)
+    def run(self, project: Project, format: Format) -> Reply:
+        return self.discover(project, format, self.refine)
 
 
 class Ask(Call, kw_only=True):
@@ -28,8 +29,8 @@ class Ask(Call, kw_only=True):
 
     question: str
 
-    def run(self, project: Project) -> str:
-        return project.ask(self.question).render("markdown")
+    def run(self, project: Project, format: Format) -> str:
+        return project.ask(self.question, format=format).render(format)
 
 
 TOOLS: tuple[type[Call], ...] = (

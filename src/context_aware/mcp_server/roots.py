@@ -17,7 +17,9 @@ class OpenRoot:
         self.done = self.total = 0  # files, in the latest update
         # Entered, a project keeps a worker ready for edits. `Roots.close` ends that.
         self.project = Project(path, progress=self._note_progress).__enter__()
-        worded_by(self.project, partial(as_tool_call, root=None if is_main else path))
+        worded_by(
+            self.project, partial(as_tool_call, root=None if is_main else path), repeats_task=False
+        )
         self._indexed: Future[None] | None = None
 
     def indexed(self) -> Future[None]:

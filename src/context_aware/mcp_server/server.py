@@ -15,36 +15,41 @@ from mcp.server import CallNext, HandlerResult, Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from msgspec.structs import replace
 
-from context_aware import ContextAwareError, Pack, Project
+from context_aware import ContextAwareError, Project
 from context_aware.mcp_server import model_tools
-from context_aware.mcp_server.calls import Call
+from context_aware.mcp_server.calls import ADVISED_BUDGET, Call
 from context_aware.mcp_server.roots import OpenRoot, Roots
 from context_aware.mcp_server.tools import INSTRUCTIONS, TOOLS
 from context_aware.mcp_server.wording import as_tool_call
 from context_aware.model.notices import worded
+from context_aware.model.results import Format
 
 Context = ServerRequestContext[Any, Any]
 
 _PARALLEL_CALLS = 4
+_INLINE_BYTES = 8000  # VS Code writes a longer reply to a file
+_CLIENT_BYTES = 40_000  # Codex and Gemini cut out the middle of a longer one
 _SECONDS_BETWEEN_REPORTS = 0.5
 _SECONDS_TO_STOP = 1.0
 _PATIENCE_SECONDS = 45.0  # some clients give up after 60, whatever progress they are told of
 
 
-def serve(root: str | None) -> None:
+def serve(root: str | None, format: Format) -> None:
     """Returns when the client closes stdin. Threads may still be at work, so exit hard."""
     # The imports never become garbage; each call's graph does, and it has cycles.
     gc.freeze()
     gc.set_threshold(50_000, 2, 2)
     roots = Roots(root)
     try:
-        asyncio.run(_Handlers(roots, model_tools.TOOLS if Project.has_model() else TOOLS).run())
+        tools = model_tools.TOOLS if Project.has_model() else TOOLS
+        asyncio.run(_Handlers(roots, tools, format).run())
     finally:
         futures.wait(roots.close(), _SECONDS_TO_STOP)
 
 
 class _Handlers:
-    def __init__(self, roots: Roots, tools: Sequence[type[Call]]) -> None:
+    def __init__(self, roots: Roots, tools: Sequence[type[Call]], format: Format) -> None:
+        self._format = format
         self._roots = roots
         self._listed = [each.tool() for each in tools]
         self._calls = {listed.name: each for listed, each in zip(self._listed, tools, strict=True)}
@@ -99,7 +104,7 @@ class _Handlers:
         root = self._roots.get(call.root)
         waiting = _Waiting(context, root)
         if await waiting.outlasts(root.indexed()):
-            work = self._threads.submit(_rendered, call, root.project)
+            work = self._threads.submit(_rendered, call, root.project, self._format)
             try:
                 if await waiting.outlasts(work):
                     return work.result()
@@ -137,14 +142,16 @@ class _Waiting:
             finished.cancel()
 
 
-def _rendered(call: Call, project: Project) -> str:
-    """As Markdown, which measures cheapest."""
-    reply = call.run(project)
-    if isinstance(reply, str):
-        return reply
-    if isinstance(reply, Pack):
-        reply = replace(reply, task="")  # the agent has just written it
-    return reply.render("markdown") or "Nothing found."
+def _rendered(call: Call, project: Project, format: Format) -> str:
+    budget = getattr(call, "budget", 0)
+    most = _INLINE_BYTES if budget is None and format == "brief" else _CLIENT_BYTES
+    while not isinstance(reply := call.run(project, format), str):
+        text = reply.render(format) or "Nothing found."
+        if (size := len(text.encode(errors="replace"))) < most or (budget or 0) > ADVISED_BUDGET:
+            return text
+        # Deep indentation and some scripts take many bytes for each token.
+        call = replace(call, budget=reply.tokens * most // size * 19 // 20)
+    return reply
 
 
 def _result(text: str, *, is_error: bool = False) -> types.CallToolResult:

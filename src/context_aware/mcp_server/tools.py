@@ -6,24 +6,24 @@ from msgspec import Meta
 
 from context_aware import Note, Project, References, Reply, UsageError
 from context_aware.mcp_server.calls import Budget, Call
-from context_aware.model.results import DEFAULT_BUDGET, DEFAULT_LIMIT, Mode
+from context_aware.model.results import DEFAULT_BUDGET, DEFAULT_LIMIT, Format, Mode
 from context_aware.project import MAP_BUDGET
 
 INSTRUCTIONS = (
     "Code search for this repository, always current with the files on disk. For a bug, a feature"
-    " or a question about the code, call `discover` first with the whole task: one reply holds the"
-    " source to change, what it depends on, and its tests. Use `query` in place of grep, `retrieve`"
-    " in place of reading a whole file, and `refs` before changing a signature. Source in a reply"
-    " is verbatim, so edit from it without reading the file again."
+    " or a question about the code, call `discover` first with the whole task. Follow up with"
+    " `retrieve`, giving all the names or line ranges that you need in one call; do not repeat"
+    " `discover`. Use `query` in place of grep, and `refs` before changing a signature. After its"
+    " line number, source is verbatim, so edit from it without reading the file again."
 )
 
-_NOTES_BYTES = 16_000
+_NOTES_BYTES = 7_500
 
 
 class Discover(Call, kw_only=True):
     """Start here, before grep or reading files. Give the whole task (issue, error, stack trace);
-    get the source to change, skeletons of what it uses, and its tests. To refine, repeat the
-    task with ids to add or drop."""
+    get the likeliest source to change, its callers and test, and other leads. Follow up with
+    retrieve."""
 
     task: str = ""
     add: list[str] = []
@@ -31,12 +31,14 @@ class Discover(Call, kw_only=True):
     diff: Annotated[bool, Meta(description="Include this branch's changes")] = False
     base: Annotated[str, Meta(description="Changes since this revision")] = ""
     commit: Annotated[str, Meta(description="Start from this revision")] = ""
-    budget: Budget = DEFAULT_BUDGET
+    last_change: Annotated[str, Meta(description="Start from the last commit to this id")] = ""
+    trace: Annotated[str, Meta(description="A stack trace, for its frames' source")] = ""
+    budget: Budget = None
 
-    def run(self, project: Project) -> Reply:
-        return self.discover(project, refine=False)
+    def run(self, project: Project, format: Format) -> Reply:
+        return self.discover(project, format, refine=False)
 
-    def discover(self, project: Project, refine: bool) -> Reply:
+    def discover(self, project: Project, format: Format, refine: bool) -> Reply:
         return project.discover(
             self.task or None,
             add=self.add,
@@ -44,48 +46,58 @@ class Discover(Call, kw_only=True):
             diff=self.diff,
             base=self.base or None,
             commit=self.commit or None,
+            last_change=self.last_change or None,
+            trace=self.trace or None,
             refine=refine,
             callers=True,
             budget=self.budget,
+            format=format,
         )
 
 
 class Query(Call, kw_only=True):
-    """Use instead of grep. Finds names, words or a regex; returns the enclosing functions,
-    best first."""
+    """Use instead of grep. A name gives its definition; words, the best matches. With regex or
+    literal: every matching line under its function, and the function too if there are few."""
 
     text: str
     regex: bool = False
-    path: Annotated[str, Meta(description="Glob")] = ""
+    literal: bool = False
+    ignore_case: bool = False
+    path: Annotated[str | list[str], Meta(description="Glob; may have {a,b}")] = ""
+    exclude: Annotated[str | list[str], Meta(description="Glob")] = ""
     type: Literal["file", "class", "function", "variable"] | None = None
     mode: Mode = "full"
     limit: int = DEFAULT_LIMIT
-    budget: Budget = DEFAULT_BUDGET // 2
+    budget: Budget = None
 
-    def run(self, project: Project) -> Reply:
+    def run(self, project: Project, format: Format) -> Reply:
         return project.query(
             self.text,
             regex=self.regex,
+            literal=self.literal,
+            ignore_case=self.ignore_case,
             path=self.path or None,
+            exclude=self.exclude or (),
             type=self.type,
             mode=self.mode,
             limit=self.limit,
             callers=True,
-            budget=self.budget,
+            budget=_half_by_default(self.budget, format),
+            format=format,
         )
 
 
 class Retrieve(Call, kw_only=True):
-    """Use instead of reading files. Current source, with callers and callees, for ids, names
-    (Class.method), paths, path:10-40, or library code (@pkg/file.py:Name). Skeleton mode outlines
-    a file or class."""
+    """Use instead of reading files. Current source, with callers and callees, for several of:
+    path:Class.method, a name, a path, path:10-40, library code (@pkg/file.py:Name). Skeleton mode
+    outlines a file or class."""
 
     ids: list[str]
     mode: Mode = "full"
     budget: Budget = DEFAULT_BUDGET
 
-    def run(self, project: Project) -> Reply:
-        return project.retrieve(self.ids, mode=self.mode, budget=self.budget)
+    def run(self, project: Project, format: Format) -> Reply:
+        return project.retrieve(self.ids, mode=self.mode, budget=self.budget, format=format)
 
 
 class Refs(Call, kw_only=True):
@@ -93,10 +105,11 @@ class Refs(Call, kw_only=True):
 
     id: str
     depth: int = 1
-    budget: Budget = DEFAULT_BUDGET // 2
+    budget: Budget = None
 
-    def run(self, project: Project) -> References:
-        return project.refs(self.id, depth=self.depth, budget=self.budget)
+    def run(self, project: Project, format: Format) -> References:
+        budget = _half_by_default(self.budget, format)
+        return project.refs(self.id, depth=self.depth, budget=budget, format=format)
 
 
 class Map(Call, kw_only=True):
@@ -104,10 +117,15 @@ class Map(Call, kw_only=True):
 
     path: str = ""
     focus: list[str] = []
-    budget: Budget = MAP_BUDGET
+    budget: Budget = None
 
-    def run(self, project: Project) -> Reply:
-        return project.map(self.path or None, focus=self.focus, budget=self.budget)
+    def run(self, project: Project, format: Format) -> Reply:
+        budget = MAP_BUDGET if self.budget is None else self.budget
+        return project.map(self.path or None, focus=self.focus, budget=budget, format=format)
+
+
+def _half_by_default(budget: int | None, format: Format) -> int | None:
+    return DEFAULT_BUDGET // 2 if budget is None and format != "brief" else budget
 
 
 class Notes(Call, kw_only=True):
@@ -121,7 +139,7 @@ class Notes(Call, kw_only=True):
     on: list[str] = []
     delete: list[str] = []
 
-    def run(self, project: Project) -> str:
+    def run(self, project: Project, format: Format) -> str:
         if self.delete and (self.text or self.on):
             raise UsageError("give text or delete, not both")
         if self.delete:

@@ -2,7 +2,7 @@
 
 import json
 
-from context_aware.mcp_server.calls import MAX_BUDGET
+from context_aware.mcp_server.calls import ADVISED_BUDGET
 from context_aware.model.notices import Call, Option, as_command
 from context_aware.text.quoting import code
 
@@ -20,8 +20,8 @@ _LISTS = ("ids", "focus")
 def as_tool_call(step: Call | Option, root: str | None = None) -> str:
     """`root` is that of the call being answered, if it is not the server's own."""
     if isinstance(step, Option):
-        if step.name == "budget" and isinstance(step.value, int) and step.value > MAX_BUDGET:
-            return "only a call with fewer ids"
+        if step.name == "budget" and isinstance(step.value, int) and step.value > ADVISED_BUDGET:
+            return "no budget that clients allow"
         return code(step.name if step.value is None else _argument(step.name, step.value))
     if step.command not in _TOOLS:
         return as_command(step, root)  # such as `index`, which is for the shell only
@@ -36,7 +36,7 @@ def as_tool_call(step: Call | Option, root: str | None = None) -> str:
 
 def _argument(name: str, value: object) -> str:
     if name == "budget" and isinstance(value, int):
-        value = min(value, MAX_BUDGET)
+        value = min(value, ADVISED_BUDGET)
     if name in _LISTS and isinstance(value, str):
         value = [value]
     return f"{name}={json.dumps(value, ensure_ascii=False)}"

@@ -5,7 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 Mode = Literal["list", "skeleton", "full"]
-Format = Literal["xml", "markdown", "json"]
+Format = Literal["xml", "markdown", "json", "brief"]
+Confidence = Literal["high", "medium", "low"]
 Kind = Literal["file", "class", "function", "variable"]
 RecordKind = Literal["diff", "commit", "trace"]  # items that are not source, and have no lines
 # In the order of a pack.
@@ -25,6 +26,7 @@ PackRole = Literal[
 
 NOTHING_INDEXED = "The root has no files, or a `.gitignore` leaves out all of them."
 DEFAULT_BUDGET = 8000
+BRIEF_BUDGET = 2000
 DEFAULT_LIMIT = 10
 
 
@@ -75,6 +77,7 @@ class Item(Struct, frozen=True, kw_only=True):
     role: PackRole | None = None
     reasons: tuple[str, ...] = ()
     marked_lines: tuple[int, ...] = ()  # the lines that fail, changed or make the call
+    gaps: tuple[tuple[int, int], ...] = ()  # of an excerpt: the first and last line of each
     pinned: bool = False  # compacting a set leaves it as it is
     tokens: int = 0
 

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 _SMALLEST_EXCERPT = 30
 _MOST_LINES_AT_ONCE = 2_000_000
-_CUT = "cut: retrieve this id for all of it"
+CUT = "cut: retrieve this id for all of it"
 
 
 class Outlines(Protocol):
@@ -76,7 +76,7 @@ class Codebase:
         if mode == "list" or not entry.has_text:
             return item
         if mode == "full":
-            return replace(item, mode=mode, text="\n".join(self._source(item)))
+            return replace(item, mode=mode, text="\n".join(self.source(item)))
         language, outline = self._language(ref.path), self.facts.outline(ref.path)
         if language and not ref.is_file:
             text = symbol_skeleton(language, outline, ref.position, only)
@@ -90,7 +90,7 @@ class Codebase:
     def line_range(self, path: str, first: int, last: int) -> Item:
         item = self._listed(Ref(path))
         item = replace(item, id=f"{item.id}:{first}-{last}", start_line=first, end_line=last)
-        return replace(item, mode="full", text="\n".join(self._source(item)))
+        return replace(item, mode="full", text="\n".join(self.source(item)))
 
     def with_dependencies(self, item: Item, ref: Ref, most: int | None = None) -> Item:
         """At most `most` names in all: the project's own first, and of those the most used."""
@@ -112,6 +112,13 @@ class Codebase:
         answers = self.libraries.resolve(ref.path, outside) if outside else {}
         return with_outside(item, [(str(name), answer) for name, answer in answers.items()])
 
+    def with_own_dependencies(self, item: Item, ref: Ref, most: int) -> Item:
+        """The most used of the project's own, and no outside names."""
+        targets = self.graph.dependencies(ref).targets
+        chosen = {namesakes for namesakes, _ in targets.most_common(most)}
+        ids = tuple(self.id_of_all(namesakes) for namesakes in targets if namesakes in chosen)
+        return replace(item, dependencies=ids, more_dependencies=len(targets) - len(ids))
+
     def has_members(self, ref: Ref) -> bool:
         if ref.is_file:
             return bool(self.facts.outline(ref.path).symbols)
@@ -125,22 +132,55 @@ class Codebase:
         weights: Mapping[str, float] | None = None,
         *,
         marked: Collection[int] = (),
+        pinned: Collection[int] = (),
         fill: bool = True,
     ) -> Item | None:
-        """The item with only its relevant lines, in `size` tokens of text."""
+        """The item with only its `marked` or else its relevant lines, in `size` tokens of text."""
         if size < _SMALLEST_EXCERPT:
             return None
-        lines, first, weights = self._source(item), item.start_line, weights or {}
+        lines, first, weights = self.source(item), item.start_line, weights or {}
         scores = dict.fromkeys(marked, 1.0) or relevance(lines, first, weights)
-        always = () if ref.is_file else [self.facts.symbol(ref).name_line]
+        always = (
+            sorted(pinned) if ref.is_file else [self.facts.symbol(ref).name_line, *sorted(pinned)]
+        )
         kept = best_lines(lines, first, scores, size, always, weights, fill=fill or not scores)
-        return self.cut_to(item, kept, weights) if kept else None
+        return remarked(self.cut_to(item, kept, weights), CUT) if kept else None
 
-    def cut_to(self, item: Item, kept: Collection[int], weights: Mapping[str, float]) -> Item:
-        language = self._language(item.path)
-        mark = language.comment_mark if language else ""
-        text = only_lines(self._source(item), item.start_line, kept, mark, weights)
-        return replace(remarked(item, _CUT), mode="excerpt", text=text)
+    def cut_to(
+        self,
+        item: Item,
+        kept: Collection[int],
+        weights: Mapping[str, float],
+        columns: Mapping[int, int] | None = None,
+    ) -> Item:
+        language, first = self._language(item.path), item.start_line
+        mark, source = language.comment_mark if language else "", self.source(item)
+        text, gaps = only_lines(source, first, kept, mark, weights, columns)
+        return replace(item, mode="excerpt", text=text, gaps=tuple(gaps))
+
+    def matches(
+        self,
+        ref: Ref,
+        lines: Collection[int],
+        columns: Mapping[int, int] | None = None,
+        weights: Mapping[str, float] | None = None,
+    ) -> Item:
+        """Just these lines, under the name of what holds them."""
+        item = replace(self._listed(ref), marked_lines=tuple(sorted(lines)), remark="")
+        return self.cut_to(item, lines, weights or {}, columns or {})
+
+    def is_overload_stub(self, ref: Ref) -> bool:
+        """A signature for the type checker, beside the definition that has the code."""
+        if ref.is_file or not (symbol := self.facts.symbol(ref)).suffix:
+            return False
+        is_marked = any(
+            each.rpartition(".")[2].lstrip("@") == "overload" for each in symbol.decorators
+        )
+        namesakes = (
+            each for each in self.facts.outline(ref.path).symbols if each.name == symbol.name
+        )
+        has_no_body = symbol.kind == "function" and symbol.body_start >= symbol.span[1]
+        return is_marked or (has_no_body and any(s.body_start < s.span[1] for s in namesakes))
 
     def _members_elsewhere(self, ref: Ref) -> list[tuple[str, Symbol]]:
         return [(each.path, self.facts.symbol(each)) for each in self.graph.members_elsewhere(ref)]
@@ -149,7 +189,7 @@ class Codebase:
         name = self.facts.entry(path).language
         return language_named(name) if name else None
 
-    def _source(self, item: Item) -> list[str]:
+    def source(self, item: Item) -> list[str]:
         return self.lines(item.path)[item.start_line - 1 : item.end_line]
 
     def id_of_all(self, namesakes: Namesakes) -> str:
@@ -229,6 +269,13 @@ def is_shown(item: Item, others: Iterable[Item]) -> bool:
         and other.start_line <= item.start_line <= item.end_line <= other.end_line
         for other in others
     )
+
+
+def has_line(item: Item, line: int) -> bool:
+    """True if its text has this line of its file."""
+    if item.mode not in ("full", "excerpt") or not item.start_line <= line <= item.end_line:
+        return False
+    return not any(first <= line <= last for first, last in item.gaps)
 
 
 def remarked(item: Item, remark: str) -> Item:

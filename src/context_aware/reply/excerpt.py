@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from functools import cache
 
 from context_aware.text.quoting import around
@@ -14,7 +14,7 @@ _MOST_WINDOWS = 8
 _LEAST_RELEVANCE = 0.5  # of the best line's
 _GAP_TOKENS = 14
 _SHORT_LINE = 50
-_LONGEST_LINE = 400
+_LONGEST_LINE, _LONGEST_MATCH = 400, 160
 
 
 def relevance(lines: Sequence[str], first: int, weights: Mapping[str, float]) -> dict[int, float]:
@@ -35,13 +35,14 @@ def best_lines(
     weights: Mapping[str, float],
     *,
     fill: bool,
+    among: Container[int] | None = None,
 ) -> set[int]:
     """Windows around the best lines; with `fill`, widened as far as the budget goes.
 
     A long line is cut around its word that has the most of the `weights`.
     """
     clipped = cache(lambda number: _clipped(lines[number - first], weights))
-    numbers = range(first, first + len(lines))
+    numbers = range(first, first + len(lines)) if among is None else among
     kept: set[int] = set()
     spent = _GAP_TOKENS
 
@@ -56,7 +57,8 @@ def best_lines(
             spent += cost
         return fits
 
-    keep(always)
+    for number in always:
+        keep([number])
     least = _LEAST_RELEVANCE * max(scores.values(), default=0)
     best = sorted((n for n in scores if scores[n] >= least), key=lambda n: (-scores[n], n))
     centres = [
@@ -76,35 +78,39 @@ def only_lines(
     kept: Collection[int],
     comment_mark: str,
     weights: Mapping[str, float],
-) -> str:
-    numbers = range(first, first + len(lines))
-    shown, expected = [], first
-    for number in [*sorted(kept), numbers.stop]:
-        if number == expected + 1 and len(lines[expected - first].strip()) < _SHORT_LINE:
-            shown.append(lines[expected - first])  # no dearer than the mark
+    columns: Mapping[int, int] | None = None,
+) -> tuple[str, list[tuple[int, int]]]:
+    """The text with a line for each gap, and the gaps.
+
+    With `columns`, the lines are matches: they stand alone, and are cut shorter, around those.
+    """
+    stop, are_matches = first + len(lines), columns is not None
+    shown, gaps, expected = [], [], first
+    for number in [*sorted(kept), stop]:
+        is_short = number == expected + 1 and len(lines[expected - first].strip()) < _SHORT_LINE
+        if is_short and not are_matches:
+            shown.append(lines[expected - first])  # it costs no more than the mark
         elif number > expected:
             shown.append(f"{comment_mark} … lines {expected}-{number - 1} left out".lstrip())
-        if number < numbers.stop:
-            shown.append(_clipped(lines[number - first], weights))
+            gaps.append((expected, number - 1))
+        if number < stop:
+            line = lines[number - first]
+            if columns is None or len(line) <= _LONGEST_MATCH:
+                shown.append(_clipped(line, weights))
+            else:
+                column = columns.get(number) or _best_column(line, weights)
+                shown.append(around(line, column, _LONGEST_MATCH))
         expected = number + 1
-    return "\n".join(shown)
-
-
-def gaps_in(text: str, first: int) -> list[tuple[int, int]]:
-    """The first and last line of each gap in an excerpt."""
-    gaps, number = [], first
-    for line in text.split("\n"):
-        if match := re.fullmatch(rf"(?:\S+ )?… lines {number}-(\d+) left out", line):
-            gaps.append((number, int(match[1])))
-            number = int(match[1])
-        number += 1
-    return gaps
+    return "\n".join(shown), gaps
 
 
 def _clipped(line: str, weights: Mapping[str, float]) -> str:
     if len(line) <= _LONGEST_LINE:
         return line
+    return around(line, _best_column(line, weights), _LONGEST_LINE) + " (line cut)"
+
+
+def _best_column(line: str, weights: Mapping[str, float]) -> int:
     words = list(re.finditer(r"\w{1,100}", line)) if weights else []
     scores = relevance([word[0] for word in words], 0, weights)
-    column = words[max(scores, key=scores.__getitem__)].start() if scores else 0
-    return around(line, column, _LONGEST_LINE) + " (line cut)"
+    return words[max(scores, key=scores.__getitem__)].start() if scores else 0

@@ -40,6 +40,12 @@ class Output(NamedTuple):
     budget: int | None
     format: Format = "xml"
     wording: Wording = as_command
+    repeats_task: bool = True  # False for a reader who has just written it
+
+    @property
+    def is_brief(self) -> bool:
+        """The reader can ask again, so it gets what is likely enough and not all that may help."""
+        return self.format == "brief"
 
 
 class Notes(Protocol):
@@ -118,8 +124,11 @@ class Fitter:
         taken = self._taken.get(id_)
         return taken.part if taken and isinstance(taken.part, Item) else None
 
-    def cost(self, part: Part) -> int:
-        return written_tokens(self._renderer.write(part), [part])
+    def cost(self, *parts: Part) -> int:
+        """Of one part by itself; of several, with the headings that they share."""
+        headings = {self._renderer.heading(part): part for part in parts} if parts[1:] else {}
+        tokens = sum(written_tokens(self._renderer.write(part), [part]) for part in parts)
+        return tokens + sum(map(self._heading_cost, headings.values()))
 
     @contextmanager
     def within(self, tokens: float) -> Iterator[None]:
@@ -173,16 +182,13 @@ class Fitter:
         self._set(id_, None)
         self._steps = [step for step in self._steps if step.key != id_]
 
-    def finish(
-        self,
-        assemble: Callable[[list[Part]], R],
-        omission: Callable[[], Notice] = str,
-    ) -> R:
-        """The reply of the parts that were taken. `omission` says what is left out of them."""
+    def finish(self, assemble: Callable[[list[Part]], R], *closing: Callable[[], Notice]) -> R:
+        """The reply of the parts that were taken, with notices that depend on which those are."""
         for_notes = self._held_tokens + max(self.room, 0)
         while True:
             parts, notice, used = self._with_notes(for_notes)
-            notices = (worded(each, self.output.wording) for each in (omission(), notice) if each)
+            last = filter(None, [*(each() for each in closing), notice])
+            notices = (worded(each, self.output.wording) for each in last)
             reply = replace(assemble(parts), notices=(*self._notices, *notices))
             tokens = document_tokens(document_of(reply), self.output.format)
             excess = tokens - self.budget

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from context_aware.errors import UsageError
 from context_aware.model.results import (
     Citation,
+    Confidence,
     Format,
     Item,
     ModelUsage,
@@ -46,7 +47,7 @@ class Reply(Renderable, frozen=True, kw_only=True):
     """The answer of `query` and `retrieve`."""
 
     items: tuple[Item, ...]
-    tokens: int = 0  # estimated, for the longer of the XML and the Markdown
+    tokens: int = 0  # estimated, for the brief, or else the longer of the XML and the Markdown
     omitted: tuple[str, ...] = ()  # the ids that the budget left out
     notices: tuple[str, ...] = ()  # what is missing or doubtful, and what to do about it
 
@@ -62,9 +63,11 @@ class Pack(Reply, frozen=True, kw_only=True):
     task: str  # as the pack repeats it: a long one is shortened
     notes: tuple[Note, ...] = ()  # those that bear on the task, and are not with an item
     usage: ModelUsage | None = None  # of a refinement
+    confidence: Confidence | None = None  # in the best key; None if nothing was ranked
 
     def _document(self) -> Document:
-        return _with_task(self)
+        paths = [each.path for each in self.files]
+        return _with_task(self)._replace(confidence=self.confidence or "", ranking=paths)
 
 
 class ContextSet(Reply, frozen=True, kw_only=True):
@@ -128,7 +131,7 @@ class Answer(Renderable, frozen=True, kw_only=True):
     text: str
     citations: tuple[Citation, ...]
     usage: ModelUsage
-    tokens: int = 0  # estimated, for the longer of the XML and the Markdown
+    tokens: int = 0  # estimated, for the brief, or else the longer of the XML and the Markdown
     notices: tuple[str, ...] = ()
 
     def _document(self) -> Document:

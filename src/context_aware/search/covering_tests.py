@@ -1,5 +1,6 @@
 """Finds the tests that exercise some symbols."""
 
+import heapq
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from context_aware.text.terms import name_key, name_pieces, terms
 
 _FILES_PER_SUBJECT = 2
 _TESTS_TRIED = 4
+_ALIKE_WORDS = 3
 _RARE_NAME = 3  # with no more definitions than this, a call by name is probably a call of ours
 
 
@@ -30,8 +32,9 @@ def covering_tests(
     file_scores: Mapping[str, float],
     term_weights: Mapping[str, float],
 ) -> list[CoveringTest]:
-    """Tests that use a subject, or else its class; those closest to the task first."""
+    """Tests that use a subject; or else one that reads like the task, or uses a subject's class."""
     best: dict[Ref, CoveringTest] = {}
+    has_direct = False
     for subject, probability in subjects.items():
         symbol = snapshot.symbol(subject)
         levels = [(subject, 1.0)]
@@ -43,8 +46,24 @@ def covering_tests(
                 weighted = test._replace(score=test.score * directness * probability**0.5)
                 best[test.ref] = max(best.get(test.ref, weighted), weighted)
             if found:
+                has_direct |= ref == subject
                 break
-    return sorted(best.values(), key=lambda test: (-test.score, test.ref))
+    tests = sorted(best.values(), key=lambda test: (-test.score, test.ref))
+    alike = None if has_direct or not subjects else _alike(snapshot, file_scores, term_weights)
+    return [alike, *(each for each in tests if each.ref != alike.ref)] if alike else tests
+
+
+def _alike(
+    snapshot: Snapshot, file_scores: Mapping[str, float], term_weights: Mapping[str, float]
+) -> CoveringTest | None:
+    paths = (path for path in file_scores if snapshot.roles[path] is Role.TEST)
+    scored = [
+        CoveringTest(bm25.score(passage, term_weights), ref, "has the task's words")
+        for path in heapq.nlargest(_FILES_PER_SUBJECT, paths, key=lambda p: (file_scores[p], p))
+        for ref, passage in bm25.passages(snapshot, path, term_weights).items()
+        if len(passage.counts) >= _ALIKE_WORDS and not ref.is_file and is_test(snapshot, ref)
+    ]
+    return max(scored, default=None)
 
 
 def _tests_of(

@@ -162,10 +162,11 @@ def test_the_best_file_gives_the_best_key_also_if_it_has_no_symbols(make):
 
 
 def test_a_pasted_log_does_not_drown_the_title(shop):
-    log = "\n".join(f"12:00:{n} reserve items stock release shelf" for n in range(500))
+    log = "\n".join(f"12:00:{n} reserve items stock release shelf" for n in range(900))
     pack = shop.discover(f"Hash passwords with a longer salt\n```\n{log}\n```")
     assert pack.symbols[0].name == "hash_password"
-    assert pack.task.endswith("(the task goes on)")
+    assert "the middle of the task is left out" in pack.task and pack.task.endswith("shelf\n```")
+    assert "The task alone fills the budget" in pack.notices[0]
 
 
 def test_a_task_that_nothing_matches_is_not_padded(shop):

@@ -83,13 +83,14 @@ def packed(
     listed = _picks_first(ranking, refined) if ranking and refined else ranking
     files = ranked_files(listed) if listed else ()
     symbols = ranked_symbols(codebase, listed) if listed else ()
+    confidence = ranking.confidence if ranking and not picks else None
     selections: list[Selection] = []
 
     def build(fitter: Fitter) -> Pack:
         selections.append(selection := Selection(codebase, fitter, dropped))
         selection.verdicts = refined.verdicts if refined else {}
         fitter.notice(*scope_notices(codebase.snapshot), *warnings)
-        task = frame_task(fitter, request.task, fitter.budget)
+        task = frame_task(fitter, request.task)
         include_notes(fitter, codebase, request.task)
         packer = Packer(selection, ranking, picks)
         if added:
@@ -109,10 +110,11 @@ def packed(
                 symbols=symbols,
                 task=task,
                 notes=tuple(each for each in parts if isinstance(each, Note)),
+                confidence=confidence,
                 usage=refined.usage if refined else None,
             )
 
-        return fitter.finish(assemble, lambda: _omission(_omitted(selection)))
+        return fitter.finish(assemble, packer.closing, lambda: _omission(_omitted(selection)))
 
     return fit(how.output, build), selections[-1]
 

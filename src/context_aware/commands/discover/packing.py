@@ -1,16 +1,13 @@
 """Offers the likeliest code for a task, and then what surrounds it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from context_aware.commands.discover.keys import offer_keys
-from context_aware.commands.discover.reasons import SYMBOLS_REPORTED, reasons_for
+from context_aware.commands.discover.candidates import justified
 from context_aware.commands.discover.selection import Selection, Step
-from context_aware.commands.discover.support import supporting_skeletons
 from context_aware.model.ids import Ref
 from context_aware.model.notices import Call
-from context_aware.model.results import Item, Mode, PackRole
 from context_aware.search.covering_tests import covering_tests
 from context_aware.search.ranking.confidence import is_doubtful
 from context_aware.search.ranking.result import Ranking
@@ -23,9 +20,8 @@ _TEST_SHARE = 0.08
 _LEAST_SUPPORT_SHARE = 0.1
 _CANDIDATE_SHARE = 0.08
 
-_MOST_TESTS, _MOST_CANDIDATES, _MOST_WEAK = 3, 8, 3
+_MOST_TESTS, _MOST_BRIEF_TESTS = 2, 1
 _TESTED_KEYS = 3
-_CANDIDATE_CHANCE = 0.004  # relative to the best one's. Below it an item is padding.
 _WEAK = (
     "Nothing matches this task well. Name a function, a file or an error message,"
     " or look around with ",
@@ -46,24 +42,23 @@ class Packer:
         self._ranking = ranking
         self._picks = picks
         self._whole = selection.fitter.room
-        self._chances = ranking.relative_chances() if ranking else {}
+        ranked = ranking.candidates() if ranking else {}
+        self._candidates = justified(self._codebase, ranking, ranked) if ranking else {}
+        self._is_brief = selection.fitter.output.is_brief
+        self.closing: Callable[[], str] = str  # a notice that depends on what the fitter kept
 
     def offer(self, task: str, *, finds_traces: bool, callers: bool) -> None:
         selection, fitter, ranking = self._selection, self._fitter, self._ranking
         around_change = 0.0
         if selection.after_keys:
             around_change = min(self._whole * _AROUND_CHANGE_SHARE, fitter.room // 2)
-        if ranking and (self._picks or not ranking.is_weak):
-            if not self._picks and is_doubtful(ranking.evidence):
-                fitter.notice(_DOUBTFUL)
+        if ranking:
             with fitter.within(fitter.room - around_change):
-                offer_keys(selection, ranking, dict.fromkeys(self._picks, 1.0) or self._chances)
-        elif ranking and task:
-            fitter.notice(_WEAK_BESIDE_OTHERS if fitter.items else _WEAK)
-        if callers:
+                self._offer_ranked(ranking, task)
+        if callers and not self._is_brief:
             self._offer_callers()
         # After the keys, so that a trace in the task costs none of them.
-        if finds_traces and (traces := find_traces(task)):
+        if finds_traces and not self._is_brief and (traces := find_traces(task)):
             from context_aware.commands.discover.seeds.frames import offer_quoted_traces
 
             with fitter.within(self._whole * _FRAME_SHARE):
@@ -72,10 +67,27 @@ class Packer:
         with fitter.within(self._whole * _TEST_SHARE):
             self._offer_tests()
         self.run(selection.after_tests, fitter.room - self._whole * _LEAST_SUPPORT_SHARE)
-        spared = min(self._whole * _CANDIDATE_SHARE, fitter.room // 2) if ranking else 0
-        with fitter.within(fitter.room - spared):
+        if not self._is_brief:
             self._offer_support()
-        self._offer_candidates(_MOST_WEAK if ranking and ranking.is_weak else _MOST_CANDIDATES)
+
+    def _offer_ranked(self, ranking: Ranking, task: str) -> None:
+        fitter, has_source = self._fitter, bool(self._picks) or not ranking.is_weak
+        if not has_source and task:
+            fitter.notice(_WEAK_BESIDE_OTHERS if fitter.items else _WEAK)
+        elif not self._picks and not self._is_brief and is_doubtful(ranking.evidence):
+            fitter.notice(_DOUBTFUL)  # a brief says how sure it is anyway
+        # A model's picks are all alike: it gives an order, and no probabilities.
+        candidates = dict.fromkeys(self._picks, 1.0) or self._candidates
+        if self._is_brief:
+            from context_aware.commands.discover.brief import Brief
+
+            brief = Brief(self._selection, ranking, candidates)
+            brief.offer(has_source=has_source)
+            self.closing = brief.completeness
+        elif has_source:
+            from context_aware.commands.discover.keys import offer_source
+
+            offer_source(self._selection, ranking, candidates)
 
     def run(self, steps: Sequence[Step], room: float) -> None:
         """Each step gets an equal share of what the earlier ones left."""
@@ -84,15 +96,10 @@ class Packer:
                 with self._fitter.within(self._fitter.room // (len(steps) - position)):
                     step()
 
-    def _item(self, ref: Ref, mode: Mode, role: PackRole, *reasons: str) -> Item:
-        if self._ranking and not reasons:
-            reasons = reasons_for(self._ranking, ref, 1 if mode == "list" else 2)
-        return replace(self._codebase.item(ref, mode), role=role, reasons=reasons)
-
     def _offer_callers(self) -> None:
         from context_aware.commands.callers import offer_callers
 
-        for ref in (*self._chances, *self._selection.subjects):
+        for ref in (*self._candidates, *self._selection.subjects):
             item = self._fitter.item(self._codebase.id_of(ref))
             if item and offer_callers(self._fitter, self._codebase, item, ref):
                 break
@@ -113,31 +120,33 @@ class Packer:
         tests = [
             t for t in tests if not (selection.shows(t.ref) or selection.dropped.has_ref(t.ref))
         ]
-        for position, (ref, reason) in enumerate((t.ref, t.reason) for t in tests[:_MOST_TESTS]):
+        for position, test in enumerate(
+            tests[: _MOST_BRIEF_TESTS if self._is_brief else _MOST_TESTS]
+        ):
+            whole = self._codebase.with_enclosing(self._codebase.item(test.ref, "full"), test.ref)
+            line = self._codebase.item(test.ref, "list")
             # One whole test shows how to write the next; for the others, the name says enough.
-            whole = self._codebase.with_enclosing(self._item(ref, "full", "test", reason), ref)
-            line = self._item(ref, "list", "test", reason)
-            selection.offer([line] if position else [whole, line], ref)
+            forms = [replace(line, text="")] if self._is_brief else [whole, line][bool(position) :]
+            selection.offer(
+                (replace(f, role="test", reasons=(test.reason,)) for f in forms), test.ref
+            )
 
     def _offer_support(self) -> None:
-        selection, snapshot = self._selection, self._codebase.snapshot
-        for refs, item in supporting_skeletons(
-            self._codebase, selection.subjects, self._chances, selection.taken
-        ):
-            if (item.library or not selection.shows(refs[0])) and selection.offer([item], refs[0]):
-                selection.taken.update(refs)
-                if item.kind == "class" and not item.library:
-                    selection.members[item.id] = [snapshot.symbol(r).short_name for r in refs[1:]]
+        from context_aware.commands.discover.keys import offer_lines
+        from context_aware.commands.discover.support import supporting_skeletons
 
-    def _offer_candidates(self, most: int) -> None:
-        """The next symbols, and the best of each other leading file, in case ours is wrong."""
-        selection = self._selection
-        likely = [ref for ref, chance in self._chances.items() if chance >= _CANDIDATE_CHANCE]
-        waiting = [ref for ref in likely[:SYMBOLS_REPORTED] if not selection.shows(ref)]
-        seen = {ref.path for ref in selection.subjects}
-        worth = {}
-        for ref in waiting:
-            worth[ref] = self._chances[ref] * (1 if ref.path in seen else 3)
-            seen.add(ref.path)
-        for ref in sorted(waiting, key=lambda ref: -worth[ref])[:most]:
-            selection.offer([self._item(ref, "list", "candidate")], ref)
+        selection, fitter, snapshot = self._selection, self._fitter, self._codebase.snapshot
+        spared = min(self._whole * _CANDIDATE_SHARE, fitter.room // 2) if self._ranking else 0
+        with fitter.within(fitter.room - spared):
+            for refs, item in supporting_skeletons(
+                self._codebase, selection.subjects, selection.taken
+            ):
+                is_new = item.library or not selection.shows(refs[0])
+                if is_new and selection.offer([item], refs[0]):
+                    selection.taken.update(refs)
+                    if item.kind == "class" and not item.library:
+                        selection.members[item.id] = [
+                            snapshot.symbol(r).short_name for r in refs[1:]
+                        ]
+        if self._ranking:
+            offer_lines(selection, self._ranking, self._candidates)

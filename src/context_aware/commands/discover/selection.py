@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item, PackRole
-from context_aware.reply.codebase import Codebase, is_shown
+from context_aware.reply.codebase import Codebase, has_line, is_shown
 from context_aware.reply.fitter import UNLIMITED, Fitter, Form
 from context_aware.reply.forms import around_marks, in_mode
 from context_aware.reply.places import Dropped
@@ -59,6 +59,15 @@ class Selection:
     def shows(self, ref: Ref) -> bool:
         return ref in self.taken or is_shown(self.codebase.item(ref, "list"), self.fitter.items)
 
+    def shows_source(self, ref: Ref) -> bool:
+        """Also inside an excerpt, but not as a mere line."""
+        items = (each for each in self.fitter.items if each.path == ref.path)
+        line = 1 if ref.is_file else self.codebase.facts.symbol(ref).name_line
+        return any(each.role != "candidate" and has_line(each, line) for each in items)
+
+    def shows_line(self, path: str, line: int) -> bool:
+        return any(each.path == path and has_line(each, line) for each in self.fitter.items)
+
     def offer_lines(
         self,
         ref: Ref,
@@ -93,10 +102,17 @@ def _marked(item: Item, lines: Collection[int], reasons: Sequence[str]) -> Item:
 
 
 def in_reading_order(chosen: Sequence[Item], positions: Mapping[str, int]) -> list[Item]:
-    """Models attend most to the end, so support comes first and the best key last."""
-    ordered = sorted(chosen, key=lambda item: positions.get(item.id, 0))
-    keys = [item for item in ordered if item.role == "key"]
-    paths = list(dict.fromkeys(item.path for item in keys))
-    keys.sort(key=lambda item: paths.index(item.path))
-    others = [item for item in ordered if item.role != "key"]
-    return sorted(others, key=lambda item: get_args(PackRole).index(item.role)) + keys[::-1]
+    """Models attend most to the end, so support comes first and the best key's file last.
+
+    Within a role, one file's items stand together and in their order, except a trace's frames.
+    """
+    ordered: list[Item] = []
+    by_position = sorted(chosen, key=lambda item: positions.get(item.id, 0))
+    for role in get_args(PackRole):
+        items = [item for item in by_position if item.role == role]
+        if role != "frame":
+            paths = {path: at for at, path in enumerate(dict.fromkeys(i.path for i in items))}
+            sign = -1 if role == "key" else 1
+            items.sort(key=lambda item: (sign * paths[item.path], item.start_line))
+        ordered += items
+    return ordered

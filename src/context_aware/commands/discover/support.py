@@ -1,70 +1,64 @@
-"""Chooses the skeletons of what the key items depend on, by personalised PageRank."""
+"""Chooses the skeletons of what the key items depend on."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from msgspec.structs import replace
 
 from context_aware.commands.discover.library_calls import library_signatures
-from context_aware.graph.pagerank import personalised_pagerank
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item
 from context_aware.reply.codebase import Codebase
 from context_aware.text.quoting import code
 from context_aware.text.tokens import count_tokens
 
-_PUSHES = 6
-_MOST_SKELETONS = 12
-_LEAST_RANK = 0.002
-_SMALL_CLASS_TOKENS = 170
+_MOST_SKELETONS = 8
+_MOST_USERS = 8
+_MENTION = 0.3  # a use that is no call, such as a type in an annotation, against a call
+_LEAST_WEIGHT = 0.3  # what one mention by the best key has
+_SMALL_CLASS_TOKENS = 100
 _MEMBERS_SHOWN = 8
 
 
 def supporting_skeletons(
-    codebase: Codebase,
-    keys: Mapping[Ref, float],
-    chances: Mapping[Ref, float],
-    shown: Collection[Ref],
+    codebase: Codebase, keys: Mapping[Ref, float], shown: Collection[Ref]
 ) -> Iterator[tuple[list[Ref], Item]]:
     """Best first, each with the symbols that it shows. `shown` may grow meanwhile.
 
-    The signatures of library calls come last.
+    The best key has the weight 1. The signatures of library calls come last.
     """
-    snapshot = codebase.snapshot
-    users: dict[Ref, Ref] = {}
-
-    def edges(ref: Ref) -> dict[Ref, float]:
-        # A class uses all that its methods do, which says little about the task.
-        if ref.is_file or (ref not in keys and snapshot.symbol(ref).kind == "class"):
-            return {}
-        found = {}
-        for namesakes, count in codebase.graph.dependencies(ref).targets.items():
-            for target in namesakes:
-                if not target.is_file:
-                    found[target] = count**0.5 / len(namesakes)
-                    if target not in users or keys.get(ref, 0) > keys.get(users[target], 0):
-                        users[target] = ref
-        return found
-
-    ranks = personalised_pagerank(keys, edges, _PUSHES) if keys else {}
-    # Of two dependencies, the one that also matches the task is the more useful.
-    worth = {ref: rank * (1 + 3 * chances.get(ref, 0) ** 0.5) for ref, rank in ranks.items()}
-    ranked = [
-        ref for ref in sorted(users, key=lambda r: (-worth[r], r)) if ranks[ref] >= _LEAST_RANK
-    ]
+    weights, users = dict[Ref, float](), dict[Ref, Ref]()
+    for key in sorted(keys, key=lambda ref: -keys[ref])[:_MOST_USERS]:
+        for ref, uses in _uses(codebase, key).items():
+            weights[ref] = weights.get(ref, 0) + keys[key] * min(uses, uses**0.5)
+            users.setdefault(ref, key)
+    ranked = sorted((r for r in weights if weights[r] > _LEAST_WEIGHT), key=lambda r: -weights[r])
     count = 0
     for ref in ranked:
         if ref in shown or count == _MOST_SKELETONS or _is_in_a_key(codebase, ref, keys):
             continue
         count += 1
         waiting = [each for each in ranked if each not in shown]
-        refs, item = _skeleton(
-            codebase, _with_siblings(codebase, ref, waiting, shown), waiting, keys
-        )
-        user = snapshot.symbol(users[ref]).name
-        item = replace(item, role="dependency", reasons=(f"used by {code(user)}",))
-        yield refs, item
+        top = _with_siblings(codebase, ref, waiting, shown)
+        refs, item = _skeleton(codebase, top, waiting, keys)
+        user = codebase.snapshot.symbol(users[ref]).name
+        yield refs, replace(item, role="dependency", reasons=(f"used by {code(user)}",))
     for ref, item in library_signatures(codebase, keys):
         yield [ref], item
+
+
+def _uses(codebase: Codebase, key: Ref) -> Mapping[Ref, float]:
+    if key.is_file:
+        return {}
+    resolved = codebase.graph.resolved_uses(key)
+    called = {e.targets for _, each in resolved for e in each.edges if e.is_call}
+    uses: dict[Ref, float] = defaultdict(float)
+    for namesakes, count in codebase.graph.dependencies(key).targets.items():
+        refs = [r for r in namesakes if not r.is_file and not codebase.is_overload_stub(r)]
+        for ref in refs:
+            is_read = codebase.snapshot.symbol(ref).kind == "variable"
+            uses[ref] += count * (1 if namesakes in called or is_read else _MENTION) / len(refs)
+    return uses
 
 
 def _is_in_a_key(codebase: Codebase, ref: Ref, keys: Collection[Ref]) -> bool:

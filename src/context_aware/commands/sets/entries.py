@@ -13,8 +13,7 @@ from context_aware.errors import ContextAwareError, StaleFileError
 from context_aware.languages import language_named
 from context_aware.model.request import Request
 from context_aware.model.results import Item
-from context_aware.reply.codebase import Codebase, remarked
-from context_aware.reply.excerpt import gaps_in
+from context_aware.reply.codebase import CUT, Codebase, remarked
 from context_aware.reply.fitter import UNLIMITED
 from context_aware.reply.forms import as_line, first_within
 from context_aware.reply.places import Place, find_saved, is_record
@@ -37,7 +36,6 @@ class Entries:
     def entry(self, item: Item, members: Sequence[str] | None = None) -> Entry:
         named = len(item.dependencies) + len(item.external) + len(item.unresolved)
         first, is_cut = item.start_line, item.mode == "excerpt"
-        gaps = gaps_in(item.text, first) if is_cut and first else []
         return Entry(
             id=item.id,
             mode=item.mode,
@@ -46,7 +44,7 @@ class Entries:
             reasons=item.reasons,
             digest=self.digest(item.id),
             tokens=item.tokens if is_cut else 0,
-            gaps=tuple((start - first, end - first) for start, end in gaps),
+            gaps=tuple((start - first, end - first) for start, end in item.gaps),
             marks=tuple(max(line - first, 0) for line in item.marked_lines),
             members=None if members is None else tuple(dict.fromkeys(members)),
             dependencies=None if item.more_dependencies is None else named,
@@ -92,7 +90,8 @@ class Entries:
                 at for at in offsets if not any(start <= at <= end for start, end in entry.gaps)
             ]
             item = item if entry.role == "key" else replace(item, enclosing="")
-            return codebase.cut_to(item, [item.start_line + at for at in kept], self._weights)
+            numbers = [item.start_line + at for at in kept]
+            return remarked(codebase.cut_to(item, numbers, self._weights), CUT)
         marked = [item.start_line + at for at in entry.marks if at in offsets]
         cut = partial(
             codebase.cut, replace(item, enclosing=""), ref, weights=self._weights, marked=marked

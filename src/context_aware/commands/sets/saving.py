@@ -79,13 +79,12 @@ def _filled(
     )
     shown = {item.id: item for item in pack.items}
     ids = [item.id for item in selection.fitter.items]
-    # Keys are offered by their worth for their cost, and saved by their rank.
+    # Keys and candidates are offered by their worth for their cost, and saved by their rank.
+    unranked = {id_ for id_ in ids if shown[id_].role not in ("key", "candidate")}
     ranked = iter(
-        sorted(
-            (i for i in ids if shown[i].role == "key"), key=lambda i: selection.positions.get(i, 0)
-        )
+        sorted((i for i in ids if i not in unranked), key=lambda i: selection.positions.get(i, 0))
     )
-    ids = [next(ranked) if shown[id_].role == "key" else id_ for id_ in ids]
+    ids = [id_ if id_ in unranked else next(ranked) for id_ in ids]
     found = {id_: entries.entry(shown[id_], selection.members.get(id_)) for id_ in ids}
     # A choice stands, even if this budget shortened the item or its code is gone.
     for id_, entry in kept.items():

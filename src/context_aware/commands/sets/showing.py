@@ -107,9 +107,9 @@ class SetView:
             fitter.notice(
                 f"Gone since the set was saved: {first_few(self._gone, _GONE_NAMED, brief)}."
             )
-        task, budget = self._saved.request.task, self._output.budget or self._saved.budget
+        task = self._saved.request.task
         include_notes(fitter, self._codebase, task)
-        return frame_task(fitter, task, min(budget, self._saved.budget))
+        return frame_task(fitter, task)
 
     def _finish(self, fitter: Fitter, task: str) -> ContextSet:
         saved = self._saved

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from context_aware.commands.map.command import map_of
-from context_aware.commands.query import Query, query
+from context_aware.commands.query.command import Query, query
 from context_aware.commands.refs import references
 from context_aware.commands.retrieve import retrieve
 from context_aware.errors import IdError, UsageError

@@ -15,6 +15,7 @@ class Hit(NamedTuple):
     reasons: tuple[str, ...] = ()
     lines: tuple[int, ...] = ()  # those that match, where the search knows them
     is_named: bool = False  # the query asks for this very thing, not for some text in it
+    is_exact: bool = False  # and it spells its name or its path
 
 
 class Filter(NamedTuple):

@@ -1,13 +1,15 @@
 """Searches the text on disk for a regular expression, and groups the hits under their symbols."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 import regex
 
 from context_aware.errors import UsageError
-from context_aware.model.facts import Role, Symbol
+from context_aware.model.facts import Role
 from context_aware.model.ids import FILE, Ref
+from context_aware.model.results import Kind
 from context_aware.repo.files.quick_read import read_unchecked
 from context_aware.repo.files.reading import read_indexed
 from context_aware.search.query.hits import Filter, Hit, lines_by_symbol
@@ -21,25 +23,24 @@ _LINES_SHOWN = 3
 _LARGEST_PATTERN = 100_000  # characters, with its repeats written out
 
 
+class FileMatches(NamedTuple):
+    path: str
+    columns: dict[int, int]  # of the first match, by line
+
+
 def search_pattern(
-    root: str,
-    snapshot: Snapshot,
-    pattern: str,
-    scope: Filter,
-    limit: int,
-    *,
-    is_literal: bool = False,
-) -> list[Hit]:
-    """Source before tests and documents, then by path and line. Stops at `limit` and one."""
+    root: str, snapshot: Snapshot, pattern: str, scope: Filter, is_regex: bool, ignores_case: bool
+) -> Iterator[FileMatches]:
+    """Source before tests and documents, then by path."""
+    is_literal, flags = not is_regex, regex.MULTILINE | (regex.IGNORECASE if ignores_case else 0)
     if (len(pattern) if is_literal else _size(pattern)) > _LARGEST_PATTERN:
         raise UsageError(f"{brief(pattern)} is too long or repeats too often; make it simpler")
     try:
-        compiled = regex.compile(regex.escape(pattern) if is_literal else pattern, regex.MULTILINE)
+        compiled = regex.compile(regex.escape(pattern) if is_literal else pattern, flags)
     except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
         raise UsageError(f"{brief(pattern)} is not a regular expression: {error}") from error
     roles = snapshot.roles
     paths = [p for p, role in roles.items() if role is not Role.LISTED and scope.has_path(p)]
-    hits: list[Hit] = []
     deadline = time.thread_time() + _SECONDS_PER_FILE
     for path in sorted(paths, key=lambda path: (roles[path] is not Role.SOURCE, path)):
         try:
@@ -50,8 +51,31 @@ def search_pattern(
         except (TimeoutError, MemoryError) as error:
             message = f"{brief(pattern)} takes too long on {path}; make the pattern simpler"
             raise UsageError(message) from error
+        if lines and scope.kind not in (None, "file"):
+            groups = lines_by_symbol(snapshot.outline(path).symbols, list(lines), scope.kind)
+            outside = set(groups.get(FILE, ()))
+            lines = {line: column for line, column in lines.items() if line not in outside}
         if lines:
-            hits += _grouped(path, snapshot.outline(path).symbols, text.split("\n"), lines, scope)
+            yield FileMatches(path, lines)
+
+
+def as_hits(
+    snapshot: Snapshot,
+    read: Callable[[str], list[str]],
+    found: Iterable[FileMatches],
+    kind: Kind | None,
+    limit: int,
+) -> list[Hit]:
+    """The lines under their symbols. Stops once there are more than `limit`."""
+    hits: list[Hit] = []
+    for path, columns in found:
+        groups = lines_by_symbol(snapshot.outline(path).symbols, list(columns), kind)
+        for position, lines in groups.items():
+            quoted = lines[:_LINES_SHOWN]
+            reasons = [f"line {n}: {_quoted(read(path)[n - 1], columns[n])}" for n in quoted]
+            if len(lines) > _LINES_SHOWN:
+                reasons.append(f"{len(lines) - _LINES_SHOWN} more lines")
+            hits.append(Hit(Ref(path, position), tuple(reasons), tuple(lines)))
         if len(hits) > limit:
             break
     return hits
@@ -96,18 +120,6 @@ def _matching_lines(compiled: "regex.Pattern[str]", text: str) -> Iterator[tuple
         counted = match.start()
         if line != last and counted < len(text):
             yield (last := line), counted - text.rfind("\n", 0, counted) - 1
-
-
-def _grouped(
-    path: str, symbols: list[Symbol], source: list[str], columns: dict[int, int], scope: Filter
-) -> Iterator[Hit]:
-    for position, group in lines_by_symbol(symbols, list(columns), scope.kind).items():
-        if position == FILE and scope.kind not in (None, "file"):
-            continue
-        reasons = [f"line {n}: {_quoted(source[n - 1], columns[n])}" for n in group[:_LINES_SHOWN]]
-        if len(group) > _LINES_SHOWN:
-            reasons.append(f"{len(group) - _LINES_SHOWN} more lines")
-        yield Hit(Ref(path, position), tuple(reasons), tuple(group))
 
 
 def _quoted(line: str, column: int) -> str:

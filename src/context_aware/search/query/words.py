@@ -116,7 +116,8 @@ class _Search:
         elif self._coverage[ref] < 0.99:
             reasons = ("similar in meaning" if is_close else "matches only in part",)
         is_named = self._tiers[ref] >= _SAME_WORDS or ref in self._by_name
-        return Hit(ref, reasons, self._lines.get(ref, ()), is_named or self._scope.kind == "file")
+        is_named = is_named or self._scope.kind == "file"
+        return Hit(ref, reasons, self._lines.get(ref, ()), is_named, self._tiers[ref] == _EXACT)
 
     def _add(self, ref: Ref, kind: Kind, score: float, coverage: float = 1, tier: int = 0) -> None:
         if self._scope.kind in (None, kind) and self._scope.has_path(ref.path):
@@ -171,8 +172,12 @@ class _Search:
         if not key or len(key) > _LONGEST_NAME:
             return
         exact = [each for each in self._snapshot.named(key) if _is_owned(each, owners)]
+        parameters = "".join(self._text.partition("(")[1:]).replace(" ", "")
+        overloads = [n for n in exact if parameters and self._is_overload(n, parameters)]
         for each in exact:
-            is_as_typed = each.name.rpartition(".")[2] == name
+            is_as_typed = each.name.rpartition(".")[2] == name and (
+                not overloads or each in overloads
+            )
             self._add_name(each, 1, _EXACT if is_as_typed else _SAME_WORDS)
         found = self._snapshot.named_with(self._words) if self._words else iter(())
         if first := next(found, None):
@@ -189,6 +194,9 @@ class _Search:
         for each in partial:
             if each.ref not in self._by_name:
                 self._add_name(each, 0.5 + min(len(key) / len(each.key), 1) / 2, 0)
+
+    def _is_overload(self, named: Named, parameters: str) -> bool:
+        return self._snapshot.symbol(named.ref).suffix.partition("#")[0] == parameters
 
     def _best_names(self, shortest_first: Iterator[Named]) -> list[Named]:
         """Source first, then the shortest. A common word has far too many to read them all."""

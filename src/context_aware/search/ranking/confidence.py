@@ -3,11 +3,8 @@
 Scores are relative, so the best of some poor candidates looks good. The checks here are absolute.
 """
 
-from typing import Literal
-
+from context_aware.model.results import Confidence
 from context_aware.search.ranking.evidence import Evidence
-
-Confidence = Literal["high", "medium", "low"]
 
 # Shares of the title that one passage holds. Of real issues, 2% have less than the first and
 # 10% less than the second.

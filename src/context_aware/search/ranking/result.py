@@ -6,14 +6,15 @@ from enum import Enum
 from typing import NamedTuple
 
 from context_aware.model.ids import Ref
+from context_aware.model.results import Confidence
 from context_aware.search import bm25
-from context_aware.search.ranking.confidence import Confidence, calibrated, confidence_of
+from context_aware.search.ranking.confidence import calibrated, confidence_of
 from context_aware.search.ranking.evidence import Evidence, Signals
 from context_aware.search.ranking.scorer import Weights, contributions
 from context_aware.search.ranking.task import Task
 
 _STRONG = 0.3  # the value from which a signal is a reason
-_OWN_COVERAGE = 0.3  # of the title's words
+_OWN_COVERAGE, _OWN_WORDS = 0.6, 3  # a share of the title's words; a count of the task's
 # The least shares, relative to the best candidate's, of two kinds that the fit has not seen.
 _SOURCE_BESIDE_A_TEST = 0.1  # a test that the task names may be failing for a fault in the source
 _FILE_ASKED_FOR = 0.5  # the best document or setting, if the title speaks of such files
@@ -76,9 +77,12 @@ class Ranking(NamedTuple):
 
     def candidates(self) -> dict[Ref, float]:
         """Symbols, and files that have none, best first, with the probability that each changes."""
-        shares = self.relative_chances()
+        shares = self._relative_shares()
         total = math.fsum(shares.values())
         return {ref: calibrated(share / total) for ref, share in shares.items()}
+
+    def file_probabilities(self) -> dict[str, float]:
+        return {path: calibrated(share) for path, share in self.files.items()}
 
     def reasons(self, ref: Ref) -> list[Reason]:
         """The most telling first."""
@@ -90,6 +94,8 @@ class Ranking(NamedTuple):
         ]
         if signals.get("title has its class's words", {}).get(ref, 0) > 0.6:
             found.append(Reason.CLASS_NAMED)
+        if not ref.is_file:
+            return found
         if self.evidence.mentions.paths.get(ref.path, 0) >= _STRONG:
             found.append(Reason.FILE_NAMED)
         if self.file_signals.get("changed by similar commits", {}).get(ref.path, 0) >= 1:
@@ -104,9 +110,10 @@ class Ranking(NamedTuple):
 
     def has_own_evidence(self, ref: Ref) -> bool:
         """False for a symbol that ranks only for its file or its class."""
-        if ref.is_file or any(reason in _SYMBOL_REASONS for reason in self.reasons(ref)):
+        reasons, words = set(self.reasons(ref)) & _SYMBOL_REASONS.keys(), self.matching_words(ref)
+        if ref.is_file or reasons - {Reason.USED_BY_MATCH} or (reasons and words):
             return True
-        return self.evidence.title_coverage.get(ref, 0) >= _OWN_COVERAGE
+        return self.evidence.title_coverage.get(ref, 0) >= _OWN_COVERAGE or len(words) >= _OWN_WORDS
 
     def parts_of(self, ref: Ref) -> dict[str, float]:
         """What each signal adds to a score, the most first. The names are for display."""
@@ -114,7 +121,7 @@ class Ranking(NamedTuple):
             return contributions(self.file_signals, self.weights["files"], ref.path)
         return contributions(self.symbol_signals, self.weights["symbols"], ref)
 
-    def relative_chances(self) -> dict[Ref, float]:
+    def _relative_shares(self) -> dict[Ref, float]:
         """Symbols, and files that have none, on one scale on which the best is 1."""
         snapshot = self.evidence.snapshot
         # The best symbol stands for its file, so that files with and without symbols compare.

@@ -47,7 +47,8 @@ class Task:
         self.text = text
         self.title = text.strip().partition("\n")[0][:_LONGEST_TITLE]
         self.sequence = terms(text)
-        prose = terms(self.title + "\n" + _prose(text.strip().partition("\n")[2]))
+        self.prose = _prose(text.strip().partition("\n")[2])  # after the title
+        prose = terms(f"{self.title}\n{self.prose}")
         # How much each term counts, in each part of the task. A pasted log is only in "all".
         self.views = {
             "title": _weights(terms(self.title)),

@@ -1,0 +1,1 @@
+"""`query`: a search by words or by pattern."""
