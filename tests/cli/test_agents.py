@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -60,6 +61,11 @@ USUAL = {
     ".cursor/mcp.json": '{\n  "mcpServers": {}\n}\n',
     ".vscode/mcp.json": '// top\n{\n\t"servers": { // ours\n\t\t/* } */ "db": {},\n\t},\n}\n',
     ".gemini/settings.json": '{"theme":"é"}',
+    ".claude/settings.json": (
+        '{\n  "hooks": {\n    "UserPromptSubmit": [\n'
+        '      {"hooks": [{"type": "command", "command": "mine"}]} // why\n    ]\n  }\n}\n'
+    ),
+    ".codex/hooks.json": '{"hooks": {"Stop": [], "UserPromptSubmit": []}}',
     "CLAUDE.md": "# Rules\n\nBe brief.\n",
     "AGENTS.md": "No newline at the end",
     "GEMINI.md": "",
@@ -70,6 +76,8 @@ ODD = {
     ".codex/config.toml": 'mcp_servers = {db = {command = "db"}}\n',
     ".cursor/mcp.json": '{"mcpServers": {\n  // none yet\n}}',
     ".vscode/mcp.json": '{"inputs": []}\n'.encode("utf-16"),
+    ".claude/settings.json": '{"hooks": {"UserPromptSubmit": [null, {"hooks": 1}, // x\n]}}',
+    ".codex/hooks.json": '{"hooks": {}}',
     "GEMINI.md": "Old\rline ends\r",
     "CLAUDE.md": "Caf\xe9\n\n\n".encode("cp1252"),
 }
@@ -79,7 +87,7 @@ ODD = {
 def test_the_users_text_stays_and_removing_restores_every_byte(tmp_path, theirs):
     before = files(write(tmp_path, theirs))
     (tmp_path / ".mcp.json").chmod(0o600)
-    assert "s3cret" not in init(tmp_path, *ALL)
+    assert "s3cret" not in init(tmp_path, *ALL, "--hooks")
     for name in theirs:
         after = (tmp_path / name).read_bytes()
         remaining = iter(after)
@@ -133,6 +141,7 @@ def test_shared_guidance_stays_while_an_agent_needs_it(tmp_path):
         (".mcp.json", '{"mcpServers": []}', "mcpServers is not a JSON object"),
         (".codex/config.toml", "[a", "Expected ']'"),
         (".codex/config.toml", "[mcp_servers.context_aware]\nenv_vars = 1", "env_vars is not"),
+        (".claude/settings.json", '{"hooks": {"UserPromptSubmit": {}}}', "is not a JSON list"),
         ("GEMINI.md", "<!-- context_aware: start -->\nMine.\n", "context_aware: end"),
         ("CLAUDE.md", None, "outside the project"),
     ],
@@ -141,7 +150,7 @@ def test_a_file_that_cannot_be_edited_stops_all(tmp_path, name, text, cause):
     root = write(tmp_path / "project", {name: text} if text else {})
     if text is None:
         (root / name).symlink_to(tmp_path / "elsewhere.md")
-    before, done = files(tmp_path), run("init", *ALL, cwd=root)
+    before, done = files(tmp_path), run("init", *ALL, "--hooks", cwd=root)
     (line,) = done.stderr.splitlines()
     assert done.returncode == 1 and name in line and cause in line
     assert files(tmp_path) == before
@@ -256,3 +265,50 @@ def test_a_cached_copy_of_unknown_origin_asks_to_be_installed(tmp_path):
     done = run_in_cache(tmp_path, "uv/archive-v0/voUv", None)
     assert done.returncode == 1 and "`uv tool install`" in done.stderr
     assert files(tmp_path / "project") == {}
+
+
+def test_under_uvx_the_hook_never_downloads_and_under_pipx_run_it_is_refused(tmp_path):
+    assert run_in_cache(tmp_path, "pipx/e47f", FROM_GIT, "--hooks").returncode == 1
+    assert files(tmp_path / "project") == {}
+    assert run_in_cache(tmp_path, "uv/archive-v0/voUv", FROM_GIT, "--hooks").returncode == 0
+    assert "bin/uv --offline tool run" in (tmp_path / "project/.claude/settings.json").read_text()
+
+
+def test_each_client_that_has_a_prompt_hook_gets_ours(tmp_path):
+    assert init(tmp_path, *ALL, "--hooks").count("cursor documents no hook") == 1
+    made = files(tmp_path)
+    line = shlex.join([sys.executable, *ARGUMENTS[:-1], "hook"]) + " 2>/dev/null; exit 0"
+    handler = {"type": "command", "command": line, "timeout": 5}
+    for name, hooks in {
+        ".claude/settings.json": {"UserPromptSubmit": [{"hooks": [handler]}]},
+        ".codex/hooks.json": {"UserPromptSubmit": [{"hooks": [handler]}]},
+        ".github/hooks/context_aware.json": {"UserPromptSubmit": [handler]},
+        ".gemini/settings.json": {"BeforeAgent": [{"hooks": [{**handler, "timeout": 5000}]}]},
+    }.items():
+        assert json.loads(made[name])["hooks"] == hooks
+    assert "nothing changed" in init(tmp_path, *ALL, "--hooks")
+    assert "nothing changed" in init(tmp_path, *ALL)
+    init(tmp_path, *ALL, "--hooks", "--remove")
+    assert files(tmp_path) == {}
+
+
+def test_a_hook_that_the_user_has_moved_is_updated_and_removed_alone(tmp_path):
+    ours, mine = {"command": "/old -m context_aware hook", "timeout": 9}, {"command": "mine"}
+    settings = {"hooks": {"UserPromptSubmit": [{"hooks": [ours, mine]}]}}
+    path = (
+        write(tmp_path, {".claude/settings.json": json.dumps(settings)}) / ".claude/settings.json"
+    )
+    init(tmp_path, "--agent", "claude")
+    ((updated, other),) = (
+        g["hooks"] for g in json.loads(path.read_text())["hooks"]["UserPromptSubmit"]
+    )
+    assert sys.executable in updated["command"] and (updated["timeout"], other) == (9, mine)
+    init(tmp_path, "--agent", "claude", "--remove")
+    assert json.loads(path.read_text()) == {"hooks": {"UserPromptSubmit": [{"hooks": [mine]}]}}
+
+
+def test_a_broken_file_of_hooks_matters_only_with_hooks(tmp_path):
+    before = files(write(tmp_path, {".claude/settings.json": "{"}))
+    init(tmp_path, "--agent", "claude")
+    init(tmp_path, "--agent", "claude", "--remove")
+    assert files(tmp_path) == before

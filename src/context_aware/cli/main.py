@@ -9,6 +9,7 @@ from typing import NoReturn
 import click
 
 from context_aware.cli.commands import cli
+from context_aware.cli.hook import hook
 from context_aware.cli.init import init
 from context_aware.cli.mcp import mcp
 from context_aware.cli.models import ask, commit_message
@@ -22,6 +23,7 @@ FAILED, MISUSED, INTERRUPTED = 1, 2, 130
 cli.add_command(ask)
 cli.add_command(commit_message)
 cli.add_command(context)
+cli.add_command(hook)
 cli.add_command(init)
 cli.add_command(mcp)
 cli.add_command(notes)

@@ -1,4 +1,4 @@
-"""Where each client keeps its servers and its instructions, and what we put there."""
+"""Where each client keeps its servers, instructions and hooks, and what we put there."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
@@ -20,6 +20,20 @@ VARIABLES = (
 Entry = dict[str, Any]
 
 
+class Hook(NamedTuple):
+    """A client's event that can add context to a prompt."""
+
+    config: str
+    event: str = "UserPromptSubmit"
+    timeout: int = 5  # in the client's unit; the hook gives up sooner by itself
+    is_grouped: bool = True  # the event lists groups, and each of those its "hooks"
+    uses_powershell: bool = False  # on Windows
+
+    def entry(self, command_line: str) -> Entry:
+        handler = {"type": "command", "command": command_line, "timeout": self.timeout}
+        return {"hooks": [handler]} if self.is_grouped else handler
+
+
 class Client(NamedTuple):
     config: str
     key: str
@@ -30,6 +44,7 @@ class Client(NamedTuple):
     root: str = ""
     # For a client that filters the environment, the field that names what to let through.
     variables: Literal["env", "env_vars"] | None = None
+    hook: Hook | None = None
 
     def entry(self, command: Sequence[str], existing: Entry) -> Entry:
         """The fields to set. Variables go by name, and those that the user has set stay."""
@@ -55,8 +70,16 @@ def _field(entry: Entry, name: str, kind: type) -> Any:
 _WORKSPACE = "${workspaceFolder}"
 
 CLIENTS = {
-    "claude": Client(".mcp.json", "mcpServers", "CLAUDE.md", is_typed=True),
-    "codex": Client(".codex/config.toml", "mcp_servers", "AGENTS.md", variables="env_vars"),
+    "claude": Client(
+        ".mcp.json", "mcpServers", "CLAUDE.md", is_typed=True, hook=Hook(".claude/settings.json")
+    ),
+    "codex": Client(
+        ".codex/config.toml",
+        "mcp_servers",
+        "AGENTS.md",
+        variables="env_vars",
+        hook=Hook(".codex/hooks.json"),
+    ),
     "cursor": Client(".cursor/mcp.json", "mcpServers", "AGENTS.md", is_typed=True, root=_WORKSPACE),
     "vscode": Client(
         ".vscode/mcp.json",
@@ -64,6 +87,13 @@ CLIENTS = {
         ".github/copilot-instructions.md",
         is_typed=True,
         root=_WORKSPACE,
+        hook=Hook(f".github/hooks/{SERVER_NAME}.json", is_grouped=False, uses_powershell=True),
     ),
-    "gemini": Client(".gemini/settings.json", "mcpServers", "GEMINI.md", variables="env"),
+    "gemini": Client(
+        ".gemini/settings.json",
+        "mcpServers",
+        "GEMINI.md",
+        variables="env",
+        hook=Hook(".gemini/settings.json", "BeforeAgent", timeout=5000, uses_powershell=True),
+    ),
 }

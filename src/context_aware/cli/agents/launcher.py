@@ -1,7 +1,9 @@
 """The command by which a client starts us."""
 
+import json
 import os
 import re
+import shlex
 import shutil
 import sys
 from importlib.util import find_spec
@@ -30,6 +32,26 @@ def command() -> list[str]:
     return [os.path.abspath(program), *run, requirement, "--python", python, "context_aware"]
 
 
+def hook_line(*, is_for_powershell: bool) -> str:
+    """As a line for a shell. It must neither wait for a download nor exit with 2."""
+    words = [*command(), "hook"]
+    if (runner := _runner()) == "pipx":
+        raise ContextAwareError(
+            "under `pipx run`, a prompt could wait for a download; use `pipx install` for --hooks"
+        )
+    if runner == "uv":
+        words.insert(1, "--offline")
+    if sys.platform != "win32":
+        # Exit code 2 blocks the prompt, and uv or an older release of ours can end with it.
+        return f"{shlex.join(words)} 2>/dev/null; exit 0"
+    line = " ".join(f'"{word}"' if " " in word else word for word in words).replace("\\", "/")
+    return f"& {line}; exit 0" if is_for_powershell else line
+
+
+def is_hook_line(line: object) -> bool:
+    return isinstance(line, str) and bool(re.search(r"""\bcontext_aware['"]? hook\b""", line))
+
+
 def _runner() -> str | None:
     """The tool in whose cache this environment is, and which may delete it any day."""
     prefix = Path(sys.prefix)
@@ -42,7 +64,6 @@ def _runner() -> str | None:
 
 def _requirement() -> str | None:
     """What was installed, with its extras. A bare name could fetch a stranger's package."""
-    import json
     from importlib.metadata import distribution
 
     if not (written := distribution(_PACKAGE).read_text("direct_url.json")):

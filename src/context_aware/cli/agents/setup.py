@@ -1,4 +1,4 @@
-"""Adds or removes our entry and guidance. Nothing is written unless all can be edited."""
+"""Adds or removes our entry, guidance and hook. Nothing is written unless all can be edited."""
 
 import os
 from collections.abc import Iterable
@@ -7,24 +7,28 @@ from pathlib import Path
 from types import ModuleType
 
 from context_aware import ContextAwareError, Project
-from context_aware.cli.agents import guidance, json_text, launcher, toml_text
-from context_aware.cli.agents.clients import CLIENTS, SERVER_NAME, Client
+from context_aware.cli.agents import guidance, hook_text, json_text, launcher, toml_text
+from context_aware.cli.agents.clients import CLIENTS, SERVER_NAME, Client, Hook
 from context_aware.cli.agents.files import UserFile
 
 # Claude Code reads no AGENTS.md once there is a CLAUDE.md. It reads a rule beside either.
 _CLAUDE_RULE = f".claude/rules/{SERVER_NAME}.md"
 
 
-def set_up(project: Project, agents: Iterable[str], *, remove: bool) -> str:
+def set_up(project: Project, agents: Iterable[str], *, hooks: bool, remove: bool) -> str:
     """Returns what has changed, as a diff."""
-    clients = [CLIENTS[each] for each in dict.fromkeys(agents)]
+    clients = {name: CLIENTS[name] for name in agents}
     # What we created, so that removing leaves an empty file or table that was the user's.
     record = project.init().with_name("agents")
     created = set(record.read_text("utf-8", "replace").splitlines()) if record.exists() else set()
     edits = _Edits(project.root, created)
-    for client in clients:
+    for name, client in clients.items():
         (edits.remove_entry if remove else edits.add_entry)(client)
-    for client in clients:
+        if client.hook and (edits.has_hook(client.hook) or (hooks and not remove)):
+            (edits.remove_hook if remove else edits.add_hook)(client.hook)
+        elif hooks and not remove:
+            edits.advice.append(f"{name} documents no hook that can add to a prompt; none is set.")
+    for client in clients.values():
         (edits.remove_guidance if remove else edits.add_guidance)(client)
 
     changed = [each for each in edits.files.values() if each.is_changed]
@@ -32,12 +36,15 @@ def set_up(project: Project, agents: Iterable[str], *, remove: bool) -> str:
         file.check_writable()
     for file in changed:
         file.save()
+    created -= edits.forgotten
     record.write_text("\n".join(sorted(created)), "utf-8", "replace")
     lines = [file.diff() for file in changed]
     if not changed:
         lines.append("Nothing to remove." if remove else "Already set up; nothing changed.")
     elif not remove:
         lines.append("Restart the agent, and trust the project or server if it asks.")
+        if hooks and "codex" in clients:
+            lines.append("Codex runs the hook once you have trusted it under /hooks.")
     return "\n".join([*lines, *edits.advice])
 
 
@@ -45,14 +52,15 @@ class _Edits:
     def __init__(self, root: Path, created: set[str]) -> None:
         self.files: dict[Path, UserFile] = {}  # by real path: CLAUDE.md is often a link
         self.advice: list[str] = []
+        self.forgotten: set[str] = set()
         self._root = root
         self._created = created
 
     def add_entry(self, client: Client) -> None:
-        file, syntax = self._open(client.config), _syntax(client)
+        file = self._open(client.config)
+        syntax = _syntax(file)
         with file.explained():
-            if not syntax.has(file.text or "", [client.key]):
-                self._created.add(f"{client.config} {client.key}")
+            self._note_missing(file, [client.key])
             existing = syntax.get(file.text or "", [client.key, SERVER_NAME])
             if not isinstance(existing, dict | None):
                 raise ValueError(f"{SERVER_NAME} is not a server's entry")
@@ -61,16 +69,43 @@ class _Edits:
         self._put(file, text)
 
     def remove_entry(self, client: Client) -> None:
-        file, syntax = self._open(client.config), _syntax(client)
-        if not file.text:
-            return
+        file = self._open(client.config)
+        if file.text:
+            with file.explained():
+                text = _syntax(file).without(file.text, [client.key, SERVER_NAME])
+                self._tidy(file, text, [client.key])
+
+    def has_hook(self, hook: Hook) -> bool:
+        """Without --hooks, a file of hooks that is none of our business must not stop us."""
+        with suppress(ContextAwareError):
+            return launcher.is_hook_line(self._open(hook.config).text)
+        return False
+
+    def add_hook(self, hook: Hook) -> None:
+        file = self._open(hook.config)
         with file.explained():
-            text = syntax.without(file.text, [client.key, SERVER_NAME])
-            if self._forget(f"{client.config} {client.key}") and syntax.is_empty(
-                text, [client.key]
-            ):
-                text = syntax.without(text, [client.key])
-            file.text = None if self._forget(self._name(file)) and syntax.is_empty(text) else text
+            self._note_missing(file, ["hooks", hook.event])
+            self._put(file, hook_text.added(file.text or "", hook, file.newline))
+
+    def remove_hook(self, hook: Hook) -> None:
+        file = self._open(hook.config)
+        with file.explained():
+            self._tidy(file, hook_text.removed(file.text or "", hook), ["hooks", hook.event])
+
+    def _note_missing(self, file: UserFile, path: list[str]) -> None:
+        """Records the tables on this path that we are about to create."""
+        for depth in range(1, len(path) + 1):
+            if not _syntax(file).has(file.text or "", path[:depth]):
+                self._created.add(" ".join([file.name, *path[:depth]]))
+
+    def _tidy(self, file: UserFile, text: str, path: list[str]) -> None:
+        """Sets the text, without the tables on this path, or the file, if empty and ours."""
+        syntax = _syntax(file)
+        for depth in range(len(path), 0, -1):
+            table = path[:depth]
+            if self._forget(" ".join([file.name, *table])) and syntax.is_empty(text, table):
+                text = syntax.without(text, table)
+        file.text = None if self._forget(self._name(file)) and syntax.is_empty(text) else text
 
     def add_guidance(self, client: Client) -> None:
         file = self._open(client.instructions)
@@ -129,8 +164,8 @@ class _Edits:
     def _needs(self, client: Client, instructions: UserFile) -> bool:
         with suppress(ValueError, ContextAwareError):  # a file that the client cannot read either
             if self._open(client.instructions) is instructions:
-                config = self._open(client.config).text or ""
-                return bool(_syntax(client).has(config, [client.key, SERVER_NAME]))
+                config = self._open(client.config)
+                return bool(_syntax(config).has(config.text or "", [client.key, SERVER_NAME]))
         return False
 
     def _open(self, name: str) -> UserFile:
@@ -147,9 +182,8 @@ class _Edits:
 
     def _forget(self, name: str) -> bool:
         """True if we had created it."""
-        was_created = name in self._created
-        self._created.discard(name)
-        return was_created
+        self.forgotten.add(name)  # only at the end, since an entry and a hook can share a file
+        return name in self._created
 
 
 def _without_guidance(file: UserFile) -> str:
@@ -157,5 +191,5 @@ def _without_guidance(file: UserFile) -> str:
         return guidance.removed(file.text or "")
 
 
-def _syntax(client: Client) -> ModuleType:
-    return toml_text if client.config.endswith(".toml") else json_text
+def _syntax(file: UserFile) -> ModuleType:
+    return toml_text if file.name.endswith(".toml") else json_text
