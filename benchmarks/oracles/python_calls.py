@@ -73,6 +73,37 @@ def declarations(name: Name) -> Iterator[tuple[int, str]]:
         yield name.line, "variable"
 
 
+@cache
+def aliases(path: Path) -> dict[tuple[int, str], ast.expr]:
+    """What each name in `g = a.f` or `g, h = a.f, a.e` renames, by its line and name."""
+    found = {}
+    for node in ast.walk(parse(path)):
+        if not isinstance(node, ast.Assign):
+            continue
+        for target in node.targets:
+            pairs = [(target, node.value)]
+            if isinstance(target, ast.Tuple) and isinstance(node.value, ast.Tuple):
+                pairs = zip(target.elts, node.value.elts, strict=False)
+            for name, value in pairs:
+                if isinstance(name, ast.Name) and isinstance(value, (ast.Name, ast.Attribute)):
+                    found[name.lineno, name.id] = value
+    return found
+
+
+def definitions(script: jedi.Script, lines: list[bytes], callee: ast.expr) -> list[Name]:
+    """Those of a callee and, if it is an alias in the same file, of what it renames."""
+    found, pending = [], [callee]
+    for node in pending:
+        # ast counts bytes and jedi characters; this column is inside the name.
+        column = len(lines[node.end_lineno - 1][: node.end_col_offset].decode()) - 1
+        for name in script.goto(node.end_lineno, column, follow_imports=True):
+            found.append(name)
+            source = aliases(script.path).get((name.line, name.name))
+            if name.module_path == script.path and source and source not in pending:
+                pending.append(source)
+    return found
+
+
 def sites(project: jedi.Project, path: Path) -> Iterator[dict]:
     root = project.path
     script = jedi.Script(path=path, project=project, environment=jedi.InterpreterEnvironment())
@@ -82,11 +113,9 @@ def sites(project: jedi.Project, path: Path) -> Iterator[dict]:
             continue
         callee = call.func
         line = callee.end_lineno
-        # ast counts bytes and jedi characters; this column is inside the name.
-        column = len(lines[line - 1][: callee.end_col_offset].decode()) - 1
         targets, outside = set(), False
         try:
-            for name in script.goto(line, column, follow_imports=True):
+            for name in definitions(script, lines, callee):
                 if name.module_path and name.module_path.is_relative_to(root):
                     where = name.module_path.relative_to(root).as_posix()
                     targets.update((where, *found) for found in declarations(name))

@@ -57,17 +57,38 @@ function kindOf(declaration) {
   return scope ? "local" : "variable";
 }
 
-function declarationsOf(call, name) {
-  let symbol = checker.getSymbolAtLocation(name);
+function declared(symbol) {
   if (symbol && symbol.flags & ts.SymbolFlags.Alias) symbol = checker.getAliasedSymbol(symbol);
   // A type or a namespace can share the callee's symbol, but is not what is called.
-  const declarations = (symbol?.declarations ?? []).filter(
+  return (symbol?.declarations ?? []).filter(
     (node) =>
       !ts.isInterfaceDeclaration(node) &&
       !ts.isTypeAliasDeclaration(node) &&
       !ts.isModuleDeclaration(node) &&
       !ts.isSourceFile(node),
   );
+}
+
+/** The symbol that a declaration only renames: `{ f } = a`, `g = a.f`, `{ f }` or `{ g: f }`. */
+function renamedBy(node) {
+  if (ts.isBindingElement(node) && ts.isObjectBindingPattern(node.parent)) {
+    // In `({ f }: { f(): void }) => ...`, the member only spells out a parameter.
+    const { type } = node.parent.parent;
+    if (ts.isParameter(node.parent.parent) && type && ts.isTypeLiteralNode(type)) return;
+    const holder = checker.getNonNullableType(checker.getTypeAtLocation(node.parent));
+    return holder.getProperty((node.propertyName ?? node.name).getText());
+  }
+  if (ts.isShorthandPropertyAssignment(node)) return checker.getShorthandAssignmentValueSymbol(node);
+  if ((ts.isVariableDeclaration(node) || ts.isPropertyAssignment(node)) && node.initializer) {
+    const name = nameOf(node.initializer);
+    return name && checker.getSymbolAtLocation(name);
+  }
+}
+
+function declarationsOf(call, name) {
+  const found = new Set(declared(checker.getSymbolAtLocation(name)));
+  for (const node of found) for (const source of declared(renamedBy(node))) found.add(source);
+  const declarations = [...found];
   if (ts.isNewExpression(call) || name.kind === ts.SyntaxKind.SuperKeyword) {
     const members = declarations.filter(ts.isClassLike).flatMap((node) => [...node.members]);
     declarations.push(...members.filter(ts.isConstructorDeclaration));

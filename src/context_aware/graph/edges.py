@@ -5,18 +5,22 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from context_aware.graph.resolve.resolver import Resolver, Step
 from context_aware.graph.resolve.values import (
     UNKNOWN_VALUE,
     Class,
     Found,
+    Function,
     Imported,
     Instance,
     Outside,
     Super,
+    Value,
 )
 from context_aware.languages import language_named
-from context_aware.model.facts import CALL, CONSTRUCT, NOWHERE, Import, Use, is_name
+from context_aware.model.facts import CALL, CONSTRUCT, NO_PARENT, NOWHERE, Import, Use, is_name
 from context_aware.model.ids import Ref
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.terms import name_key
@@ -98,21 +102,39 @@ class Edges:
         return resolution
 
     def _record(self, resolution: Resolution, path: str, step: Step) -> None:
-        values = list(dict.fromkeys(step.values))
+        values = step.values
+        if len(values) > 1:
+            values = list(dict.fromkeys(map(_without_receiver, values)))
+        is_sole = len(values) == 1 or sum(not _is_hidden(each) for each in values) == 1
         is_last = not is_name(step.following)
         is_call = step.following.startswith((CALL, CONSTRUCT))
         by_super = any(isinstance(each, Super) for each in step.receivers or ())
         for value in values:
             if isinstance(value, Found):
-                edge = self._edge(
-                    path, value.refs, step.text, is_call, value.is_certain and len(values) == 1
-                )
+                if value.is_alias and not is_call:
+                    continue
+                edge = self._edge(path, value.refs, step.text, is_call, value.is_certain and is_sole)
                 resolution.edges.append(edge._replace(is_through_super=True) if by_super else edge)
+                if is_call:
+                    resolution.edges.extend(self._renamed(edge))
             elif isinstance(value, Imported) and value.module.file and is_last:
                 file = Ref(value.module.file)
                 resolution.edges.append(Edge((file,), step.text, False, value.is_certain))
             elif isinstance(value, Outside) and str(value) and is_last and not value.is_instance:
                 resolution.outside.append(value)
+
+    def _renamed(self, call: Edge) -> Iterator[Edge]:
+        """A call of a variable such as `Fast = memo(Row)` is also one of the function in it."""
+        ref = call.targets[0]
+        symbol, resolver = self._snapshot.symbol(ref), self._resolver
+        if symbol.kind != "variable" or symbol.is_declared or symbol.parent != NO_PARENT:
+            return
+        if resolver.view(ref.path).language.follows_aliases:
+            held = resolver.contents([Found(call.targets)])
+            is_derived = call.is_derived and len(held) == 1
+            for each in held:
+                if isinstance(each, Function):
+                    yield call._replace(targets=each.refs, is_derived=is_derived)
 
     def _edge(self, path: str, refs: Namesakes, name: str, is_call: bool, is_sole: bool) -> Edge:
         language = self._resolver.view(path).language
@@ -172,6 +194,8 @@ class Edges:
         symbols = self._snapshot.outline(refs[0].path).symbols
         symbol = symbols[refs[0].position]
         is_closure = symbol.scope != NOWHERE and symbols[symbol.parent].kind == "function"
+        if symbol.is_attribute:
+            return ()
         return () if is_closure else self._resolver.classes.fitting(refs, call)
 
     def _topmost(self, groups: list[Namesakes]) -> list[Namesakes]:
@@ -183,3 +207,12 @@ class Edges:
             for refs, owner in owners.items()
             if owner.is_file or known.isdisjoint(self._resolver.classes.lineage(owner)[1:])
         ]
+
+
+def _without_receiver(value: Value) -> Value:
+    """One definition is one target, however many ways lead to it."""
+    return replace(value, receiver=None) if isinstance(value, Found) else value
+
+
+def _is_hidden(value: Value) -> bool:
+    return isinstance(value, Found) and value.is_hidden

@@ -1,6 +1,7 @@
 """The languages whose definitions and references are understood."""
 
 import posixpath
+import re
 from functools import cache
 from importlib import import_module
 
@@ -25,8 +26,14 @@ _LANGUAGES = {
     "php": ("php", "Php", ".php"),
     "swift": ("swift", "Swift", ".swift"),
 }
-# By a word of the `#!` line.
-_SCRIPTS = {"python": "python", "node": "javascript", "ruby": "ruby", "php": "php"}
+# By the `#!` line.
+_SCRIPTS = {
+    "python": r"python|pypy|\b(uv|pipx|pdm|hatch) +(-\S+ +)*run\b(?!.*\b(ba|z)?sh\b)",
+    "typescript": r"\b(deno|bun|tsx|ts-node)\b",
+    "javascript": r"node|\bzx\b",
+    "ruby": "ruby",
+    "php": "php",
+}
 
 
 @cache
@@ -40,8 +47,8 @@ def language_of(path: str, text: str) -> Language | None:
     suffix = posixpath.splitext(path)[1].lower()
     names = _named_by_suffix(suffix)
     if not suffix and text.startswith("#!"):
-        first_line = text.partition("\n")[0]
-        names = [name for word, name in _SCRIPTS.items() if word in first_line]
+        first_line = text[:300].partition("\n")[0]
+        names = [name for name, pattern in _SCRIPTS.items() if re.search(pattern, first_line)]
     return next((each for each in map(language_named, names) if each.claims(path, text)), None)
 
 

@@ -12,6 +12,7 @@ from context_aware.graph.resolve.values import (
     Instance,
     Outside,
     Value,
+    erased,
 )
 from context_aware.libraries.answers import Absence, wildcard_sources
 from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Library, names_in
@@ -63,7 +64,7 @@ class Walk:
         # An alias may have members of its own, as a Go type that is a map does.
         refs = (ref for each in values if isinstance(each, Found) for ref in each.refs)
         types: list[Value] = [Class(ref) for ref in refs if index.symbol(ref).kind == "class"]
-        meanings = dict.fromkeys(types + index.resolver.contents(values))
+        meanings = dict.fromkeys([*types, *map(erased, index.resolver.contents(values))])
         return _first(self._step(index, each, names) for each in meanings)
 
     def leave(
@@ -155,7 +156,7 @@ class Walk:
         if values := values or classes.member(owner, name, None) or _held(index, owner, name):
             if rest or any(isinstance(each, Found) for each in values):
                 return self.follow(index, values, rest)
-            return [Place(index, (owner,))]  # an attribute that only a method sets has no id
+            return [Place(index, (owner,))]  # a field that a parameter declares has no id
         return _first(
             self.leave(index, ref.path, Outside(base.module, _joined(base.member, names)))[0]
             for ref in classes.lineage(owner)
@@ -164,7 +165,7 @@ class Walk:
         )
 
     def _places(self, index: LibraryIndex, values: list[Value]) -> list[Place]:
-        if found := [each for each in values if isinstance(each, Found)]:
+        if found := [each for each in values if isinstance(each, Found) and not each.is_hidden]:
             return [Place(index, _unaliased(index, each)) for each in found]
         for value in values:
             if isinstance(value, Imported):

@@ -4,10 +4,14 @@ Offsets count bytes of the text as it was parsed. They only order and nest the f
 file; source is cut by lines.
 
 An *expression* is a reference as written, reduced to steps joined by dots:
-`self.stock.reserve(order)` is `self.stock.reserve.(1)`. A step is a name or a mark below.
+`self.stock.reserve(order)` is `self.stock.reserve.(1)`. A step is a name, a mark below, or a
+`Compound` step, which holds other expressions.
 """
 
+import re
+from collections.abc import Iterable
 from enum import IntEnum, StrEnum
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -21,6 +25,10 @@ CONSTRUCT = "{"  # "{2}", in languages that mark construction
 INSTANCE = "!"  # a value of the type so far
 MANY = "*"  # a collection of the value so far
 ELEMENT = "[]"  # one element of the collection so far
+EACH = "[*]"  # what a loop over it gives: an element, or a mapping's key
+COMPOUND = "^"  # starts a `Compound` step
+SELF_TYPE = "self"  # the type variable that stands for a method's receiver
+SPREAD = "*"  # the key of an object's entry that brings in another's members
 WILDCARD = "*"  # the alias of an import that brings in every name
 EXPORTED = "export "  # before the alias of an import that only other modules see
 DEFAULT_EXPORT = "default"
@@ -35,10 +43,49 @@ SymbolRow = tuple[str, str, str, int, str]  # kind, qualified name, name key, re
 
 
 def is_name(step: str) -> bool:
-    return step not in _MARKS and not step.startswith((CALL, CONSTRUCT))
+    return step not in _MARKS and not step.startswith((CALL, CONSTRUCT, COMPOUND))
 
 
-_MARKS = frozenset({"", UNKNOWN, LITERAL, INSTANCE, MANY, ELEMENT})
+_MARKS = frozenset({"", UNKNOWN, LITERAL, INSTANCE, MANY, ELEMENT, EACH})
+
+
+class Compound(StrEnum):
+    """A step with arguments: `^tuple<a b|c,d>` is `(a.b or c, d)`."""
+
+    # First steps
+    AT = "at"  # an offset, and what is looked up there; its names are not used again
+    TUPLE = "tuple"
+    MAPPING = "mapping"  # its keys, its values
+    OBJECT = "object"  # keys and values in turn; the key `()` gives what a call of it does
+    FUNCTION = "function"  # the offset of its body, and its results in case it is no symbol
+    PROVIDED = "provided"  # its members are what a framework passes to parameters by name
+    # Later steps
+    WITH = "with"  # an instance of the type so far, with these type arguments
+    VARIABLE = "variable"  # the type variable of this name, with the type so far as its bound
+    ITEM = "item"  # the element at this position
+    LIBRARY_CALL = "library"  # a call, which gives this if the callee is not the project's own
+
+    def of(self, *arguments: str | Iterable[str]) -> str:
+        """Each argument is an expression, or several alternatives."""
+        listed = ",".join([each if isinstance(each, str) else "|".join(each) for each in arguments])
+        return f"{COMPOUND}{self}<{listed.replace('.', ' ')}>"
+
+
+@lru_cache(maxsize=4096)
+def read_compound(step: str) -> tuple[str, list[list[str]]]:
+    """Its kind, and the alternatives of each argument."""
+    kind, _, listed = step[1:-1].partition("<")
+    arguments: list[list[str]] = [[""]]
+    depth = 0
+    for piece in re.split(r"([<>,| ])", listed):
+        depth += {"<": 1, ">": -1}.get(piece, 0)
+        if depth or piece not in (",", "|"):
+            arguments[-1][-1] += "." if piece == " " and not depth else piece
+        elif piece == ",":
+            arguments.append([""])
+        else:
+            arguments[-1].append("")
+    return kind, [list(filter(None, each)) for each in arguments]
 
 
 class Role(StrEnum):
@@ -97,6 +144,8 @@ class Symbol(Struct, array_like=True, gc=False):
     parameters: str = ""  # their types, where those tell an overload from an override
     is_property: bool = False
     is_namespace: bool = False
+    type_parameters: tuple[str, ...] = ()  # of a class
+    is_attribute: bool = False  # only methods set it; its span is empty, at the top of its class
 
     @property
     def is_type(self) -> bool:
@@ -123,6 +172,7 @@ class Import(Struct, array_like=True, frozen=True, gc=False):
     member: str = ""  # a dotted path inside the module
     scope: Span = WHOLE_FILE
     line: int = 0
+    values: tuple[Written, ...] = ()  # what is exported, if that is more than a name
 
 
 class Conformance(Struct, array_like=True, frozen=True, gc=False):

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from context_aware.graph.resolve.file_view import FileView
-from context_aware.graph.resolve.values import Class, Found, Instance, Value
+from context_aware.graph.resolve.values import Class, Found, Instance, Value, erased
 from context_aware.model.facts import CALL, CONSTRUCT, Symbol, Written, stem_of
 from context_aware.model.ids import Ref
 from context_aware.text.terms import name_key
@@ -24,6 +24,11 @@ class Classes:
 
     def bases(self, ref: Ref) -> list[Value]:
         """The supertypes that a class declares, with those that its file adds to it."""
+        values = map(erased, self.written_bases(ref))
+        return [Class(each.ref) if isinstance(each, Instance) else each for each in values]
+
+    def written_bases(self, ref: Ref) -> list[Value]:
+        """With their type arguments."""
         view, symbol = self._resolver.view(ref.path), self._symbol(ref)
         written = [Written(base, symbol.span[0]) for base in symbol.bases]
         written += (
@@ -31,8 +36,7 @@ class Classes:
             for each in view.outline.conformances
             if each.owner == symbol.short_name
         )
-        values = self._resolver.evaluate(ref.path, written)
-        return [Class(each.ref) if isinstance(each, Instance) else each for each in values]
+        return self._resolver.evaluate(ref.path, written)
 
     def ancestors(self, ref: Ref) -> list[Value]:
         """Nearest first; those outside the project too."""
@@ -139,17 +143,23 @@ class Classes:
     def _find(self, ref: Ref, name: str, following: str | None, skip_own: bool) -> list[Value]:
         attributes: list[Value] = []
         overloads: dict[str, list[Ref]] = {}
+        set_by_methods: list[Value] = []
         for owner in self.lineage(ref)[skip_own:]:
             refs = self.fitting(self.own(owner, name), following)
+            if refs and self._symbol(refs[0]).is_attribute:
+                # A subclass that sets an attribute again makes no second one.
+                set_by_methods.append(Found(refs, is_hidden=bool(set_by_methods)))
+                continue
             if refs and (following is None or not self._symbol(refs[0]).parameters):
-                return [*_by_file(refs), *attributes]
+                return [*_by_file(refs), *set_by_methods, *attributes]
             # Further up there may be overloads that the nearer class does not override.
             hidden = set(overloads)
             for each in refs:
                 if (parameters := self._symbol(each).parameters) not in hidden:
                     overloads.setdefault(parameters, []).append(each)
             attributes = attributes or self.attribute(owner, name)
-        return _by_file(tuple(each for refs in overloads.values() for each in refs)) or attributes
+        found = _by_file(tuple(each for refs in overloads.values() for each in refs))
+        return found or set_by_methods or attributes
 
     def fitting(self, refs: tuple[Ref, ...], following: str | None) -> tuple[Ref, ...]:
         if following is None or not refs:

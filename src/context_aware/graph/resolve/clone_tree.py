@@ -39,6 +39,9 @@ class CloneTree(Tree):
     def text(self, path: str) -> str:
         return self._whole.text(self._outer(path))
 
+    def files_under(self, folder: str) -> list[str]:
+        return list(map(self._inner, self._whole.files_under(self._outer(folder))))
+
     def files_named(self, name: str) -> list[str]:
         return list(map(self._inner, self._whole.files_named_in(self._clone, name)))
 

@@ -52,6 +52,15 @@ class FileView:
         return {symbol.parent for symbol in self.symbols if symbol.scope == NOWHERE}
 
     @cached_property
+    def _owners(self) -> set[str]:
+        return {symbol.owner for symbol in self.symbols}
+
+    @cached_property
+    def bodies(self) -> dict[int, int]:
+        """The positions of functions and classes, by the offset of their body."""
+        return {s.body_start: at for at, s in enumerate(self.symbols) if s.kind != "variable"}
+
+    @cached_property
     def mentioned_names(self) -> set[str]:
         """The names that this file imports, or starts an expression with."""
         return {*self._declared, *(use.expression.partition(".")[0] for use in self.usage.uses)}
@@ -59,7 +68,10 @@ class FileView:
     def is_object(self, position: int) -> bool:
         """True for a variable whose value is written out, with members of its own."""
         symbol = self.symbols[position]
-        return symbol.kind == "variable" and not symbol.is_declared and position in self._parents
+        if symbol.kind != "variable" or symbol.is_declared:
+            return False
+        is_added_to = self.language.prototype_attribute and symbol.name in self._owners
+        return position in self._parents or bool(is_added_to)
 
     def uses_in(self, span: Span) -> list[Use]:
         uses = self.usage.uses

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from context_aware.graph.resolve.file_view import Declaration, FileView
 from context_aware.graph.resolve.tree import IndexedTree
-from context_aware.graph.resolve.values import UNKNOWN_VALUE, Class, Found, Imported, Outside, Value
+from context_aware.graph.resolve.values import UNKNOWN_VALUE, Class, Found, Imported, Object, Outside, Value
 from context_aware.languages import language_named
 from context_aware.languages.core.language import Language, Module
 from context_aware.model.facts import DEFAULT_EXPORT, EXPORTED, WHOLE_MODULE, WILDCARD, Import, Role
@@ -58,14 +58,20 @@ class Modules:
 
     def _import(self, view: FileView, statement: Import) -> list[Value]:
         resolver, language = self._resolver, view.language
+        if statement.values:
+            values = _unaliased(resolver.named(view.path, statement.values))
+            return _as_guesses(values) if UNKNOWN_VALUE in values else values
         names = statement.member.split(".") if statement.member else []
-        values: list[Value] = []
+        values = []
         if not statement.module:
             # Looked for in this file. A name that is not here may be another package's.
             first, *names = names
             start, _ = statement.scope
             found = [each for each in view.visible(first, start, False)[1] if each != statement]
-            values = resolver.names.declared(view, found, start)
+            if not found and language.follows_aliases:
+                found = view.visible(first, start, with_locals=True)[1]
+                found = [each for each in found if each != statement]
+            values = _unaliased(resolver.names.declared(view, found, start))
             statement = Import("", first, ".".join(names))
         outside = Outside(statement.module, statement.member)
         if not values:
@@ -87,7 +93,9 @@ class Modules:
             return [value.dot(name)] if following is None else []
         if isinstance(value, Class):
             return self._resolver.classes.member(value.ref, name, following)
-        return []
+        if isinstance(value, Object):
+            return self._resolver.compounds.member(value, name, following or "")
+        return [value] if value == UNKNOWN_VALUE and following is None else []
 
     def export(self, imported: Imported, name: str, following: str | None = None) -> list[Value]:
         values = self._export(imported, name, following)
@@ -124,7 +132,17 @@ class Modules:
         if (view := self._view_of(module)) is None or name == DEFAULT_EXPORT:
             return []
         wildcards = view.imports_as(EXPORTED + WILDCARD, 0) + view.imports_as(WILDCARD, 0)
-        return self.from_wildcards(view, wildcards, name, None)
+        found = self.from_wildcards(view, wildcards, name, None)
+        return found or self._in_whole_export(view, imported, name)
+
+    def _in_whole_export(self, view: FileView, imported: Imported, name: str) -> list[Value]:
+        """A member of the value that a module exports in place of itself."""
+        resolver = self._resolver
+        whole = self._defined(imported, EXPORTED + WHOLE_MODULE)
+        holders = resolver.contents(whole) if whole else []
+        values = [each for holder in holders for each in resolver.step(view, holder, name, "")]
+        is_found = any(e != UNKNOWN_VALUE and not isinstance(e, Outside) for e in values)
+        return values if is_found else []
 
     def _view_of(self, module: Module) -> FileView | None:
         has_code = module.file and self._resolver.facts.entry(module.file).language
@@ -136,8 +154,8 @@ class Modules:
         found = view.visible(name, 0, with_locals=False)[1]
         found = [each for each in found if self._is_offered(view, each, name)]
         values = self._resolver.names.declared(view, found, 0)
-        values = [each for each in values if each != UNKNOWN_VALUE]
-        return _with_unknown(values) if self._clones else values
+        # A name that is here but cannot be followed must not pass for a library's.
+        return _with_unknown([each for each in values if each != UNKNOWN_VALUE] or values)
 
     def _is_offered(self, view: FileView, declaration: Declaration, name: str) -> bool:
         if not isinstance(declaration, Import) or name.startswith(EXPORTED):
@@ -187,10 +205,16 @@ class Modules:
     ) -> list[Value]:
         for statement in statements:
             for source in self._resolver.contents(self.imported(view, statement)):
-                found = [] if isinstance(source, Outside) else self._inside(source, name, following)
+                if isinstance(source, Outside) or source == UNKNOWN_VALUE:
+                    continue
+                found = self._inside(source, name, following)
                 if found and not (isinstance(found[0], Imported) and not found[0].module.file):
                     return found
         return []
+
+
+def _unaliased(values: list[Value]) -> list[Value]:
+    return [replace(each, is_alias=False) if isinstance(each, Found) else each for each in values]
 
 
 def _as_guesses(values: list[Value]) -> list[Value]:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from context_aware.graph.resolve.file_view import Declaration, FileView
 from context_aware.graph.resolve.values import (
     OUTSIDE,
@@ -13,11 +15,13 @@ from context_aware.graph.resolve.values import (
     Class,
     Found,
     Function,
+    Imported,
     Instance,
     Outside,
     Super,
     Value,
 )
+from context_aware.languages.core.language import Module
 from context_aware.model.facts import (
     CALL,
     INSTANCE,
@@ -71,7 +75,38 @@ class Names:
         # `const a = require("a")` is an import, not also a local.
         bindings = [] if imports else [each for each in found if isinstance(each, Binding)]
         earlier = [each for each in bindings if not each.values or each.values[0].offset < offset]
-        return values + self.bound(view.path, earlier or bindings)
+        bindings = earlier or bindings
+        if not view.language.follows_aliases or any(each.is_declared for each in bindings):
+            return values + self.bound(view.path, bindings)
+        return values + [
+            replace(value, is_alias=True) if isinstance(value, Found) else value
+            for each in bindings
+            for value in self._resolver.named(view.path, each.values) or [UNKNOWN_VALUE]
+        ]
+
+    def provided(self, view: FileView, name: str, offset: int) -> list[Value]:
+        """The function that a framework calls to fill a parameter of this name."""
+        resolver = self._resolver
+        around = [Ref(view.path, position) for position, _ in view.around(offset)]
+
+        def candidates() -> Iterator[list[Value]]:
+            for ref in around:
+                if resolver.facts.symbol(ref).is_type:
+                    yield from (
+                        [Found(refs)]
+                        for owner in resolver.classes.lineage(ref)
+                        if (refs := resolver.classes.own(owner, name))
+                    )
+            for path in (view.path, *view.language.provider_files(view.path, resolver.tree)):
+                yield resolver.modules.export(Imported(Module(path), view.language.name), name)
+
+        for values in candidates():
+            refs = [ref for each in values if isinstance(each, Found) for ref in each.refs]
+            # One that asks for its own name means the one that it overrides.
+            if refs and refs[0] not in around:
+                if view.language.is_provider(resolver.facts.symbol(refs[0])):
+                    return values
+        return []
 
     def bound(self, path: str, bindings: Sequence[Binding]) -> list[Value]:
         declared = [each for each in bindings if each.is_declared]
@@ -98,13 +133,15 @@ class Names:
         start, unnamed = view.visible("".join(view.language.self_names[:1]), offset, True)
         for position, symbol in view.around(offset):
             if unnamed and start > symbol.span[0]:
-                yield start, self.declared(view, unnamed, offset)
+                yield start, self._resolver.contents(self.declared(view, unnamed, offset))
                 unnamed = []
             if offset >= symbol.body_start if symbol.is_type else view.is_object(position):
                 yield symbol.span[0], [Class(Ref(view.path, position))]
             if symbol.owner and offset != symbol.span[0]:
                 owner = Written(symbol.owner, symbol.span[0])
                 yield symbol.span[0], self._resolver.evaluate(view.path, [owner])
+        if unnamed:
+            yield start, self._resolver.contents(self.declared(view, unnamed, offset))
 
     def _member_in_scope(
         self, view: FileView, name: str, offset: int, following: str, hidden_from: int
@@ -125,7 +162,11 @@ class Names:
                     break
                 if symbol.kind != "variable" and offset >= symbol.body_start:
                     members = view.members.get((position, name), ()) if symbol.is_type else ()
-                    set_by_now = [at for at in members if view.symbols[at].span[1] <= offset]
+                    set_by_now = [
+                        at
+                        for at in members
+                        if view.symbols[at].span[1] <= offset and not view.symbols[at].is_attribute
+                    ]
                     refs = tuple(Ref(view.path, at) for at in set_by_now)
                     return [Found(refs)] if refs else []
         return []
@@ -150,6 +191,10 @@ class Names:
             return found
         if neighbours:  # in another clone
             return neighbours
+        if name not in language.builtins:
+            for path, member in language.auto_imports(name, view.path, self._resolver.tree):
+                if found := modules.export(Imported(Module(path), language.name), member):
+                    return found
         if language.has_global_names and name not in language.builtins:
             meaning = partial(
                 self._resolver.global_names.meaning, view, name, following == INSTANCE

@@ -1,10 +1,15 @@
 """The one resolver: follows an expression, step by step, to the definitions that it names."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from context_aware.graph.resolve.classes import Classes
+from context_aware.graph.resolve.compounds import Compounds
+from context_aware.graph.resolve.generics import Generics
+from context_aware.graph.resolve.memo import Memo
 from context_aware.graph.resolve.facts import Facts
 from context_aware.graph.resolve.file_view import FileView
 from context_aware.graph.resolve.global_names import GlobalNames
@@ -20,15 +25,22 @@ from context_aware.graph.resolve.values import (
     Instance,
     Many,
     Method,
+    Object,
     Outside,
     Super,
+    Tuple,
     Unknown,
     Value,
+    erased,
+    instance_of,
+    nestable,
 )
-from context_aware.languages.core.language import Tree
+from context_aware.languages.core.language import Language, Tree
 from context_aware.model.facts import (
     CALL,
+    COMPOUND,
     CONSTRUCT,
+    EACH,
     ELEMENT,
     INSTANCE,
     MANY,
@@ -39,7 +51,6 @@ from context_aware.model.facts import (
 from context_aware.model.ids import Ref
 from context_aware.store.snapshot import MOST_OPEN_FILES
 
-_MAX_DEPTH = 40
 _MAX_ALTERNATIVES = 6
 
 
@@ -63,36 +74,35 @@ class Resolver:
         self.global_names = GlobalNames(self)
         self.modules = Modules(self)
         self.classes = Classes(self)
-        self._answers: dict[Hashable, list[Value]] = {}
-        self._depth = 0
-
-    def once(self, question: Hashable, answer: Callable[[], Iterable[Value]]) -> list[Value]:
-        """Caches a result. A recursive request for the same one gets an empty list."""
-        if question not in self._answers:
-            if self._depth >= _MAX_DEPTH:
-                return [UNKNOWN_VALUE]
-            self._answers[question] = []
-            self._depth += 1
-            self._answers[question] = list(dict.fromkeys(answer()))
-            self._depth -= 1
-        return self._answers[question]
+        self.generics = Generics(self)
+        self.compounds = Compounds(self)
+        self.once = Memo().once
 
     def steps(self, path: str, written: Written) -> Iterator[Step]:
         view = self.view(path)
         texts = written.expression.split(".")
         receivers: list[Value] | None = None
         for text, following in zip(texts, [*texts[1:], ""], strict=True):
-            if receivers is None:
+            if text.startswith(COMPOUND):
+                values = self._compound(view, receivers, text, written.offset)
+            elif receivers is None:
                 values = self.names.look_up(view, text, written.offset, following)
             else:
-                values = [
-                    new for old in receivers for new in self._step(view, old, text, following)
-                ]
+                if text not in (INSTANCE, MANY):
+                    receivers = list(map(erased, receivers))
+                values = [new for old in receivers for new in self.step(view, old, text, following)]
                 if len(receivers) > 1 and self._are_companions(receivers):
                     values = [each for each in values if isinstance(each, Found)] or values
             yield Step(text, following, receivers, values)
             if following:
                 receivers = self._passed_on(view, values, following)
+
+    def _compound(
+        self, view: FileView, receivers: list[Value] | None, step: str, offset: int
+    ) -> list[Value]:
+        if receivers is None:
+            return self.compounds.first(view, step, offset)
+        return [new for old in receivers for new in self.compounds.later(view, old, step, offset)]
 
     def _are_companions(self, values: list[Value]) -> bool:
         """Classes of one name in one file, so a member of either will do."""
@@ -105,7 +115,7 @@ class Resolver:
         if not view.language.has_bare_calls or following.startswith(CALL):
             return contents
         results = (
-            self._call(each, CALL) if isinstance(each, Function | Method) else [each]
+            self.call(each, CALL) if isinstance(each, Function | Method) else [each]
             for each in contents
         )
         return self.contents([each for values in results for each in values])
@@ -117,9 +127,21 @@ class Resolver:
             for value in self.once((path, each), partial(self._value_of, path, each))
         ]
 
-    def _value_of(self, path: str, written: Written) -> list[Value]:
+    def named(self, path: str, alternatives: Iterable[Written]) -> list[Value]:
+        """Like `evaluate`, but a definition stays itself and is not replaced by its value."""
+        return [
+            value
+            for each in alternatives
+            for value in self.once(("named", path, each), partial(self._last_step, path, each))
+            or [UNKNOWN_VALUE]
+        ]
+
+    def _last_step(self, path: str, written: Written) -> list[Value]:
         *_, last = self.steps(path, written)
-        return self._passed_on(self.view(path), last.values, "")
+        return last.values
+
+    def _value_of(self, path: str, written: Written) -> list[Value]:
+        return self._passed_on(self.view(path), self._last_step(path, written), "")
 
     def contents(self, values: list[Value]) -> list[Value]:
         """Replaces each definition by what it stands for: a variable by its value."""
@@ -133,6 +155,8 @@ class Resolver:
         return contents
 
     def _meaning(self, found: Found) -> list[Value]:
+        if found.is_hidden:
+            return []
         meanings: list[Value] = [] if found.is_certain else [UNKNOWN_VALUE]
         functions = []
         for ref in found.refs:
@@ -142,33 +166,78 @@ class Resolver:
             elif symbol.kind == "class" and not symbol.values:
                 meanings.append(Class(ref))
             else:
-                meanings += self._held_by(ref, symbol)
-        return [*meanings, Function(tuple(functions))] if functions else meanings
+                meanings += self._held_by(ref, symbol, found.receiver)
+        return [*meanings, Function(tuple(functions), found.receiver)] if functions else meanings
 
-    def _held_by(self, ref: Ref, symbol: Symbol) -> list[Value]:
+    def _held_by(self, ref: Ref, symbol: Symbol, receiver: Instance | None) -> list[Value]:
         if self.view(ref.path).is_object(ref.position):
             return [Instance(ref)]
+        if symbol.kind == "function":
+            return self._results(ref, receiver)
         held = self.evaluate(ref.path, symbol.values)
-        if symbol.kind == "variable" and symbol.parent != NO_PARENT and not symbol.is_declared:
-            held += self.classes.attribute(Ref(ref.path, symbol.parent), symbol.short_name)
-        return held
+        if symbol.kind != "variable" or symbol.parent == NO_PARENT:
+            return held
+        owner = Ref(ref.path, symbol.parent)
+        held = [new for old in held for new in self._through_descriptor(old)]
+        if not symbol.is_declared:
+            held += self.classes.attribute(owner, symbol.short_name)
+        return self.generics.bind(held, owner, receiver)
 
-    def _step(self, view: FileView, value: Value, step: str, following: str) -> list[Value]:
+    def _through_descriptor(self, value: Value) -> list[Value]:
+        """What reading a field gives, if the field holds this value."""
+        if not isinstance(value, Instance):
+            return [value]
+        results = self._by_method(value, self.view(value.ref.path).language.descriptor_method)
+        return [each for each in results if each != value] or [value]
+
+    def _by_method(self, instance: Instance, name: str) -> list[Value]:
+        """The results of the method behind an operator; none if the class does not have it."""
+        found = self.classes.member(instance.ref, name, "()") if name else []
+        refs = [ref for each in found if isinstance(each, Found) for ref in each.refs]
+
+        def answer() -> list[Value]:
+            return [each for ref in refs for each in self._results(ref, instance)]
+
+        return (self.once((instance.ref, name, instance), answer) or [UNKNOWN_VALUE]) if refs else []
+
+    def _results(self, ref: Ref, receiver: Instance | None) -> list[Value]:
+        symbol = self.facts.symbol(ref)
+        results = self.evaluate(ref.path, symbol.values)
+        return self.generics.bind(results, Ref(ref.path, symbol.parent), receiver)
+
+    def step(self, view: FileView, value: Value, step: str, following: str) -> list[Value]:
+        """Applies a name or a mark."""
         if isinstance(value, Unknown):
             return [value]
         if step.startswith((CALL, CONSTRUCT)):
-            return self._call(value, step)
+            return self.call(value, step)
         if step == INSTANCE:
-            return [_instance_of(value)]
+            return [instance_of(value)]
         if step == MANY:
-            return [Many(value)]
-        if step == ELEMENT:
-            # A type may be defined as a collection.
-            shapes = self.classes.ancestors(value.ref) if isinstance(value, Instance) else [value]
-            if elements := [each.element for each in shapes if isinstance(each, Many)]:
-                return elements[:1]
-            return [value if isinstance(value, Class) else UNKNOWN_VALUE]
+            return [Many(nestable(value))]
+        if step in (ELEMENT, EACH):
+            return self._elements(view, value, step)
         return self._member(view, value, step, following)
+
+    def _elements(self, view: FileView, value: Value, step: str) -> list[Value]:
+        if isinstance(value, Tuple):
+            return [each for alternatives in value.arguments for each in alternatives]
+        shapes = [value]
+        if isinstance(value, Instance):
+            language = view.language
+            if step == ELEMENT and (found := self._by_method(value, language.subscript_method)):
+                return found
+            # A type may be defined as a collection.
+            shapes = self._by_method(value, language.loop_method) if step == EACH else []
+            shapes = shapes or self._library_ancestors(value)
+        for each in shapes:
+            if isinstance(each, Many):
+                return [each.key if each.key and step == EACH else each.element]
+        return [value if isinstance(value, Class) else UNKNOWN_VALUE]
+
+    def _library_ancestors(self, value: Instance | Class | Super) -> list[Value]:
+        found = [e for e in self.classes.ancestors(value.ref) if isinstance(e, Outside | Many)]
+        return self.generics.bind(found, value.ref, value if isinstance(value, Instance) else None)
 
     def _member(self, view: FileView, value: Value, name: str, following: str) -> list[Value]:
         language = view.language
@@ -183,32 +252,57 @@ class Resolver:
                 found = self.classes.member(ref, name, following, isinstance(value, Super))
                 if not found and language.has_bare_calls and not following.startswith(CALL):
                     found = self.classes.member(ref, name, "(0)", isinstance(value, Super))
-                return found or self._missing_member(view, value, ref, name, following)
+                if found and language.has_type_variables:
+                    receiver = value if isinstance(value, Instance) else Instance(ref)
+                    found = [replace(e, receiver=receiver) if type(e) is Found else e for e in found]
+                return found or self._missing_member(view, value, name, following)
             case Imported():
                 # What the project does not put in the global namespace, the language does.
                 missing = Outside("", name) if value.module.package == "" else UNKNOWN_VALUE
                 return self.modules.export(value, name, following) or [missing]
+            case Object():
+                return self.compounds.member(value, name, following) or [UNKNOWN_VALUE]
             case Function((ref, *_)) if members := self.classes.own(ref, name, has_owner=True):
                 return [Found(members)]
+            case Function((ref, *_), receiver) if self._is_read_as_field(ref):
+                results = map(erased, self.contents(self._results(ref, receiver)))
+                others = [each for each in results if not isinstance(each, Function)]
+                return [new for old in others for new in self.step(view, old, name, following)]
             case Outside():
                 return [value.dot(name)]
-            case Many(element) if name in language.element_methods:
-                return [Method(element)]
-            case Many() if name in language.collection_methods:
-                return [Method(value)]
+            case Many():
+                return [_method_of_collection(language, value, name)]
         return [OUTSIDE]
 
+    def _is_read_as_field(self, method: Ref) -> bool:
+        """True if its decorator is a descriptor of the project's."""
+        symbol, name = self.facts.symbol(method), self.view(method.path).language.descriptor_method
+        if not name or not symbol.decorators:
+            return False
+        decorator = symbol.decorators[0].lstrip("@").partition("(")[0]
+        if not all(map(str.isidentifier, decorator.split("."))):
+            return False
+        values = self.evaluate(method.path, [Written(decorator, symbol.span[0])])
+        return any(isinstance(e, Class) and self.classes.member(e.ref, name, "()") for e in values)
+
     def _missing_member(
-        self, view: FileView, value: Value, ref: Ref, name: str, following: str
+        self, view: FileView, value: Instance | Class | Super, name: str, following: str
     ) -> list[Value]:
         if name in view.language.identity_methods:
             return [Method(value)]
-        for ancestor in self.classes.ancestors(ref):
-            if isinstance(ancestor, Outside | Many):
-                return self._member(view, ancestor, name, following)
+        if objects := self._written_out(value.ref):
+            return [new for old in objects for new in self._member(view, old, name, following)]
+        for ancestor in self._library_ancestors(value):
+            return self._member(view, ancestor, name, following)
         return [OUTSIDE if name in view.language.universal_methods else UNKNOWN_VALUE]
 
-    def _call(self, value: Value, step: str) -> list[Value]:
+    def _written_out(self, ref: Ref) -> list[Value]:
+        """The value of a variable that has members, for what is not a symbol among those."""
+        symbol = self.facts.symbol(ref)
+        values = self.evaluate(ref.path, symbol.values) if symbol.kind == "variable" else []
+        return [each for each in values if isinstance(each, Object | Method)]
+
+    def call(self, value: Value, step: str) -> list[Value]:
         match value:
             case Class(ref):
                 return [Instance(ref)]
@@ -216,24 +310,28 @@ class Resolver:
                 return [value]
             case Method(result):
                 return [result]
+            case Object():
+                return self.compounds.member(value, "()", "") or [UNKNOWN_VALUE]
+            case Instance(ref):
+                results = self._by_method(value, self.view(ref.path).language.call_method)
+                results = results or [e for v in self._written_out(ref) for e in self.call(v, step)]
+                return results or [UNKNOWN_VALUE]
             case Function((ref, *_)) if step[0] == CONSTRUCT and not self.facts.symbol(ref).values:
                 return [Instance(ref)]  # a constructor function, with methods on its prototype
-            case Function(refs):
-                results = [self.evaluate(r.path, self.facts.symbol(r).values) for r in refs]
-                return [each for values in results for each in values]
+            case Function(refs, receiver):
+                return [each for ref in refs for each in self._results(ref, receiver)]
             case Outside(_, member) if step[0] == CONSTRUCT or member.split(".")[-1][:1].isupper():
-                return [_instance_of(value)]
+                return [instance_of(value)]
             case Outside():
-                return [_instance_of(value.dot("()"))]
+                return [instance_of(value.dot("()"))]
         return [UNKNOWN_VALUE]
 
 
-def _instance_of(value: Value) -> Value:
-    match value:
-        case Class(ref):
-            return Instance(ref)
-        case Outside(module, member):
-            return Outside(module, member, is_instance=True)
-        case Instance() | Many():
-            return value  # the type was an alias
-    return UNKNOWN_VALUE
+def _method_of_collection(language: Language, collection: Many, name: str) -> Value:
+    element, key = collection.element, collection.key
+    if name in language.element_methods:
+        return Method(element)
+    if key and name in language.mapping_views:
+        views = (key, element, Tuple(((key,), (element,))))
+        return Method(Many(views[language.mapping_views.index(name)]))
+    return Method(collection) if name in language.collection_methods else OUTSIDE

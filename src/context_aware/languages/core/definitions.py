@@ -11,7 +11,7 @@ from context_aware.languages.core.scopes import LexicalScope
 from context_aware.languages.core.signatures import decorator_text, shortened, signature
 from context_aware.model.facts import (
     DEFAULT_EXPORT,
-    ELEMENT,
+    EACH,
     NO_PARENT,
     NOWHERE,
     Symbol,
@@ -100,15 +100,19 @@ def values_of(language: Language, captures: Captures) -> tuple[tuple[Written, ..
     if "value" in captures:
         node, step = captures["value"][0], ""
     elif "collection" in captures:
-        node, step = captures["collection"][0], "." + ELEMENT
+        node, step = captures["collection"][0], "." + EACH
     elif "entered" in captures:
         node, step = captures["entered"][0], ".__enter__.()"
     elif "holder" in captures:
         node, step = captures["holder"][0], "." + language.name_of(captures["key"][0])
     else:
         return (), False
-    options = language.alternatives(node)
-    return tuple([Written(language.expression(n) + step, n.start_byte) for n in options]), False
+    written = [
+        Written(each + step, option.start_byte)
+        for option in language.alternatives(node)
+        for each in language.values(option)
+    ]
+    return tuple(written), False
 
 
 def _holds(outer: Symbol, inner: Symbol) -> bool:
@@ -160,6 +164,7 @@ def _symbol(language: Language, source: bytes, definition: Definition) -> Symbol
         parameters=_type_list(language, node) if is_function and language.has_overloads else "",
         is_property=mark in ("getter", "property") or language.is_property(decorators),
         is_namespace=mark == "namespace",
+        type_parameters=tuple(language.type_parameters(node)) if kind == "class" else (),
     )
 
 

@@ -3,7 +3,6 @@
 docs/languages.md explains the captures that every query uses.
 """
 
-from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from tree_sitter import Node, Query, QueryCursor
 
+from context_aware.languages.core.attributes import Attribute, with_attributes
 from context_aware.languages.core.definitions import (
     KINDS,
     Captures,
@@ -18,12 +18,14 @@ from context_aware.languages.core.definitions import (
     build_symbols,
     values_of,
 )
-from context_aware.languages.core.language import Language, text_of
+from context_aware.languages.core.language import Implied, Language, text_of
 from context_aware.languages.core.parsing import compiled_query, parse
 from context_aware.languages.core.scopes import LexicalScope, ScopeKind, Scopes
 from context_aware.model.facts import (
     LITERAL,
+    UNKNOWN,
     Binding,
+    Compound,
     Conformance,
     Import,
     Outline,
@@ -36,7 +38,7 @@ from context_aware.model.facts import (
 _DEFINITIONS = tuple(f"definition.{mark}" for mark in KINDS)
 _SCOPES = ("scope", "scope.function", "scope.object", "scope.owner")
 _BINDINGS = ("local", "local.type", "outer", "attribute")
-_OTHERS = ("definitions", "use.type", "result", "import", "package")
+_OTHERS = ("definitions", "use.type", "result", "import", "package", "implied")
 _MARKS = _DEFINITIONS + _SCOPES + _BINDINGS + _OTHERS
 _LONGEST_REPEATED_USE = 80
 
@@ -71,6 +73,9 @@ def extract(language: Language, path: str, text: str) -> Extraction:
     ]
     symbols, is_complete = build_symbols(language, source, _definitions(matches, scopes), runs)
     _add_results(language, symbols, matches["result"], scopes)
+    attributes = _attributes(language, matches["attribute"], scopes)
+    if attributes and language.sets_attributes:
+        symbols = with_attributes(source, symbols, attributes)
     packages = [language.expression(captures["package"][0]) for captures in matches["package"]]
     outline = Outline(
         symbols,
@@ -80,13 +85,18 @@ def extract(language: Language, path: str, text: str) -> Extraction:
         conformances=_conformances(language, matches["scope.owner"]),
     )
 
-    bindings = _bindings(language, matches, scopes)
+    implied = [each for found in matches["implied"] for each in language.implied(found["implied"][0])]
+    bindings = _bindings(language, matches, scopes, implied)
     uses = _uses(language, source, used_nodes, _dull_uses(language, outline, bindings))
+    more = [(each.use, each.node) for each in implied if each.use]
     for node in (captures["use.type"][0] for captures in matches["use.type"]):
-        for each in language.instances(node):
-            use = Use(each, node.start_byte, node.start_point[0] + 1)
-            insort(uses, use, key=lambda use: use.offset)
-    usage = Usage(uses, bindings, _attributes(language, matches["attribute"], scopes))
+        more += ((each, node) for each in language.instances(node))
+    if more:
+        uses += (Use(each, node.start_byte, node.start_point[0] + 1) for each, node in more)
+        uses.sort(key=lambda use: use.offset)
+    usage = Usage(uses, bindings, defaultdict(list))
+    for name, binding in attributes:
+        usage.attributes[text_of(name)].append(binding)
     return Extraction(outline, usage, problem if is_complete else "definitions nest too deeply")
 
 
@@ -205,7 +215,10 @@ def _add_results(
         by_body[body_start].values = tuple(values)
 
 
-def _bindings(language: Language, matches: _Matches, scopes: Scopes) -> dict[str, list[Binding]]:
+def _bindings(
+    language: Language, matches: _Matches, scopes: Scopes, implied: list[Implied]
+) -> dict[str, list[Binding]]:
+    held = {each.node.start_byte: each.values for each in implied if each.values}
     outer = {
         (text_of(captures["outer"][0]), scopes.at(captures["outer"][0].start_byte))
         for captures in matches["outer"]
@@ -223,12 +236,19 @@ def _bindings(language: Language, matches: _Matches, scopes: Scopes) -> dict[str
             # Not in its own value, where the name still means an earlier one.
             last = (captures.get("value") or captures.get("collection") or [node])[0]
             start = max(start, last.end_byte, node.end_byte)
-        bindings[name].append(Binding((start, end), *values_of(language, captures)))
+        values, is_declared = values_of(language, captures)
+        if held and not is_declared and node.start_byte in held:
+            values = tuple(Written(each, node.start_byte) for each in held[node.start_byte])
+        bindings[name].append(Binding((start, end), values, is_declared))
     for captures in matches["local.type"]:
         node = captures["local.type"][0]
         bounds = tuple(
             Written(language.expression(n), n.start_byte) for n in captures.get("type", ())
         )
+        if language.has_type_variables:
+            step = "." + Compound.VARIABLE.of(text_of(node))
+            bounds = bounds or (Written(UNKNOWN, node.start_byte),)
+            bounds = tuple(Written(each.expression + step, each.offset) for each in bounds)
         bindings[text_of(node)].append(Binding(scopes.at(node.start_byte).span, bounds))
     for captures in matches["scope.object"]:
         body = captures["scope.object"][0].byte_range
@@ -236,16 +256,14 @@ def _bindings(language: Language, matches: _Matches, scopes: Scopes) -> dict[str
     return bindings
 
 
-def _attributes(
-    language: Language, matches: list[Captures], scopes: Scopes
-) -> dict[str, list[Binding]]:
-    attributes = defaultdict(list)
+def _attributes(language: Language, matches: list[Captures], scopes: Scopes) -> list[Attribute]:
+    attributes = []
     for captures in matches:
         receiver = captures.get("receiver")
         if not receiver or text_of(receiver[0]) in language.self_names + language.class_names:
             node = captures["attribute"][0]
             owner = scopes.at(node.start_byte, "class")
-            attributes[text_of(node)].append(Binding(owner.span, *values_of(language, captures)))
+            attributes.append(Attribute(node, Binding(owner.span, *values_of(language, captures))))
     return attributes
 
 

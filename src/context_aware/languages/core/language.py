@@ -30,6 +30,14 @@ class Module(NamedTuple):
     package: str | None = None
 
 
+class Implied(NamedTuple):
+    """What a pattern or a convention says about a name, beyond what the query can."""
+
+    node: Node
+    values: Sequence[str] = ()  # what the local at this node holds
+    use: str = ""  # what it refers to
+
+
 class Tree(Protocol):
     """The indexed files, as far as finding a module needs them."""
 
@@ -38,6 +46,7 @@ class Tree(Protocol):
     def has_file(self, path: str) -> bool: ...
     def has_folder(self, path: str) -> bool: ...
     def has_package(self, name: str) -> bool: ...
+    def files_under(self, folder: str) -> list[str]: ...
     def files_named(self, name: str) -> list[str]: ...
     def folders_named(self, name: str) -> list[str]: ...
     def text(self, path: str) -> str: ...
@@ -115,6 +124,10 @@ class Language:
     constructor_format = "{}"  # its name, where `{}` is the class's; empty if there are none
     class_attribute = ""  # gives an instance's class
     prototype_attribute = ""  # of a class or a function, holds the members of its instances
+    # The methods behind `a()`, `a[i]`, a loop over `a`, and the reading of a field that holds `a`.
+    call_method = subscript_method = loop_method = descriptor_method = ""
+    has_type_variables = False  # its expressions have them, so a member's type needs its receiver
+    follows_aliases = False  # after `g = a.f`, a call of `g` is one of `f`
     has_namespace_packages = False  # one package may have parts in several clones
     has_packages = False  # a file sees the top-level names of the other files in its package
     has_global_names = False  # a name that is found nowhere else may be any file's
@@ -140,6 +153,7 @@ class Language:
     # Built-in collections and wrappers
     element_methods: frozenset[str] = frozenset()  # these give one element
     collection_methods: frozenset[str] = frozenset()  # these give the same elements again
+    mapping_views: tuple[str, ...] = ()  # these give a mapping's keys, its values, and both
     identity_methods: frozenset[str] = frozenset()  # on any value, these give that value
     universal_methods: frozenset[str] = frozenset()  # every value has these
     library_methods: frozenset[str] = frozenset()  # too common in libraries to be matched by name
@@ -201,6 +215,14 @@ class Language:
         """The expressions that a value may be, such as the two sides of a conditional."""
         return [value]
 
+    def values(self, value: Node) -> list[str]:
+        """Expressions for one of the `alternatives`. These may look into literals and arguments."""
+        return [self.expression(value)]
+
+    def implied(self, node: Node) -> Iterable[Implied]:
+        """For `@implied`."""
+        return ()
+
     def instances(self, declared_type: Node) -> list[str]:
         """Expressions for the values of a type; none if the type says nothing."""
         written = self.expression(declared_type)
@@ -224,6 +246,10 @@ class Language:
         return []
 
     def bases(self, definition: Node) -> list[str]:
+        return []
+
+    def type_parameters(self, definition: Node) -> list[str]:
+        """Of a class, in the order of its type arguments."""
         return []
 
     def parameter_types(self, definition: Node) -> list[str]:
@@ -283,6 +309,17 @@ class Language:
         if parent.package is None:
             return None
         return self.find_module(f"{parent.package}.{name}", "", tree)
+
+    def auto_imports(self, name: str, user: str, tree: Tree) -> Iterable[tuple[str, str]]:
+        """The files and exports that a build tool may mean by a name that is never imported."""
+        return ()
+
+    def provider_files(self, user: str, tree: Tree) -> Iterable[str]:
+        """Where a framework looks for the functions that fill parameters, the nearest first."""
+        return ()
+
+    def is_provider(self, symbol: Symbol) -> bool:
+        return False
 
     def is_private(self, path: str, symbol: Symbol) -> bool:
         """True if other files are not meant to use it, in a language with global names."""

@@ -7,8 +7,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from context_aware.languages.core.language import Language, Module, Tree, first_line, text_of, words
-from context_aware.model.facts import ELEMENT, INSTANCE, LITERAL, MANY, WILDCARD, Import
+from context_aware.languages.core.language import Implied, Language, Module, Tree, first_line, text_of, words
+from context_aware.languages.python import fixtures, types, values
+from context_aware.model.facts import EACH, ELEMENT, INSTANCE, LITERAL, WILDCARD, Import, Symbol
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -28,13 +29,6 @@ _LINKS: dict[str, Link] = {
     "parenthesized_expression": lambda node: ("", node.child(1)),
     **dict.fromkeys(_LITERALS, lambda node: (LITERAL, None)),
 }
-_UNIONS = ("Optional", "Union")
-_WRAPPERS = ("Final", "ClassVar", "Annotated", "Awaitable")
-_COLLECTIONS = (
-    *("list", "set", "frozenset", "tuple", "deque", "sequence", "collection"),
-    *("iterable", "iterator", "generator", "asynciterable", "asynciterator"),
-)
-_MAX_TYPE_LENGTH = 300  # bounds the recursion
 _SOURCE_FOLDERS = ("src", "lib")
 
 
@@ -54,7 +48,14 @@ class Python(Language):
     self_names = ("self",)
     class_names = ("cls",)
     locals_are_hoisted = True
-    element_methods = words("pop popleft")
+    has_type_variables = True
+    follows_aliases = True
+    call_method = "__call__"
+    subscript_method = "__getitem__"
+    loop_method = "__iter__"
+    descriptor_method = "__get__"
+    element_methods = words("pop popleft get get_nowait setdefault result __enter__")
+    mapping_views = ("keys", "values", "items")
     collection_methods = words("copy")
     library_methods = frozenset(
         name for each in (str, list, dict, set) for name in dir(each)
@@ -80,12 +81,24 @@ class Python(Language):
                 found.append(node)
         return found
 
+    def values(self, value: Node) -> list[str]:
+        return values.read(self, value)
+
+    def implied(self, node: Node) -> Iterator[Implied]:
+        if node.type in ("function_definition", "decorator"):
+            yield from fixtures.requests(node)
+        elif (source := node.child_by_field_name("right")) is not None:
+            step = "" if node.type == "assignment" else "." + EACH
+            held = [each + step for each in values.of_all(self, source)]
+            yield from values.unpacked(node.children_by_field_name("left")[0], held)
+
     def instances(self, declared_type: Node) -> list[str]:
-        # Read as text, since a quoted annotation has no syntax tree.
-        written = "".join(text_of(declared_type).split()).replace('"', "").replace("'", "")
-        return _instances(written) if len(written) <= _MAX_TYPE_LENGTH else []
+        return types.declared(declared_type)
 
     def imports(self, statement: Node) -> Iterator[Import]:
+        if statement.type in ("decorator", "expression_statement"):
+            yield from fixtures.exports(statement)
+            return
         source = text_of(statement.child_by_field_name("module_name")).replace(" ", "")
         if statement.children[-1].type == "wildcard_import":
             yield Import(WILDCARD, source)
@@ -103,12 +116,18 @@ class Python(Language):
                     yield Import("", name)
 
     def bases(self, definition: Node) -> list[str]:
-        listed = definition.child_by_field_name("superclasses")
-        return [
-            self.expression(base).removesuffix("." + ELEMENT)
-            for base in (listed.named_children if listed else ())
-            if base.type not in ("keyword_argument", "comment")
-        ]
+        found = []
+        for base in _superclasses(definition):
+            generic = types.instances(text_of(base)) if base.type == "subscript" else []
+            written = generic[0].removesuffix("." + INSTANCE) if len(generic) == 1 else ""
+            found.append(written or self.expression(base).removesuffix("." + ELEMENT))
+        return found
+
+    def type_parameters(self, definition: Node) -> list[str]:
+        if (listed := definition.child_by_field_name("type_parameters")) is not None:
+            return [re.split(r"[:= ]", text_of(each))[0] for each in listed.named_children]
+        generic = [text_of(each) for each in _superclasses(definition) if each.type == "subscript"]
+        return types.variables_of(generic)
 
     def parameter_types(self, definition: Node) -> list[str]:
         listed = definition.child_by_field_name("parameters")
@@ -163,10 +182,22 @@ class Python(Language):
                 namespace = namespace or module
         return namespace
 
+    def provider_files(self, user: str, tree: Tree) -> Iterator[str]:
+        return fixtures.conftest_files(user, tree)
+
+    def is_provider(self, symbol: Symbol) -> bool:
+        return any(map(fixtures.is_fixture_decorator, symbol.decorators))
+
     def submodule(self, parent: Module, name: str, tree: Tree) -> Module | None:
         if parent.folder is None:
             return None
         return _module_at(posixpath.join(parent.folder, name), tree)
+
+
+def _superclasses(definition: Node) -> list[Node]:
+    listed = definition.child_by_field_name("superclasses")
+    bases = listed.named_children if listed else ()
+    return [each for each in bases if each.type not in ("keyword_argument", "comment")]
 
 
 def _mended_header(match: re.Match[bytes]) -> bytes:
@@ -175,39 +206,6 @@ def _mended_header(match: re.Match[bytes]) -> bytes:
     is_open = rest.count(b"(") + rest.count(b"[") > rest.count(b")") + rest.count(b"]")
     has_colon = rest.endswith(b":") or (not is_open and re.search(rb"(^|\))[^(]*:", rest))
     return match[0] if is_open != bool(has_colon) else match[1] + b"():"
-
-
-def _instances(written: str) -> list[str]:
-    options = _split_outside_brackets(written, "|")
-    if len(options) > 1:
-        return [each for option in options for each in _instances(option)]
-    name, _, inside = written.removesuffix("]").partition("[")
-    last = name.rpartition(".")[2]
-    if last in ("None", "Any", "object", "Final", "TypeAlias") and not inside:
-        return []
-    if last == "Self":
-        return ["self"]
-    arguments = _split_outside_brackets(inside, ",")
-    if last in _UNIONS:
-        return [each for argument in arguments for each in _instances(argument)]
-    if last in _WRAPPERS:
-        return _instances(arguments[0])
-    if last in ("type", "Type") and inside:
-        return [each.removesuffix("." + INSTANCE) for each in _instances(inside)]
-    is_uniform = last.lower() != "tuple" or arguments[1:] == ["..."]
-    if last.lower() in _COLLECTIONS and inside and is_uniform:
-        return [f"{each}.{MANY}" for each in _instances(arguments[0])] or [LITERAL]
-    return [f"{name}.{INSTANCE}"] if all(map(str.isidentifier, name.split("."))) else []
-
-
-def _split_outside_brackets(text: str, separator: str) -> list[str]:
-    parts: list[str] = []
-    for piece in text.split(separator):
-        if parts and parts[-1].count("[") > parts[-1].count("]"):
-            parts[-1] += separator + piece
-        else:
-            parts.append(piece)
-    return parts
 
 
 def _module_at(path: str, tree: Tree) -> Module | None:

@@ -18,7 +18,17 @@
   type: (_)? @type
   right: (_)? @value)
 
+(assignment left: (pattern_list (attribute object: (identifier) @receiver attribute: (_) @attribute)))
+
 [(import_statement) (import_from_statement)] @import
+
+; pytest
+((function_definition name: (_) @_name) @implied (#match? @_name "^test"))
+((decorator) @implied (#match? @implied "^@[\\w.]*fixture"))
+((decorator) @import (#match? @import "^@[\\w.]*fixture[(]"))
+(module
+  (expression_statement (assignment left: (identifier) @_name)) @import
+  (#eq? @_name "pytest_plugins"))
 
 [
   (lambda)
@@ -41,6 +51,19 @@
 (for_statement left: (pattern_list (identifier) @local))
 (for_in_clause left: (pattern_list (identifier) @local))
 (tuple_pattern (identifier) @local)
+(assignment left: [(pattern_list) (tuple_pattern)]) @implied
+(for_statement left: [(pattern_list) (tuple_pattern)]) @implied
+(for_in_clause left: [(pattern_list) (tuple_pattern)]) @implied
+(class_definition
+  type_parameters: (type_parameter (type [
+    (identifier) @local.type
+    (constrained_type . (type (identifier) @local.type) (type (_) @type))
+  ])))
+(function_definition
+  type_parameters: (type_parameter (type [
+    (identifier) @local.type
+    (constrained_type . (type (identifier) @local.type) (type (_) @type))
+  ])))
 (list_pattern (identifier) @local)
 (with_item (as_pattern . (_) @entered alias: (as_pattern_target (identifier) @local)))
 (except_clause (as_pattern . (_) @type alias: (as_pattern_target (identifier) @local)))
@@ -50,6 +73,7 @@
 (nonlocal_statement (identifier) @outer)
 
 (return_statement (_) @result)
+(yield "yield") @result
 
 [(call) (attribute) (primary_expression/identifier)] @use
 (class_pattern (dotted_name) @use)
