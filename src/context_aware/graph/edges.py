@@ -113,7 +113,9 @@ class Edges:
             if isinstance(value, Found):
                 if value.is_alias and not is_call:
                     continue
-                edge = self._edge(path, value.refs, step.text, is_call, value.is_certain and is_sole)
+                edge = self._edge(
+                    path, value.refs, step.text, is_call, value.is_certain and is_sole
+                )
                 resolution.edges.append(edge._replace(is_through_super=True) if by_super else edge)
                 if is_call:
                     resolution.edges.extend(self._renamed(edge))

@@ -34,6 +34,16 @@ def exported(package: dict[str, Any], subpath: str, conditions: Sequence[str] = 
     return list(mapped(exports, f"./{subpath}" if subpath else ".", conditions))
 
 
+def import_map(config: dict[str, Any]) -> dict[str, Any]:
+    """The `imports` of a package.json or of Deno, where a final slash stands for `/*`."""
+    imports = config.get("imports")
+    patterns = {}
+    for name, target in imports.items() if isinstance(imports, dict) else ():
+        is_folder = name.endswith("/") and isinstance(target, str)
+        patterns[name + "*" if is_folder else name] = target + "*" if is_folder else target
+    return patterns
+
+
 def mapped(patterns: dict[str, Any], name: str, conditions: Sequence[str] = ()) -> Iterator[str]:
     """The targets of the patterns that match: the exact one first, then the longest prefix."""
     for pattern in sorted(patterns, key=lambda each: ("*" in each, -each.find("*"))):

@@ -67,7 +67,11 @@ class Compounds:
             return self._resolver.call(value, CALL)
         if isinstance(value, Tuple):
             position = int(listed[0][0])
-            return list(value.arguments[position]) if position < len(value.arguments) else []
+            return (
+                list(value.arguments[position])
+                if position < len(value.arguments)
+                else [UNKNOWN_VALUE]
+            )
         return self._resolver.step(view, value, ELEMENT, "")
 
     def member(self, holder: Object, name: str, following: str) -> list[Value]:

@@ -11,7 +11,15 @@ from msgspec.structs import replace
 
 from context_aware.graph.resolve.file_view import Declaration, FileView
 from context_aware.graph.resolve.tree import IndexedTree
-from context_aware.graph.resolve.values import UNKNOWN_VALUE, Class, Found, Imported, Object, Outside, Value
+from context_aware.graph.resolve.values import (
+    UNKNOWN_VALUE,
+    Class,
+    Found,
+    Imported,
+    Object,
+    Outside,
+    Value,
+)
 from context_aware.languages import language_named
 from context_aware.languages.core.language import Language, Module
 from context_aware.model.facts import DEFAULT_EXPORT, EXPORTED, WHOLE_MODULE, WILDCARD, Import, Role

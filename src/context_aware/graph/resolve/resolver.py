@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from context_aware.graph.resolve.classes import Classes
 from context_aware.graph.resolve.compounds import Compounds
-from context_aware.graph.resolve.generics import Generics
-from context_aware.graph.resolve.memo import Memo
 from context_aware.graph.resolve.facts import Facts
 from context_aware.graph.resolve.file_view import FileView
+from context_aware.graph.resolve.generics import Generics
 from context_aware.graph.resolve.global_names import GlobalNames
+from context_aware.graph.resolve.memo import Memo
 from context_aware.graph.resolve.modules import Modules
 from context_aware.graph.resolve.names import Names
 from context_aware.graph.resolve.values import (
@@ -198,7 +198,9 @@ class Resolver:
         def answer() -> list[Value]:
             return [each for ref in refs for each in self._results(ref, instance)]
 
-        return (self.once((instance.ref, name, instance), answer) or [UNKNOWN_VALUE]) if refs else []
+        return (
+            (self.once((instance.ref, name, instance), answer) or [UNKNOWN_VALUE]) if refs else []
+        )
 
     def _results(self, ref: Ref, receiver: Instance | None) -> list[Value]:
         symbol = self.facts.symbol(ref)
@@ -254,7 +256,9 @@ class Resolver:
                     found = self.classes.member(ref, name, "(0)", isinstance(value, Super))
                 if found and language.has_type_variables:
                     receiver = value if isinstance(value, Instance) else Instance(ref)
-                    found = [replace(e, receiver=receiver) if type(e) is Found else e for e in found]
+                    found = [
+                        replace(e, receiver=receiver) if type(e) is Found else e for e in found
+                    ]
                 return found or self._missing_member(view, value, name, following)
             case Imported():
                 # What the project does not put in the global namespace, the language does.
@@ -270,6 +274,9 @@ class Resolver:
                 return [new for old in others for new in self.step(view, old, name, following)]
             case Outside():
                 return [value.dot(name)]
+            case Tuple(arguments):
+                elements = dict.fromkeys(each for listed in arguments for each in listed)
+                return [_method_of_collection(language, Many(each), name) for each in elements]
             case Many():
                 return [_method_of_collection(language, value, name)]
         return [OUTSIDE]

@@ -14,6 +14,7 @@ from context_aware.model.facts import (
     EACH,
     NO_PARENT,
     NOWHERE,
+    UNKNOWN,
     Symbol,
     SymbolKind,
     Written,
@@ -99,6 +100,9 @@ def values_of(language: Language, captures: Captures) -> tuple[tuple[Written, ..
             return tuple([Written(each, declared.start_byte) for each in instances]), True
     if "value" in captures:
         node, step = captures["value"][0], ""
+    elif "default" in captures:
+        values, _ = values_of(language, {"value": captures["default"]})
+        return (*values, Written(UNKNOWN, captures["default"][0].start_byte)), False
     elif "collection" in captures:
         node, step = captures["collection"][0], "." + EACH
     elif "entered" in captures:

@@ -85,7 +85,9 @@ def extract(language: Language, path: str, text: str) -> Extraction:
         conformances=_conformances(language, matches["scope.owner"]),
     )
 
-    implied = [each for found in matches["implied"] for each in language.implied(found["implied"][0])]
+    implied = [
+        each for found in matches["implied"] for each in language.implied(found["implied"][0])
+    ]
     bindings = _bindings(language, matches, scopes, implied)
     uses = _uses(language, source, used_nodes, _dull_uses(language, outline, bindings))
     more = [(each.use, each.node) for each in implied if each.use]
@@ -170,10 +172,13 @@ def _imports(language: Language, matches: _Matches, scopes: Scopes) -> list[Impo
     statements = {node.id for node, _ in found}
     variables = matches["definition.variable"]
     variables[:] = [v for v in variables if v["definition.variable"][0].id not in statements]
-    return [
-        replace(each, scope=scopes.around(node.byte_range).visible, line=node.start_point[0] + 1)
-        for node, each in found
-    ]
+    imports = []
+    for node, each in found:
+        scope = scopes.around(node.byte_range)
+        is_in_header = node.start_byte < scope.visible[0]  # as in a parameter's type
+        span = scope.span if is_in_header else scope.visible
+        imports.append(replace(each, scope=span, line=node.start_point[0] + 1))
+    return imports
 
 
 def _definitions(matches: _Matches, scopes: Scopes) -> list[Definition]:

@@ -12,6 +12,7 @@ import tree_sitter
 from tree_sitter import Node, Parser, Query
 
 from context_aware.languages.core.language import Language
+from context_aware.languages.core.recovery import error_bytes, first_error, without_bad_statements
 
 _CONFLICT_MARKER = re.compile(rb"(?m)^(?:[<|>]{7}(?: .*)?|={7})$")
 _CLOSERS = {"(": b")", "[": b"]", "{": b"}"}
@@ -53,7 +54,7 @@ def parse(language: Language, path: str, source: bytes) -> Parsed:
         source = _CONFLICT_MARKER.sub(b"", source)
         root = parser.parse(source).root_node
     else:
-        problem = f"syntax error near line {_first_error(root).start_point[0] + 1}"
+        problem = f"syntax error near line {first_error(root).start_point[0] + 1}"
     if end := _end_of_the_readable(source, root):
         source = source[:end]
         root = parser.parse(source).root_node
@@ -62,8 +63,12 @@ def parse(language: Language, path: str, source: bytes) -> Parsed:
     for mend in (lambda source, _: language.mend(source), _with_balanced_brackets):
         if root.has_error and (mended := mend(source, root)) != source:
             mended_root = parser.parse(mended).root_node
-            if _error_bytes(mended_root) <= _error_bytes(root):
+            if error_bytes(mended_root) <= error_bytes(root):
                 source, root = mended, mended_root
+    if not end and language.is_damaged(root):
+        source, root = without_bad_statements(
+            source, root, lambda text: parser.parse(text).root_node
+        )
     return Parsed(source, root, f"parsed in part: {problem}")
 
 
@@ -78,23 +83,6 @@ def _end_of_the_readable(source: bytes, root: Node) -> int | None:
         elif token.type == "}" and unclosed:
             unclosed.pop()
     return unclosed[_MOST_UNCLOSED] if len(unclosed) > _MOST_UNCLOSED else None
-
-
-def _first_error(node: Node) -> Node:
-    while inner := next((child for child in node.children if child.has_error), None):
-        node = inner
-    return node
-
-
-def _error_bytes(root: Node) -> int:
-    total, pending = 0, [root]
-    while pending:
-        node = pending.pop()
-        if node.is_error:
-            total += node.end_byte - node.start_byte
-        else:
-            pending += (child for child in node.children if child.has_error)
-    return total
 
 
 def _tokens(root: Node) -> Iterator[Node]:

@@ -7,7 +7,15 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from context_aware.languages.core.language import Implied, Language, Module, Tree, first_line, text_of, words
+from context_aware.languages.core.language import (
+    Implied,
+    Language,
+    Module,
+    Tree,
+    first_line,
+    text_of,
+    words,
+)
 from context_aware.languages.python import fixtures, types, values
 from context_aware.model.facts import EACH, ELEMENT, INSTANCE, LITERAL, WILDCARD, Import, Symbol
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from context_aware.languages.core.language import (
+    Implied,
     Language,
     Module,
     Tree,
@@ -16,9 +17,17 @@ from context_aware.languages.core.language import (
     text_of,
     words,
 )
+from context_aware.languages.typescript import aliases, patterns, types
 from context_aware.languages.typescript.imports import imports_of
 from context_aware.languages.typescript.modules import find_module
-from context_aware.model.facts import ELEMENT, INSTANCE, LITERAL, MANY, UNKNOWN, Import
+from context_aware.languages.typescript.syntax import (
+    TRANSPARENT,
+    loaded_module,
+    module_alias,
+    parts,
+)
+from context_aware.languages.typescript.values import Values
+from context_aware.model.facts import ELEMENT, INSTANCE, LITERAL, Import
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -35,6 +44,13 @@ def _element(node: Node) -> tuple[str, Node | None]:
     )
 
 
+def _call(node: Node) -> tuple[str, Node | None]:
+    callee = node.child_by_field_name("function")
+    if callee and callee.type != "member_expression" and (source := loaded_module(node)):
+        return module_alias(source), None
+    return "()", callee
+
+
 def _cast(node: Node) -> tuple[str, Node | None]:
     is_const = node.children[-1].type == "const"
     return ("", node.child(0)) if is_const else (INSTANCE, node.children[-1])
@@ -44,7 +60,7 @@ _LINKS: dict[str, Link] = {
     "member_expression": member_link("property", "object"),
     "nested_type_identifier": member_link("name", "module"),
     "private_property_identifier": lambda node: (text_of(node), None),
-    "call_expression": step_link("()", "function"),
+    "call_expression": _call,
     "new_expression": step_link("{}", "constructor"),
     "subscript_expression": step_link(ELEMENT, "object"),
     "generic_type": step_link("", "name"),
@@ -52,17 +68,12 @@ _LINKS: dict[str, Link] = {
     "as_expression": _cast,
     "jsx_opening_element": _element,
     "jsx_self_closing_element": _element,
-    **dict.fromkeys(
-        words("parenthesized_expression non_null_expression await_expression satisfies_expression"),
-        step_link(""),
-    ),
+    **dict.fromkeys(TRANSPARENT, step_link("")),
     **dict.fromkeys(
         words("string template_string number regex array true false array_type predefined_type"),
         root_link(LITERAL),
     ),
 }
-_COLLECTIONS = words("Array ReadonlyArray Set ReadonlySet Map ReadonlyMap WeakMap Record Iterable")
-_SAME_MEMBERS = words("Promise Readonly Partial Required NonNullable Omit Pick Awaited")
 _GLOBALS = """
     Array ArrayBuffer BigInt Boolean Buffer Date Error Function Infinity JSON Map Math NaN Number
     Object Promise Proxy RangeError Reflect RegExp Set String Symbol SyntaxError TypeError URL
@@ -71,7 +82,18 @@ _GLOBALS = """
     window Exclude Extract Parameters ReturnType
 """
 _NO_OWNER = ("exports", "module.exports", "module")
-_MAX_TYPE_LENGTH = 400  # bounds the recursion
+_IMPORTED_TYPE = re.compile(
+    rb"(\bimport\([^()\n]{1,200}\)(?:\.[\w$]+)+)"
+    rb"(<(?:[^<>;]|<(?:[^<>;]|<[^<>;]*+>)*+>)*+>)?(\[\])?"
+)
+
+
+def _as_generic_array(match: re.Match[bytes]) -> bytes:
+    return b"Array<%b>" % match[0][:-2] if match[3] else match[0]
+
+
+def _without_arguments(match: re.Match[bytes]) -> bytes:
+    return match[1] + re.sub(rb"[^\n]", b" ", match[2] or b"")
 
 
 class TypeScript(Language):
@@ -91,11 +113,13 @@ class TypeScript(Language):
     )
     function_values = words("arrow_function function_expression class")
     prototype_attribute = "prototype"
-    builtins = words(_GLOBALS) | _COLLECTIONS | _SAME_MEMBERS
+    builtins = words(_GLOBALS) | types.COLLECTIONS | types.SAME_MEMBERS
     exports_its_imports = False
     has_detached_members = True
     locals_are_hoisted = True
     sets_attributes = True
+    has_type_variables = True
+    follows_aliases = True
     element_methods = words("get pop shift find at")
     collection_methods = words("filter slice concat values sort reverse")
     universal_methods = words("call apply bind toString hasOwnProperty")
@@ -113,6 +137,15 @@ class TypeScript(Language):
         jsx = ("typescript/jsx",) if path.endswith("x") else ()
         return ("typescript/javascript", "typescript/typescript", *jsx)
 
+    def reparse(
+        self, source: bytes, root: Node, parse: Callable[[bytes], Node]
+    ) -> tuple[bytes, Node]:
+        """Rewrites `import("a").B<C>` and `import("a").B[]`, which the grammar rejects."""
+        if root.has_error and _IMPORTED_TYPE.search(source):
+            source = _IMPORTED_TYPE.sub(_as_generic_array, source)
+            root = parse(_IMPORTED_TYPE.sub(_without_arguments, source))
+        return source, root
+
     def alternatives(self, value: Node) -> list[Node]:
         found, pending = [], [value]
         while pending:
@@ -129,38 +162,21 @@ class TypeScript(Language):
                 found.append(node)
         return found
 
+    def values(self, value: Node) -> list[str]:
+        return Values(self).read(value)
+
+    def implied(self, node: Node) -> Iterator[Implied]:
+        return patterns.implied(self, node)
+
     def instances(self, declared_type: Node) -> list[str]:
-        node, inner = declared_type, declared_type.named_children
-        if node.end_byte - node.start_byte > _MAX_TYPE_LENGTH:
-            return [UNKNOWN]
-        if node.type in (
-            "type_annotation",
-            "parenthesized_type",
-            "readonly_type",
-            "union_type",
-            "intersection_type",
-        ):
-            return [each for part in inner if not part.is_extra for each in self.instances(part)]
-        if node.type == "array_type":
-            return [f"{each}.{MANY}" for each in self.instances(inner[0])]
-        if node.type == "this_type":
-            return ["this"]
-        if node.type == "type_query":
-            return [self.expression(inner[0])]
-        if node.type == "generic_type" and (arguments := inner[-1].named_children):
-            if text_of(inner[0]) in _SAME_MEMBERS:
-                return self.instances(arguments[0])
-            if text_of(inner[0]) in _COLLECTIONS:
-                return [f"{each}.{MANY}" for each in self.instances(arguments[-1])]
-        if text_of(node) in ("null", "undefined", "void", "never", "false"):
-            return []
-        if text_of(node) in ("any", "unknown", "object"):
-            return [UNKNOWN]
-        return [LITERAL if node.type == "literal_type" else f"{self.expression(node)}.{INSTANCE}"]
+        return types.instances(self, declared_type)
 
     def name_of(self, name: Node) -> str:
-        is_whole_export = text_of(name) == "exports"
-        return "default" if is_whole_export else text_of(name)
+        if text_of(name) != "exports":
+            return text_of(name)
+        assignment = name.parent and name.parent.parent
+        own = assignment.children[-1].child_by_field_name("name") if assignment else None
+        return text_of(own) or "default"
 
     def owner(self, node: Node) -> str | None:
         written = self.expression(node).removesuffix(".prototype")
@@ -173,7 +189,7 @@ class TypeScript(Language):
         )
 
     def imports(self, statement: Node) -> Iterator[Import]:
-        return imports_of(statement)
+        return imports_of(self, statement)
 
     def bases(self, definition: Node) -> list[str]:
         value = definition.child_by_field_name("value")
@@ -186,9 +202,16 @@ class TypeScript(Language):
             node = pending.pop()
             if node.type.endswith(("heritage", "_clause", "intersection_type")):
                 pending += reversed(node.named_children)
+            elif node.type == "type_arguments" and found and parts(node):
+                base = found.pop().removesuffix("." + INSTANCE)
+                found += types.generic(base, [self.instances(each) for each in parts(node)])
             elif node.type not in ("type_arguments", "object_type", "comment"):
                 found += self.instances(node)
         return [each.removesuffix("." + INSTANCE) for each in found]
+
+    def type_parameters(self, definition: Node) -> list[str]:
+        listed = parts(definition.child_by_field_name("type_parameters"))
+        return [text_of(each.child_by_field_name("name")) for each in listed]
 
     def parameter_types(self, definition: Node) -> list[str]:
         return [each.lstrip(": ") for each in super().parameter_types(definition)]
@@ -204,6 +227,9 @@ class TypeScript(Language):
     def find_module(self, name: str, importer: str, tree: Tree) -> Module | None:
         path = find_module(name, importer, tree)
         return Module(path) if path else None
+
+    def auto_imports(self, name: str, user: str, tree: Tree) -> Iterator[tuple[str, str]]:
+        return aliases.auto_imports(name, user, tree)
 
 
 class JavaScript(TypeScript):

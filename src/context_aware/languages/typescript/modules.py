@@ -1,4 +1,4 @@
-"""Finds the file that a specifier names: relative, by tsconfig, or in a workspace package."""
+"""Finds the file that a specifier names: relative, by an alias, or in a workspace package."""
 
 import posixpath
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from context_aware.languages.core.language import Tree
+from context_aware.languages.typescript import aliases
 from context_aware.manifests import jsonc, npm
 from context_aware.manifests.manifest import strings_in
 
@@ -15,7 +16,6 @@ _SUFFIXES = (
 )
 _COMPILED = r"(\.d)?\.[cm]?[jt]sx?$"
 _OUTPUT_FOLDER = r"^(\./)?(dist|build|lib|out|esm|cjs)/((esm|cjs|types|src)/)?"
-_MOST_EXTENDED = 8
 
 
 class _Settings(NamedTuple):
@@ -54,6 +54,9 @@ def _places(name: str, importer: str, tree: Tree) -> Iterator[str]:
         yield _join(settings.paths_folder if settings.base is None else settings.base, target)
     if settings.base is not None:
         yield _join(settings.base, name)
+    for path in aliases.places(name, folder, tree):
+        yield path
+        yield re.sub(r"(^|/)(dist|build|out)/", r"\1src/", path)
     parts = name.split("/")
     length = 2 if name.startswith("@") else 1
     if (package := tree.remember(_packages).get("/".join(parts[:length]))) is not None:
@@ -96,6 +99,7 @@ def _read_settings(tree: Tree, first: str) -> _Settings:
         if not settings.paths and isinstance(options.get("paths"), dict):
             settings = settings._replace(paths=options["paths"], paths_folder=folder)
         for other in strings_in([config.get("extends"), config.get("references")]):
-            if len(files) < _MOST_EXTENDED:
-                files.append(_join(folder, other.removesuffix(".json") + ".json"))
+            extended = _join(folder, other.removesuffix(".json") + ".json")
+            if extended not in files and tree.has_file(extended):
+                files.append(extended)
     return settings

@@ -14,7 +14,7 @@
 (variable_declarator
   name: (identifier) @name
   value: [
-    (arrow_function return_type: (_) @type body: (_) @body)
+    (arrow_function return_type: (_) @type body: (_) @body @value)
     (function_expression return_type: (_) @type body: (_) @body)
   ]) @definition.function
 
@@ -24,8 +24,10 @@
 (class_body (method_signature name: (_) @name return_type: (_)? @type) @definition.method)
 (public_field_definition
   name: (_) @name
-  value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)])
-  @definition.method
+  value: [
+    (arrow_function return_type: (_)? @type body: (_) @body @value)
+    (function_expression body: (_) @body)
+  ]) @definition.method
 (public_field_definition name: (_) @name type: (_)? @type value: (_)? @value) @definition.field
 (required_parameter
   [(accessibility_modifier) "readonly"]
@@ -57,14 +59,13 @@
   @definition.variable
 
 [(function_type) (constructor_type) (call_signature) (construct_signature) (method_signature)] @scope
-(required_parameter pattern: (identifier) @local type: (_)? @type value: (_)? @value)
+(required_parameter pattern: (identifier) @local type: (_)? @type value: (_)? @default)
 (optional_parameter pattern: (identifier) @local type: (_)? @type)
-(required_parameter
-  pattern: (object_pattern [
-    (shorthand_property_identifier_pattern) @local @key
-    (pair_pattern key: (property_identifier) @key value: (identifier) @local)
-  ])
-  type: (_) @holder)
+(required_parameter pattern: [(object_pattern) (array_pattern)] type: (_)) @implied
+(variable_declarator
+  type: (type_annotation (generic_type name: (_) @_type))
+  value: [(arrow_function) (function_expression)]
+  (#match? @_type "^(React[.])?(FC|FunctionComponent)$")) @implied
 (type_parameter name: (_) @local.type constraint: (constraint (_) @type)?)
 
 [(nested_type_identifier) (primary_type/type_identifier)] @use
