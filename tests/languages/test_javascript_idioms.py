@@ -80,7 +80,7 @@ def test_forms_of_commonjs(make):
         --- app.js
         const { send } = require('./instance')
         const { save, list, shown } = require('./listed')
-        require('./named')(send(), save(), list, shown())
+        require('./named')(send(), save(), list(), shown())
         // -> exact named.js:ship
         // -> exact instance.js:Mailer.send
         // -> exact listed.js:save

@@ -8,6 +8,7 @@ from functools import cached_property
 from context_aware.graph.resolve.facts import Facts
 from context_aware.languages import language_named
 from context_aware.model.facts import (
+    CONSTRUCT,
     NO_PARENT,
     NOWHERE,
     Binding,
@@ -65,11 +66,17 @@ class FileView:
         """The names that this file imports, or starts an expression with."""
         return {*self._declared, *(use.expression.partition(".")[0] for use in self.usage.uses)}
 
+    def is_alias(self, position: int) -> bool:
+        """True for a type that stands for another, unless it lists members of its own."""
+        return bool(self.symbols[position].values) and position not in self._parents
+
     def is_object(self, position: int) -> bool:
         """True for a variable whose value is written out, with members of its own."""
         symbol = self.symbols[position]
         if symbol.kind != "variable" or symbol.is_declared:
             return False
+        if any(each.expression.endswith("." + CONSTRUCT + "}") for each in symbol.values):
+            return False  # what looks like its members is in a constructor's arguments
         is_added_to = self.language.prototype_attribute and symbol.name in self._owners
         return position in self._parents or bool(is_added_to)
 

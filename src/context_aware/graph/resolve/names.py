@@ -92,20 +92,17 @@ class Names:
         def candidates() -> Iterator[list[Value]]:
             for ref in around:
                 if resolver.facts.symbol(ref).is_type:
-                    yield from (
-                        [Found(refs)]
-                        for owner in resolver.classes.lineage(ref)
-                        if (refs := resolver.classes.own(owner, name))
-                    )
+                    for owner in resolver.classes.lineage(ref):
+                        yield [Found(resolver.classes.own(owner, name))]
             for path in (view.path, *view.language.provider_files(view.path, resolver.tree)):
                 yield resolver.modules.export(Imported(Module(path), view.language.name), name)
 
         for values in candidates():
             refs = [ref for each in values if isinstance(each, Found) for ref in each.refs]
             # One that asks for its own name means the one that it overrides.
-            if refs and refs[0] not in around:
-                if view.language.is_provider(resolver.facts.symbol(refs[0])):
-                    return values
+            others = (resolver.facts.symbol(ref) for ref in refs if ref not in around)
+            if any(map(view.language.is_provider, others)):
+                return values
         return []
 
     def bound(self, path: str, bindings: Sequence[Binding]) -> list[Value]:

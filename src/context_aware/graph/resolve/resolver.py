@@ -163,7 +163,7 @@ class Resolver:
             symbol = self.facts.symbol(ref)
             if symbol.kind == "function" and not symbol.is_property:
                 functions.append(ref)
-            elif symbol.kind == "class" and not symbol.values:
+            elif symbol.kind == "class" and not self.view(ref.path).is_alias(ref.position):
                 meanings.append(Class(ref))
             else:
                 meanings += self._held_by(ref, symbol, found.receiver)
@@ -224,7 +224,7 @@ class Resolver:
     def _elements(self, view: FileView, value: Value, step: str) -> list[Value]:
         if isinstance(value, Tuple):
             return [each for alternatives in value.arguments for each in alternatives]
-        shapes = [value]
+        shapes: list[Value] = [value]
         if isinstance(value, Instance):
             language = view.language
             if step == ELEMENT and (found := self._by_method(value, language.subscript_method)):
@@ -320,9 +320,9 @@ class Resolver:
             case Object():
                 return self.compounds.member(value, "()", "") or [UNKNOWN_VALUE]
             case Instance(ref):
-                results = self._by_method(value, self.view(ref.path).language.call_method)
-                results = results or [e for v in self._written_out(ref) for e in self.call(v, step)]
-                return results or [UNKNOWN_VALUE]
+                called = self._by_method(value, self.view(ref.path).language.call_method)
+                called = called or [e for v in self._written_out(ref) for e in self.call(v, step)]
+                return called or [UNKNOWN_VALUE]
             case Function((ref, *_)) if step[0] == CONSTRUCT and not self.facts.symbol(ref).values:
                 return [Instance(ref)]  # a constructor function, with methods on its prototype
             case Function(refs, receiver):

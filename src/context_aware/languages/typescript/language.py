@@ -193,7 +193,8 @@ class TypeScript(Language):
 
     def bases(self, definition: Node) -> list[str]:
         value = definition.child_by_field_name("value")
-        found, pending = [], [*(value or definition).named_children][::-1]
+        found: list[str] = []
+        pending = [*(value or definition).named_children][::-1]
         is_listed = value is not None and value.type == "intersection_type"
         pending = [
             each for each in pending if is_listed or each.type.endswith(("heritage", "_clause"))

@@ -53,7 +53,8 @@ def instances(language: Language, node: Node, depth: int = 0) -> list[str]:
     if kind == "lookup_type":
         key = unquoted(inner[-1])
         step = key if inner[-1].type == "literal_type" and key.isidentifier() else ELEMENT
-        return [f"{each}.{step}" for each in of(inner[0])]
+        # It has that member's type, but is not that member.
+        return [Compound.AT.of(str(node.start_byte), [f"{each}.{step}" for each in of(inner[0])])]
     if kind == "object_type":
         listed: list[str | list[str]] = []
         for member in inner:
