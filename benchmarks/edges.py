@@ -4,7 +4,8 @@
 
 A site is a file, the first line of a call and the callee's name. Precision is over our edges at
 the sites that the oracle resolved. Recall is over the sites whose callee the project declares,
-less calls of parameters and local variables, which no id names.
+less calls of parameters and local variables, which no id names. A local that only renames
+something else, as in `const { f } = a`, counts as that.
 """
 
 import argparse

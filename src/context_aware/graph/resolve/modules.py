@@ -87,8 +87,9 @@ class Modules:
         if not names and values and isinstance(values[0], Imported):
             whole = self._defined(values[0], EXPORTED + WHOLE_MODULE)
             return (whole if values[0].is_certain else _as_guesses(whole)) or values
-        for name in names if values else ():
-            values = [new for old in resolver.contents(values) for new in self._inside(old, name)]
+        for name in names:
+            holders = resolver.contents(values) if values else []
+            values = [new for old in holders for new in self._inside(old, name)]
         if not values and self._clones and language.has_namespace_packages and statement.module:
             values = self.find(view, str(outside)) if names else []
         return values or [outside]
