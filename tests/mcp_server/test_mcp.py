@@ -360,7 +360,7 @@ def test_with_a_model_there_are_ask_and_refine(shop, chat, own_home, agent):
         chat.script("no JSON")
         assert "Order.refund 4-6" in helped("discover", task="refund")
         assert not chat.requests
-        assert REFUND in helped("discover", task="refund", refine=True)
+        assert "Order.refund 4-6" in helped("discover", task="refund", refine=True)
         assert chat.requests
     assert "refine" in agent("discover", task="refund", refine=True, fails=True)
 
