@@ -105,7 +105,7 @@ def shop(tmp_path_factory):
     return project
 
 
-def random_replies(project, seed, count):
+def random_replies(project, seed, count, **options):
     """Replies of each command, with their budgets."""
     chance = random.Random(seed)
     paths = [item.path for item in project.retrieve(".", mode="list").items]
@@ -137,7 +137,7 @@ def random_replies(project, seed, count):
     for call in calls * (count // len(calls)):
         budget = int(100 * 40 ** chance.random())
         try:
-            yield call(budget=budget), budget
+            yield call(budget=budget, **options), budget
         except UsageError as error:
             assert "too small" in str(error) and budget < 400
 
@@ -153,6 +153,12 @@ def test_any_reply_parses_and_fits_its_budget(shop, seed):
         assert not [span.content for span in spans if span.type == "html_inline"]
         assert reply.tokens <= budget
         assert max(real_tokens(xml), real_tokens(markdown)) <= budget, xml
+
+
+def test_any_brief_fits_its_budget(shop):
+    for reply, budget in random_replies(shop, "brief", 144, format="brief"):
+        text = reply.render("brief")
+        assert reply.tokens <= budget and 0 < real_tokens(text) <= budget, text
 
 
 _SOURCE_ID = re.compile(r"(file|class|function|variable):.+")
