@@ -49,7 +49,7 @@ def test_each_client_gets_its_entry_and_guidance(tmp_path):
         assert load(made[name].decode()) == {key: {"context_aware": entry}}
         assert f"+++ {name}" in shown
     for name in ("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".github/copilot-instructions.md"):
-        assert made[name].count(b'`context_aware discover "TASK"`') == 1
+        assert made[name].count(b'`context_aware discover -b "TASK"`') == 1
     assert "nothing changed" in init(tmp_path, *ALL) and files(tmp_path) == made
     init(tmp_path, *ALL, "--remove")
     assert files(tmp_path) == {}

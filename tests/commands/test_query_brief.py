@@ -95,7 +95,9 @@ def test_parameter_types_pick_an_overload(make):
 def test_retrieve_serves_the_ids_that_exist_and_names_the_others(make):
     done = run("retrieve", "-b", "src/cart.py:1-1", "nonsense", cwd=make(FILES).root)
     assert done.returncode == 0
-    assert done.stdout.startswith("src/cart.py\n1 LIMIT = 5\n\nNot retrieved: unknown id `nonsense`")
+    assert done.stdout.startswith(
+        "src/cart.py\n1 LIMIT = 5\n\nNot retrieved: unknown id `nonsense`"
+    )
 
 
 def test_the_two_ways_to_name_a_format_must_agree(make):

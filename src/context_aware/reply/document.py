@@ -40,4 +40,4 @@ class Document(NamedTuple):
     subject: str = ""  # the id that the rows are about
     is_complete: bool = True  # the search for the rows ran to its end
     confidence: str = ""  # that the first item is what a task has to change
-    ranking: Sequence[str] = ()  # of a pack: the paths, the likeliest first
+    ranking: Sequence[str] = ()  # of a pack: its paths and its ids, each the likeliest first

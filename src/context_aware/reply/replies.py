@@ -66,8 +66,8 @@ class Pack(Reply, frozen=True, kw_only=True):
     confidence: Confidence | None = None  # in the best key; None if nothing was ranked
 
     def _document(self) -> Document:
-        paths = [each.path for each in self.files]
-        return _with_task(self)._replace(confidence=self.confidence or "", ranking=paths)
+        ranking = [*(each.path for each in self.files), *(each.id for each in self.symbols)]
+        return _with_task(self)._replace(confidence=self.confidence or "", ranking=ranking)
 
 
 class ContextSet(Reply, frozen=True, kw_only=True):

@@ -13,7 +13,7 @@ from context_aware.reply.fitter import Form
 from context_aware.search.query.hits import lines_by_symbol
 
 WHOLE_LINES = 60
-_EXCERPT_TOKENS = 420
+_TOKENS_PER_LINE = 7  # of an excerpt, for each line that would be shown whole
 _LONGEST_SEARCH = 5000  # lines
 
 
@@ -46,7 +46,7 @@ def short_source(
         scores = {n: s for n, s in relevance(source, first, weights).items() if n in shown}
         scores |= dict.fromkeys(pinned, 2 * max(scores.values(), default=1))
         always = {*pinned, *([] if ref.is_file else [codebase.facts.symbol(ref).name_line])}
-        size, fill = min(size, _EXCERPT_TOKENS), not ref.is_file
+        size, fill = min(size, _TOKENS_PER_LINE * most_lines), not ref.is_file
         kept = best_lines(source, first, scores, size, always, weights, fill=fill, among=shown)
         return codebase.cut_to(item, kept | always, weights) if kept else None
 
@@ -80,7 +80,9 @@ def with_callees(codebase: Codebase, item: Item, ref: Ref, most: int) -> Item:
         edge.targets
         for _, resolution in codebase.graph.resolved_uses(ref)
         for edge in resolution.edges
-        if edge.is_call and ref not in edge.targets
+        if edge.is_call
+        and edge.name
+        and ref not in edge.targets  # a class stands for its constructor
     ]
     # Those in other files are the harder to find.
     ordered = sorted(dict.fromkeys(calls), key=lambda each: each[0].path == ref.path)

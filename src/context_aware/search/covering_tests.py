@@ -15,7 +15,7 @@ from context_aware.text.terms import name_key, name_pieces, terms
 
 _FILES_PER_SUBJECT = 2
 _TESTS_TRIED = 4
-_ALIKE_WORDS = 3
+_ALIKE_SHARE = 0.6  # of the title's words, by weight
 _RARE_NAME = 3  # with no more definitions than this, a call by name is probably a call of ours
 
 
@@ -31,6 +31,7 @@ def covering_tests(
     subjects: Mapping[Ref, float],
     file_scores: Mapping[str, float],
     term_weights: Mapping[str, float],
+    title_weights: Mapping[str, float],
 ) -> list[CoveringTest]:
     """Tests that use a subject; or else one that reads like the task, or uses a subject's class."""
     best: dict[Ref, CoveringTest] = {}
@@ -49,7 +50,7 @@ def covering_tests(
                 has_direct |= ref == subject
                 break
     tests = sorted(best.values(), key=lambda test: (-test.score, test.ref))
-    alike = None if has_direct or not subjects else _alike(snapshot, file_scores, term_weights)
+    alike = None if has_direct or not subjects else _alike(snapshot, file_scores, title_weights)
     return [alike, *(each for each in tests if each.ref != alike.ref)] if alike else tests
 
 
@@ -57,11 +58,13 @@ def _alike(
     snapshot: Snapshot, file_scores: Mapping[str, float], term_weights: Mapping[str, float]
 ) -> CoveringTest | None:
     paths = (path for path in file_scores if snapshot.roles[path] is Role.TEST)
+    least = _ALIKE_SHARE * sum(term_weights.values())
     scored = [
         CoveringTest(bm25.score(passage, term_weights), ref, "has the task's words")
         for path in heapq.nlargest(_FILES_PER_SUBJECT, paths, key=lambda p: (file_scores[p], p))
         for ref, passage in bm25.passages(snapshot, path, term_weights).items()
-        if len(passage.counts) >= _ALIKE_WORDS and not ref.is_file and is_test(snapshot, ref)
+        if sum(map(term_weights.__getitem__, passage.counts)) >= least
+        if not ref.is_file and is_test(snapshot, ref)
     ]
     return max(scored, default=None)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from context_aware.model.facts import Role
+from context_aware.model.facts import Role, stem_of
 from context_aware.search.ranking.task import Task
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.terms import terms
@@ -50,6 +50,8 @@ def rare_occurrences(
     texts |= dict.fromkeys(quoted_texts(task.text[:20_000]))
     files_left = _MOST_FILES_IN_ALL
     for text in islice(texts, _MOST_TEXTS):
+        if "." in text and len(snapshot.files_with_stem(stem_of(text))) > _FEW_LINES:
+            continue  # such as `__init__.py`
         paths = snapshot.files_with(found) if (found := terms(text)) else []
         main = [path for path in paths if snapshot.roles[path] not in _ASIDE]
         searched = paths if len(paths) <= _MOST_FILES else main

@@ -49,9 +49,6 @@ def test_one_reply_has_the_function_its_caller_its_callee_and_its_test(make):
         "called by shop/views.py:5 cancel; tests/test_orders.py:5 test_refund\n"
         "uses shop/ledger.py:credit\n"
         "\n"
-        "tests/test_orders.py\n"
-        "test_refund 4-5 (uses `Order.refund`)\n"
-        "\n"
         "confidence: high\n"
     )
 
@@ -67,7 +64,7 @@ def test_one_reply_has_the_function_its_caller_its_callee_and_its_test(make):
 def test_rare_text_of_the_task_gets_all_its_lines_in_any_file(make, task, lines):
     text = brief(make(SHOP), task)
     assert set(lines) <= set(text.split("\n"))
-    assert "All lines are shown that have" in text
+    assert "All lines are shown for" in text
 
 
 def test_text_in_many_places_is_not_called_complete(make):

@@ -8,11 +8,11 @@ _BLOCK = f"""{_START}
 
 Use the `context_aware` MCP tools before grep or reading whole files. Without MCP, use the shell.
 
-- Start a task with `discover`, giving it the whole task: `context_aware discover "TASK"`
-- Search with `query`: `context_aware query TEXT`
-- Read a function or a class with `retrieve`: `context_aware retrieve Class.method`
-- Find callers and tests with `refs`: `context_aware refs Class.method`
-- Get an overview with `map`: `context_aware map`
+- Start a task with `discover`, giving it the whole task: `context_aware discover -b "TASK"`
+- Read all that you need in one `retrieve`: `context_aware retrieve -b Class.method b.py:20-45`
+- Search with `query`, for a name, words or a regex: `context_aware query -b --regex 'a|b'`
+- Find callers and tests with `refs`: `context_aware refs -b Class.method`
+- Get an overview with `map`: `context_aware map -b`
 - Keep a finding with `notes`: `context_aware notes add "TEXT" --on Class.method`
 {_END}"""
 _OURS = re.compile(f"{_START}.*?{_END}", re.DOTALL)

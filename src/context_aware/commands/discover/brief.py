@@ -23,10 +23,11 @@ from context_aware.text.quoting import brief, first_few
 _SOURCE_SHARE = {"high": 0.6, "medium": 0.6, "low": 0.5}
 _MOST_LEADS = {"high": 5, "medium": 7, "low": 10}
 _BEST_SHARE = 0.7
+_LIKELY, _LIKELY_LINES = 0.5, 110  # so likely a function would be read anyway, in another call
 _LEAST_WORTH = 1.5e-4  # the probability for each token, of source other than the best
 _TOKENS_PER_LINE, _TITLE_TOKENS = 12, 15
 _SMALL_CLASS_LINES = 25
-_LEAST_FILE_PROBABILITY, _LEAST_SYMBOL_PROBABILITY = 0.025, 0.06
+_LEAST_FILE_PROBABILITY, _LEAST_SYMBOL_PROBABILITY = 0.035, 0.08
 _TITLE_TEXT_SHARE, _OTHER_TEXT_SHARE = 0.25, 0.1
 _MOST_FRAMES, _MOST_WEAK_LEADS = 4, 4
 
@@ -71,8 +72,8 @@ class Brief:
         shown = [each for each in self._exact if self._shows_all(each)]
         everywhere = first_few([each.text for each in shown if each.is_everywhere], 6, brief)
         in_source = first_few([each.text for each in shown if not each.is_everywhere], 6, brief)
-        parts = [everywhere, in_source and f"outside tests and docs, {in_source}"]
-        return f"All lines are shown that have {'; '.join(filter(None, parts))}." if shown else ""
+        parts = [everywhere, in_source and f"{in_source} (outside tests and docs)"]
+        return f"All lines are shown for {'; '.join(filter(None, parts))}." if shown else ""
 
     def _is_a_container(self, ref: Ref) -> bool:
         """A method says more than its class, or than the long object or function around it."""
@@ -91,7 +92,8 @@ class Brief:
             return None
         pinned = self._pointers.within(item)
         pinned.update(line for each in self._exact for line in each.lines.get(ref.path, ()))
-        forms = short_source(self._codebase, item, ref, self._ranking.term_weights, pinned)
+        most = _LIKELY_LINES if self._candidates[ref] >= _LIKELY else WHOLE_LINES
+        forms = short_source(self._codebase, item, ref, self._ranking.term_weights, pinned, most)
         before = self._fitter.item(item.id)
         if before and before.role == "candidate":
             self._fitter.withdraw(item.id)

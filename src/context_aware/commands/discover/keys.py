@@ -22,7 +22,7 @@ _SMALL_CLASS_SHARE = 0.08
 
 _KEY_PROBABILITY = 0.1  # relative to the best one's
 # An item earns its place if its probability is at least this for each of its tokens.
-_LEAST_WORTH = 3e-5
+_LEAST_WORTH = 4.5e-5
 _MARKUP_TOKENS, _BYTES_PER_TOKEN = 70, 4
 _LEAST_LINE_PROBABILITY, _LEAST_FILE_PROBABILITY = 0.02, 0.03
 _MOST_LINES, _MOST_WEAK_LINES = 8, 3

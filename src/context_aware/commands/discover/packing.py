@@ -116,10 +116,14 @@ class Packer:
             {ref: selection.subjects[ref] for ref in subjects[:_TESTED_KEYS]},
             ranking.text_matches if ranking else {},
             ranking.term_weights if ranking else {},
+            ranking.title_weights if ranking else {},
         )
         tests = [
             t for t in tests if not (selection.shows(t.ref) or selection.dropped.has_ref(t.ref))
         ]
+        callers = {each.id for item in self._fitter.items for each in item.callers or ()}
+        if self._is_brief and any(self._codebase.id_of(test.ref) in callers for test in tests):
+            return
         for position, test in enumerate(
             tests[: _MOST_BRIEF_TESTS if self._is_brief else _MOST_TESTS]
         ):

@@ -67,6 +67,10 @@ class Ranking(NamedTuple):
         return self.evidence.term_weights["all"]
 
     @property
+    def title_weights(self) -> Mapping[str, float]:
+        return self.evidence.term_weights["title"]
+
+    @property
     def text_matches(self) -> Mapping[str, float]:
         """How well each file's text matches the task, where the best source file has 1."""
         return self.file_signals.get("body matches all", {})

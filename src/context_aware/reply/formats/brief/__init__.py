@@ -29,8 +29,9 @@ _SUPPORT = ("candidate", "dependency", "test")
 
 
 def render(document: Document) -> str:
-    ranks = {path: rank for rank, path in enumerate(document.ranking)}
+    ranks = {each: rank for rank, each in enumerate(document.ranking)}
     items = parts_of(document, Item)
+    items.sort(key=lambda item: ranks.get(item.id, len(ranks)) if item.role == "key" else 0)
     items.sort(key=lambda item: (_ROLES.index(item.role), ranks.get(item.path, len(ranks))))
     by_path: dict[str, list[Item]] = {}
     for item in items:
@@ -98,7 +99,7 @@ def _body(item: Item) -> Iterator[str]:
     lines = list(_numbered(item)) if has_numbers else item.text.split("\n")
     if is_symbol and len(lines) == 1 and item.mode != "full":
         line = re.sub(r"^(\d+)\s+", r"\1 ", lines[0])
-        yield f"{title} | {line}{ending}" if line else title + ending
+        yield f"{title}{ending} | {line}" if line else title + ending
     elif item.mode == "list":
         yield (item.text + ending).strip()
     else:
