@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from msgspec.structs import replace
 
 from context_aware.languages.doc_comments import folded_lines
-from context_aware.model.ids import Ref
+from context_aware.model.ids import FILE, Ref
 from context_aware.model.results import Item
 from context_aware.reply.codebase import Codebase
 from context_aware.reply.excerpt import best_lines, relevance
@@ -67,9 +67,13 @@ def lead(
     lines = scores.keys() & code_lines(codebase, ref)
     if not lines:
         return item if ref.is_file else replace(item, text="")
+    outline = codebase.facts.outline(ref.path)
+    inner = lines_by_symbol(outline.symbols, sorted(lines)) if ref.is_file else {}
+    # What stands outside all symbols is mostly imports.
+    lines = lines - set(inner.get(FILE, ())) or lines
     best = max(lines, key=lambda line: (scores[line], -line))
     if narrows and (ref.is_file or item.kind == "class"):
-        (position,) = lines_by_symbol(codebase.facts.outline(ref.path).symbols, [best])
+        (position,) = lines_by_symbol(outline.symbols, [best])
         ref = Ref(ref.path, position)
     return codebase.matches(ref, [best], None, weights)
 

@@ -251,3 +251,7 @@ def test_the_budget_that_an_error_asks_for_is_enough(make, budget):
     with pytest.raises(UsageError, match="too small") as caught:
         project.discover(task, budget=budget)
     assert project.discover(task, budget=int(str(caught.value).split()[-1])).items
+
+
+def test_the_number_of_an_issue_does_not_hide_the_code(shop):
+    assert shop.discover("Hash passwords (closes #2034) (#2065)").items[-1].mode == "full"

@@ -20,11 +20,11 @@ from context_aware.search.ranking.result import Ranking
 from context_aware.text.quoting import brief, first_few
 
 # By the confidence: the share of the room for source, and the most leads.
-_SOURCE_SHARE = {"high": 0.6, "medium": 0.6, "low": 0.5}
+_SOURCE_SHARE = {"high": 0.6, "medium": 0.6, "low": 0.3}
 _MOST_LEADS = {"high": 5, "medium": 7, "low": 10}
-_BEST_SHARE = 0.7
-_LIKELY, _LIKELY_LINES = 0.5, 110  # so likely a function would be read anyway, in another call
-_LEAST_WORTH = 1.5e-4  # the probability for each token, of source other than the best
+_BEST_SHARE, _BEST_PROBABILITY = 0.7, 0.2
+_LIKELY, _LIKELY_LINES = 0.4, 120  # so likely a function would be read anyway, in another call
+_LEAST_WORTH = 2e-4  # the probability for each token of source
 _TOKENS_PER_LINE, _TITLE_TOKENS = 12, 15
 _SMALL_CLASS_LINES = 25
 _LEAST_FILE_PROBABILITY, _LEAST_SYMBOL_PROBABILITY = 0.035, 0.08
@@ -52,14 +52,17 @@ class Brief:
         """`has_source` is False if nothing matches well enough to show any."""
         likely = [ref for ref in self._candidates if not self._selection.shows(ref)]
         likely = [ref for ref in likely if not self._is_a_container(ref)] if has_source else []
-        if likely and (best := self._offer_source(likely[0], self._room * _BEST_SHARE)):
-            offer_links(self._fitter, self._codebase, best, likely[0])
+        # An unlikely first function has to earn its tokens, as the others do.
+        if likely and self._candidates[likely[0]] >= _BEST_PROBABILITY:
+            ref = likely.pop(0)
+            if best := self._offer_source(ref, self._room * _BEST_SHARE):
+                offer_links(self._fitter, self._codebase, best, ref)
         spent = self._room - self._fitter.room
         with self._fitter.within(self._room * _TITLE_TEXT_SHARE):
             self._offer_exact(each for each in self._exact if each.is_in_title)
         leads = self._leads()[: _MOST_LEADS[self._confidence] if has_source else _MOST_WEAK_LEADS]
         with self._fitter.within(self._room * _SOURCE_SHARE[self._confidence] - spent):
-            self._offer_short_sources(likely[1:])
+            self._offer_short_sources(likely)
         for ref, lines in list(self._pointers.frames.items())[:_MOST_FRAMES]:
             self._offer_lines(ref, lines, "in the trace")
         for ref in leads:
@@ -115,7 +118,7 @@ class Brief:
             for ref, length in lengths.items()
             if length <= WHOLE_LINES
         }
-        count = 1
+        count = sum(item.role == "key" for item in self._fitter.items)
         for ref in sorted(
             worth, key=lambda ref: -(self._candidates[ref] ** 0.5) * worth[ref] ** 0.5
         ):

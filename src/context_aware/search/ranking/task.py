@@ -30,6 +30,8 @@ _COMMON_DAMPING = 12
 _PLAIN_WORD, _CAPITALISED_WORD, _CODE = 0.15, 0.4, 1.0
 
 _DOTTED_NAME = re.compile(r"(?<!\w)[^\W\d]\w{0,99}(?:(?:\.|::|#|->)[^\W\d]\w{0,99}){0,12}")
+# No code has the number of an issue, which would make a title seem to match nothing.
+_TICKET = re.compile(r"(?i)(?:\b(?:closes|fixes|resolves) )?(?<![\w&])#\d{1,5}\b")
 _SEPARATOR = re.compile(r"\.|::|#|->")
 _PATH = re.compile(r"(?<![\w./\\-])[\w./\\-]{1,300}\.[A-Za-z]\w{0,5}(?![\w/])")
 _PLACE = re.compile(r"(?:#L|:|\"?,? line )(\d{1,6})")
@@ -45,7 +47,7 @@ _CODE_LINE = re.compile(r"^(?:\s{2}|\t|>>>|\$ |In \[|File \"|at \w+\.)|[=;{}]|\w
 class Task:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.title = text.strip().partition("\n")[0][:_LONGEST_TITLE]
+        self.title = _TICKET.sub("", text.strip().partition("\n")[0][:_LONGEST_TITLE])
         self.sequence = terms(text)
         self.prose = _prose(text.strip().partition("\n")[2])  # after the title
         prose = terms(f"{self.title}\n{self.prose}")
