@@ -225,7 +225,12 @@ MANIFESTS = {
         "a\nentry points: c = c.rs\ndependencies: b",
     ),
     "CMakeLists.txt": ("project(a)\n", "CMake manifest"),
-    "Shop.csproj": ("<Project/>\n", ".NET manifest"),
+    "Shop.csproj": (
+        "<Project><PropertyGroup><PackageId>a</PackageId></PropertyGroup>\n<ItemGroup>"
+        '<PackageReference Include="b"/><ProjectReference Include="..\\C\\C.D.csproj"/>'
+        "</ItemGroup></Project>\n",
+        "a\ndependencies: C.D, b",
+    ),
     "Gemfile": ("gem 'a'\n", "Bundler manifest"),
     "Package.swift": ("let a = 1\n", "Swift package manifest"),
     "build.sbt": ('name := "a"\n', "sbt manifest"),

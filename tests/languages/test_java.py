@@ -154,3 +154,27 @@ def test_a_missing_brace_hides_no_later_method(make):
         """)
     assert set(outline(project, "A.java")) == {"class:A", "function:A.first", "function:A.second"}
     assert [each.path for each in project.status().skipped] == ["A.java"]
+
+
+def test_record_patterns(make):
+    project = make("""
+        --- Event.java
+        interface Event {
+            record Paid(Sum sum) {}
+            record Sum(int cents) { void book() {} }
+        }
+        --- Handler.java
+        class Handler {
+            void on(Event event) {
+                switch (event) {
+                    case Event.Paid(Event.Sum(var cents)) when cents > 0 -> {}
+                    // -> exact Event.java:Event.Paid
+                    // -> exact Event.java:Event.Sum
+                }
+                if (event instanceof Event.Paid(Event.Sum sum)) sum.book();
+                // -> exact Event.java:Event.Sum.book
+            }
+        }
+        """)
+    check(project)
+    assert not project.status().skipped

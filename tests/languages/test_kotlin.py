@@ -1,3 +1,4 @@
+import pytest
 from support.references import check, outline
 
 
@@ -197,3 +198,27 @@ def test_skeleton_marks_companions_and_hides_trailing_lambdas(make):
     assert project.retrieve("class:A", mode="skeleton").items[0].text == (
         "1 class A\n2\tval task = start {...}\n4\tcompanion fun of()"
     )
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        "fun f() = when (x) {\n is String if one() -> 1\n else -> 2\n }",
+        "fun f() = when (x) {\n A.B if (x.y && z) -> 1\n else if one() -> 2\n }",
+        'fun f() = $$"$a" + one()',
+        "context(log: Logger)\n fun f() = one()",
+        "val f: List<Int>\n field: MutableList<Int> = one()",
+        "fun f() {\n val [a, b] = one()\n (val c, val d = e) = a\n }",
+        "fun f() = suspend { one() }",
+    ],
+)
+def test_newer_syntax(make, member):
+    project = make({"a.kt": f"class A {{\n {member}\n fun one() {{}}\n}}\nfun last() {{}}\n"})
+    assert {each.partition(":")[2] for each in outline(project, "a.kt")} == {
+        "A",
+        "A.f",
+        "A.one",
+        "last",
+    }
+    assert [each.id.rpartition(":")[2] for each in project.refs("A.one").callers] == ["A.f"]
+    assert not project.status().skipped

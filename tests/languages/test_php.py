@@ -146,3 +146,53 @@ def test_a_built_in_function_is_not_taken_for_a_method(make):
         }
         """)
     )
+
+
+def test_methods_named_by_strings_and_types_in_comments(make):
+    check(
+        make(r"""
+        --- app/Http/Posts.php
+        <?php
+        namespace App\Http;
+        class Posts {
+            /** @var Draft[] */
+            private array $drafts;
+            public function store() {}
+            /** @return Draft|null */
+            public function latest() {}
+            /** @param Draft $given */
+            public function all($given) {
+                usort($this->drafts, [$this, 'store']);
+                // -> only exact app/Http/Posts.php:Posts.store
+                foreach ($this->drafts as $each) $each->store();
+                // -> only exact app/Http/Posts.php:Draft.store
+                $this->latest()->store();
+                // -> only exact app/Http/Posts.php:Draft.store
+                $given->store();
+                // -> only exact app/Http/Posts.php:Draft.store
+                /** @var Draft $found */
+                $found = find();
+                $found->store();
+                // -> only exact app/Http/Posts.php:Draft.store
+                array_map('tidy', ['Posts', 'store']);
+                // -> exact app/Http/Posts.php:tidy
+                // -> none store
+            }
+        }
+        class Draft { public function store() {} }
+        function tidy() {}
+        --- routes/web.php
+        <?php
+        use App\Http\Posts;
+        Route::post('/a', [Posts::class, 'store']);
+        // -> only likely app/Http/Posts.php:Posts.store
+        Route::post('/b', 'Posts@store');
+        // -> only likely app/Http/Posts.php:Posts.store
+        Route::post('/c', ['uses' => 'App\Http\Posts@store']);
+        // -> only likely app/Http/Posts.php:Posts.store
+        Route::controller(Posts::class)->group(function () {
+            Route::post('/d', 'store');
+            // -> only likely app/Http/Posts.php:Posts.store
+        });
+        """)
+    )

@@ -221,3 +221,80 @@ def test_skeleton_tells_attributes_and_singleton_methods(make):
     assert project.retrieve("class:A", mode="skeleton").items[0].text == (
         "1 class A\n2\tattr_accessor :size\n4\tclass << self; def load\n6\tprivate def check"
     )
+
+
+def test_methods_named_by_symbols(make):
+    check(
+        make("""
+        --- app/base.rb
+        class Base
+          def log_in; end
+          def guest?; end
+          def fail_softly; end
+        end
+        --- app/member.rb
+        class Member < ActiveRecord::Base
+          has_many :entries
+          has_one :boss, class_name: "Member"
+          def vote; end
+          def nickname; end
+        end
+        --- app/entry.rb
+        class Entry < ActiveRecord::Base
+          belongs_to :member
+          scope :counted, -> { where(counted: true) }
+          scope :recent, -> { counted.limit(3) }
+          # -> exact app/entry.rb:Entry.counted
+          delegate :nickname, to: :member, prefix: true
+          # -> likely app/member.rb:Member.nickname
+          def vote; end
+          def cast
+            member.boss.vote
+            # -> only likely app/member.rb:Member.vote
+            member.entries.where(a: 1).recent.first.vote
+            # -> only exact app/entry.rb:Entry.vote
+            member.public_send(:vote, 1)
+            # -> only likely app/member.rb:Member.vote
+            member.try("vote")
+            # -> only likely app/member.rb:Member.vote
+            anything.map(&:nickname)
+            # -> likely app/member.rb:Member.nickname
+            show(member_nickname:)
+            # -> exact app/entry.rb:Entry.member_nickname
+            show(:vote, with: :vote)
+            # -> none vote
+          end
+        end
+        --- app/votes_controller.rb
+        class VotesController < Base
+          before_action :log_in, only: %i[create], unless: :guest?
+          # -> likely app/base.rb:Base.log_in
+          # -> likely app/base.rb:Base.guest?
+          # -> exact app/votes_controller.rb:VotesController.create
+          rescue_from Oops, with: :fail_softly
+          # -> likely app/base.rb:Base.fail_softly
+          def create; end
+          def recount; end
+        end
+        --- app/admin/votes_controller.rb
+        module Admin
+          class VotesController
+            def create; end
+          end
+        end
+        --- config/routes.rb
+        Rails.application.routes.draw do
+          post "/votes" => "votes#create"
+          # -> only likely app/votes_controller.rb:VotesController.create
+          resources :votes, only: :create do
+            # -> only likely app/votes_controller.rb:VotesController.create
+            get :recount, on: :member
+            # -> likely app/votes_controller.rb:VotesController.recount
+          end
+          namespace :admin do
+            post "v", to: "votes#create"
+            # -> only likely app/admin/votes_controller.rb:Admin.VotesController.create
+          end
+        end
+        """)
+    )

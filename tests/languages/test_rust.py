@@ -122,3 +122,45 @@ def test_code_inside_macros(make):
     assert project.status().skipped == ()
     assert outline(project, "src/lib.rs")["function:start"] == (7, 8)
     assert "concat!(" in project.retrieve("NAME", mode="skeleton").items[0].text
+
+
+def test_path_attributes_cfg_if_and_captured_names(make):
+    check(
+        make("""
+        --- src/lib.rs
+        #[path = "sys/linux.rs"]
+        mod os;
+        cfg_if::cfg_if! {
+            if #[cfg(unix)] {
+                mod unix;
+                pub use unix::signal;
+            } else {
+                pub fn fallback() {}
+            }
+        }
+        const MAX: u8 = 1;
+        const WIDTH: usize = 1;
+        pub fn go() {
+            os::page_size();
+            // -> exact src/sys/linux.rs:page_size
+            signal(); fallback();
+            // -> exact src/unix.rs:signal
+            // -> exact src/lib.rs:fallback
+            println!("{MAX:>WIDTH$}");
+            // -> exact src/lib.rs:MAX
+            // -> exact src/lib.rs:WIDTH
+            println!("{{MAX}} {WIDTH}", WIDTH = 2); route("/{MAX}");
+            // -> none MAX
+        }
+        --- src/sys/linux.rs
+        mod detail;
+        pub fn page_size() { super::go(); crate::fallback(); detail::read(); }
+        // -> exact src/lib.rs:go
+        // -> exact src/lib.rs:fallback
+        // -> exact src/sys/detail.rs:read
+        --- src/sys/detail.rs
+        pub fn read() {}
+        --- src/unix.rs
+        pub fn signal() {}
+        """)
+    )

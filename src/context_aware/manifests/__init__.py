@@ -23,6 +23,7 @@ _READERS = {
     "Cargo.toml": "cargo.summary",
     "go.mod": "go.summary",
     "pom.xml": "maven.summary",
+    "*.csproj": "msbuild.summary",
     "build.gradle": "gradle.summary",
     "build.gradle.kts": "gradle.summary",
     "settings.gradle": "gradle.summary",
@@ -30,7 +31,6 @@ _READERS = {
 }
 _ONLY_NAMED = {
     "CMakeLists.txt": "CMake",
-    "*.csproj": ".NET",
     "Gemfile": "Bundler",
     "*.gemspec": "RubyGems",
     "Package.swift": "Swift package",

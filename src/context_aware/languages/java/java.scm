@@ -70,6 +70,7 @@
   (method_reference)
   (object_creation_expression)
   (explicit_constructor_invocation)
+  (record_pattern)
   (scoped_type_identifier)
   (type_identifier)
   (primary_expression/identifier)

@@ -1,9 +1,10 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from context_aware.languages.core.language import Language, text_of, words
+from context_aware.languages.java import patterns
 from context_aware.model.facts import (
     CONSTRUCT,
     ELEMENT,
@@ -63,6 +64,10 @@ _LINKS: dict[str, Link] = {
     ),
     "method_invocation": _invocation,
     "method_reference": _method_reference,
+    "record_pattern": lambda node: (
+        text_of(node.child(0)).partition("<")[0].replace(patterns.DOT, "."),
+        None,
+    ),
     "array_access": lambda node: (ELEMENT, node.child(0)),
     "generic_type": lambda node: ("", node.child(0)),
     "annotated_type": lambda node: ("", node.children[-1]),
@@ -114,6 +119,12 @@ class Java(Language):
     members_in_scope = True
     methods_have_own_names = True
     has_overloads = True
+
+    def reparse(
+        self, source: bytes, root: Node, parse: Callable[[bytes], Node]
+    ) -> tuple[bytes, Node]:
+        plain = patterns.with_plain_record_patterns(source) if root.has_error else source
+        return (source, root) if plain == source else (plain, parse(plain))
 
     def instances(self, declared_type: Node) -> list[str]:
         if declared_type.type == "array_type":

@@ -59,3 +59,4 @@
   (user_type)
   (primary_expression/identifier)
 ] @use
+((string_content) @_dollar . (string_content) @use (#eq? @_dollar "$"))

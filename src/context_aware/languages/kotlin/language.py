@@ -1,11 +1,13 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from context_aware.languages.core.language import Language, step_link, text_of, words
 from context_aware.languages.java.language import Java
 from context_aware.languages.kotlin import repairs as kotlin_repairs
+from context_aware.languages.kotlin.newer import in_older_syntax
 from context_aware.model.facts import CONSTRUCT, ELEMENT, INSTANCE, MANY, UNKNOWN, WILDCARD, Import
 
 if TYPE_CHECKING:
@@ -74,6 +76,7 @@ _LINKS: dict[str, Link] = {
         step_link(""),
     ),
     "identifier": _identifier,
+    "string_content": lambda node: (re.split(r"\W", text_of(node))[0] or UNKNOWN, None),  # "$name"
     "call_expression": _call,
     "navigation_expression": _member,
     "infix_expression": lambda node: (f"{text_of(node.child(1))}.(1)", node.child(0)),
@@ -138,6 +141,12 @@ class Kotlin(Language):
 
     def prepare(self, source: bytes) -> bytes:
         return kotlin_repairs.prepared(source)
+
+    def reparse(
+        self, source: bytes, root: Node, parse: Callable[[bytes], Node]
+    ) -> tuple[bytes, Node]:
+        older = in_older_syntax(source) if root.has_error or b" if " in source else source
+        return (source, root) if older == source else (older, parse(older))
 
     def mend(self, source: bytes) -> bytes:
         return kotlin_repairs.without_keywords_as_names(source)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 GLOBAL = "\\"
+ANYWHERE = "@"  # before the end of a class's path, where its namespace is not known
 _INCLUDED_PATH = re.compile(
     r"""\w+[\s(]*(?:(__DIR__|dirname\(__FILE__\))\s*\.\s*)?['"]([^'"$]+\.php)['"][\s)]*"""
 )
@@ -28,11 +29,10 @@ def imports_of(statement: Node) -> Iterator[Import]:
         yield Import("", "./" + match[2].lstrip("/") if match[1] else match[2])
 
 
-def qualified_steps(name: Node) -> str:
+def steps_of(written: str, place: Node) -> str:
     r"""`A\B\C` starts with an imported `A`, or else with its whole namespace as one step."""
-    written = text_of(name)
     if not written.startswith(GLOBAL):
-        namespace, aliases = _surroundings(name)
+        namespace, aliases = _surroundings(place)
         if written.partition("\\")[0] in aliases:
             return written.replace("\\", ".")
         written = f"{namespace}\\" + written.removeprefix("namespace\\")
@@ -41,11 +41,25 @@ def qualified_steps(name: Node) -> str:
 
 
 def find_module(name: str, importer: str, tree: Tree) -> Module | None:
+    if name.startswith(ANYWHERE):
+        return _autoloaded(name.removeprefix(ANYWHERE).split("/"), tree)
     if name.endswith(".php"):
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))
         return next((Module(path) for path in (beside, name) if tree.has_file(path)), None)
     package = name.strip("\\").replace("\\", ".")
     return Module(package=package) if not package or tree.has_package(package) else None
+
+
+def _autoloaded(names: list[str], tree: Tree) -> Module | None:
+    """The one file whose path ends most like a class's name, which PSR-4 has them do."""
+    paths = tree.files_named(names[-1] + ".php")
+    for start in range(len(names)):
+        ending = f"/{'/'.join(names[start:])}.php"
+        if found := [path for path in paths if f"/{path}".endswith(ending)]:
+            depth = min(path.count("/") for path in found)
+            found = [path for path in found if path.count("/") == depth]
+            return Module(found[0]) if len(found) == 1 else None
+    return None
 
 
 def _used(declaration: Node) -> Iterator[Import]:

@@ -13,6 +13,7 @@ from context_aware.languages.core.language import (
     words,
 )
 from context_aware.languages.php import imports as php_imports
+from context_aware.languages.php import named, phpdoc
 from context_aware.model.facts import CONSTRUCT, ELEMENT, INSTANCE, LITERAL, UNKNOWN, Import
 
 if TYPE_CHECKING:
@@ -48,19 +49,22 @@ _LINKS: dict[str, Link] = {
         ("scoped_property_access_expression", "class_constant_access_expression"), _static_member
     ),
     **dict.fromkeys(
-        ("qualified_name", "relative_name"), lambda node: (php_imports.qualified_steps(node), None)
+        ("qualified_name", "relative_name"),
+        lambda node: (php_imports.steps_of(text_of(node), node), None),
     ),
     **dict.fromkeys(("named_type", "parenthesized_expression", "clone_expression"), step_link("")),
     **dict.fromkeys(
-        ("string", "encapsed_string", "integer", "float", "boolean", "array_creation_expression"),
+        ("integer", "float", "boolean", "array_creation_expression"),
         root_link(LITERAL),
     ),
+    **dict.fromkeys(("string", "encapsed_string"), named.link),
     "namespace_name": lambda node: (text_of(node).replace("\\", "."), None),
     "function_call_expression": step_link("()", "function"),
     "object_creation_expression": step_link(CONSTRUCT + "}"),
     "subscript_expression": step_link(ELEMENT),
     "assignment_expression": step_link("", "right"),
 }
+_COMPOUND_TYPES = words("optional_type union_type intersection_type type_list")
 _STANDARD = words(
     """
     array_filter array_key_exists array_keys array_map array_merge array_values count define
@@ -100,11 +104,13 @@ class Php(Language):
         return [each for each in options if each.type != "null"]
 
     def instances(self, declared_type: Node) -> list[str]:
-        options = [declared_type]
-        if declared_type.type in ("optional_type", "union_type", "intersection_type", "type_list"):
-            options = declared_type.named_children
-        written = map(self.expression, options)
-        return [f"{each}.{INSTANCE}" for each in written if each != UNKNOWN]
+        """The query gives the name of what is declared, since its type may be in a comment."""
+        written, documented = _declaration(declared_type)
+        options = [written] if written else []
+        if written and written.type in _COMPOUND_TYPES:
+            options = written.named_children
+        classes = [each for each in map(self.expression, options) if each != UNKNOWN]
+        return [f"{each}.{INSTANCE}" for each in classes] or documented
 
     def imports(self, statement: Node) -> Iterable[Import]:
         return php_imports.imports_of(statement)
@@ -135,3 +141,19 @@ class Php(Language):
         if parent.package is None:
             return None
         return self.find_module(f"{parent.package}\\{name}", "", tree)
+
+
+def _declaration(name: Node) -> tuple[Node | None, list[str]]:
+    """The type in the code, and those that PHPDoc gives."""
+    if name.type == "base_clause":
+        return name.named_child(0), []
+    node, variable = name.parent or name, text_of(name)
+    if name.type == "name":
+        return node.child_by_field_name("return_type"), phpdoc.types_in(node.prev_sibling, "return")
+    holder = node.parent or node
+    if node.type.endswith("parameter"):
+        documented = phpdoc.types_in((holder.parent or holder).prev_sibling, "param", variable)
+        return node.child_by_field_name("type"), documented
+    statement = node if node.type in ("foreach_statement", "catch_clause") else holder
+    documented = phpdoc.types_in(statement.prev_sibling, "var", variable)
+    return statement.child_by_field_name("type"), documented

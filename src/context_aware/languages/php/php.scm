@@ -17,14 +17,12 @@
   (enum_declaration name: (name) @name body: (_) @body)
 ] @definition.class
 
-(function_definition name: (name) @name return_type: (_)? @type body: (_) @body)
-  @definition.function
-(method_declaration name: (name) @name return_type: (_)? @type body: (_)? @body)
-  @definition.method
+; A name stands for its type, which may be in a comment.
+(function_definition name: (name) @name @type body: (_) @body) @definition.function
+(method_declaration name: (name) @name @type body: (_)? @body) @definition.method
 
 (property_declaration
-  type: (_)? @type
-  (property_element name: (variable_name (name) @name) default_value: (_)? @value)
+  (property_element name: (variable_name (name) @name) @type default_value: (_)? @value)
   (property_hook_list)? @body) @definition.field
 (enum_case name: (name) @name) @definition.field
 (const_declaration (const_element . (name) @name . (_) @value)) @definition.variable
@@ -33,20 +31,21 @@
   arguments: (arguments . (argument (string (string_content) @name)))
   (#eq? @_define "define")) @definition.variable
 
-(property_promotion_parameter type: (_)? @type name: (variable_name (name) @attribute))
+(property_promotion_parameter name: (variable_name (name) @attribute) @type)
 (assignment_expression
   left: (member_access_expression object: (variable_name) @receiver name: (name) @attribute)
   right: (_) @value)
 
 [(anonymous_function) (arrow_function)] @scope.function
-(anonymous_class (base_clause (_) @type)? body: (_) @scope.object)
+(anonymous_class (base_clause)? @type body: (_) @scope.object)
 
-(simple_parameter type: (_)? @type name: (variable_name) @local)
-(property_promotion_parameter type: (_)? @type name: (variable_name) @local)
+(simple_parameter name: (variable_name) @local @type)
+(property_promotion_parameter name: (variable_name) @local @type)
 (variadic_parameter name: (variable_name) @local)
-(assignment_expression left: (variable_name) @local right: (_) @value)
-(catch_clause type: (_) @type name: (variable_name) @local)
-(foreach_statement "as" . (variable_name) @local)
+(assignment_expression left: (variable_name) @local @type right: (_) @value)
+(catch_clause name: (variable_name) @local @type)
+(foreach_statement (_) @collection . "as" . (variable_name) @local @type)
+(foreach_statement (_) @collection . "as" . (pair (variable_name) @local .))
 (foreach_statement (pair (variable_name) @local))
 (list_literal (variable_name) @local)
 
@@ -73,3 +72,8 @@
   (attribute . (_) @use)
   (binary_expression operator: "instanceof" right: (_) @use)
 ]
+; named.py tells which of these name a method.
+(array_creation_expression
+  . (array_element_initializer) . (array_element_initializer . [(string) (encapsed_string)] @use .) .)
+(argument [(string) (encapsed_string)] @use)
+(array_element_initializer [(string) (encapsed_string)] @use . (#match? @use "@|::"))

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,8 @@ from context_aware.languages.core.language import (
     text_of,
     words,
 )
+from context_aware.languages.ruby import named, rails
+from context_aware.languages.ruby.calls import arguments, call_taking, called, method_name, option
 from context_aware.model.facts import CONSTRUCT, ELEMENT, LITERAL, UNKNOWN, Import
 
 if TYPE_CHECKING:
@@ -24,21 +27,8 @@ if TYPE_CHECKING:
 _OWN_CLASS = "class"  # stands for `self.class`; as a keyword, it is no one's name
 _NEW = CONSTRUCT + "}"
 _OWN_NEW = f"{_OWN_CLASS}.{_NEW}"
+_is_attribute_macro = re.compile("[cm]?attr(_reader|_writer|_accessor)?").fullmatch
 _LOAD_PATH = ("", "lib", "src", "test", "spec")
-
-
-def _called(call: Node | None) -> str:
-    return text_of(call.child_by_field_name("method")) if call else ""
-
-
-def _arguments(call: Node) -> list[Node]:
-    listed = call.child_by_field_name("arguments")
-    return [each for each in listed.named_children if not each.is_extra] if listed else []
-
-
-def _call_taking(argument: Node) -> Node | None:
-    listed = argument.parent
-    return listed.parent if listed is not None and listed.type == "argument_list" else None
 
 
 def _bare_name(node: Node) -> tuple[str, Node | None]:
@@ -47,7 +37,7 @@ def _bare_name(node: Node) -> tuple[str, Node | None]:
 
 
 def _call(node: Node) -> tuple[str, Node | None]:
-    name, receiver = _called(node), node.child_by_field_name("receiver")
+    name, receiver = called(node), node.child_by_field_name("receiver")
     is_on_self = receiver is None or receiver.type == "self"
     if name == "new":
         return (_OWN_NEW, None) if is_on_self else (_NEW, receiver)
@@ -65,23 +55,17 @@ def _super(node: Node) -> tuple[str, Node | None]:
     while method is not None and method.type not in ("method", "singleton_method"):
         method = method.parent
     name = text_of(method.child_by_field_name("name")) if method else ""
-    return (f"super.{_method_name(name)}.()" if name else UNKNOWN), None
+    return (f"super.{method_name(name)}.()" if name else UNKNOWN), None
 
 
 def _symbol(node: Node) -> tuple[str, Node | None]:
-    is_attribute = "attr" in _called(_call_taking(node))
-    return (f"self.@{text_of(node)[1:]}" if is_attribute else LITERAL), None
-
-
-def _method_name(written: str) -> str:
-    """A setter shares its getter's name, since one `attr_accessor` stands for both."""
-    name = written.removeprefix(":")
-    return name[:-1] if name.endswith("=") and name[:-1].isidentifier() else name
+    is_attribute = _is_attribute_macro(called(call_taking(node)))
+    return (f"self.@{text_of(node)[1:]}", None) if is_attribute else named.link(node)
 
 
 _LINKS: dict[str, Link] = {
     **dict.fromkeys(
-        ("string", "array", "hash", "integer", "float", "regex", "true", "false", "string_array"),
+        ("array", "hash", "integer", "float", "regex", "true", "false", "string_array"),
         root_link(LITERAL),
     ),
     **dict.fromkeys(("assignment", "operator_assignment"), step_link("", "right")),
@@ -91,6 +75,8 @@ _LINKS: dict[str, Link] = {
     "call": _call,
     "super": _super,
     "simple_symbol": _symbol,
+    **dict.fromkeys(("string", "bare_symbol"), named.link),
+    "pair": lambda node: (text_of(node.child(0)), None),  # `f(name:)` stands for `f(name: name)`
     "element_reference": step_link(ELEMENT, "object"),
     "parenthesized_statements": step_link(""),
 }
@@ -118,9 +104,10 @@ class Ruby(Language):
     builtins = _CORE
     self_names = ("self",)
     class_names = (_OWN_CLASS,)
-    identity_methods = words("dup clone freeze tap")
-    universal_methods = identity_methods | words(
-        "to_s inspect hash nil? is_a? kind_of? respond_to? send public_send eql? then"
+    identity_methods = words("dup clone freeze tap any_instance") | rails.QUERY_METHODS
+    universal_methods = words(
+        "dup clone freeze tap to_s inspect hash nil? is_a? kind_of? respond_to? send public_send"
+        " eql? then"
     )
     library_methods = universal_methods | words(
         """
@@ -145,13 +132,22 @@ class Ruby(Language):
         if name.type == "argument_list":
             # With the verb, `describe Cart` does not hide the class that it describes.
             subject = text_of(name.named_child(0)).strip("'\"")
-            return f"{_called(name.parent)} {subject}".replace("(", " ").replace("#", " ")
-        return _method_name(text_of(name))
+            return f"{called(name.parent)} {subject}".replace("(", " ").replace("#", " ")
+        call = call_taking(name)
+        if call is not None and called(call) == "delegate" and (prefix := option(call, "prefix")):
+            return f"{option(call, 'to') if prefix == 'true' else prefix}_{text_of(name)[1:]}"
+        return method_name(text_of(name))
+
+    def instances(self, declared_type: Node) -> list[str]:
+        is_macro = declared_type.type == "argument_list"
+        if is_macro and (call := declared_type.parent):
+            return rails.associated(call)
+        return super().instances(declared_type)
 
     def imports(self, statement: Node) -> Iterator[Import]:
-        for argument in _arguments(statement)[-1:]:
+        for argument in arguments(statement)[-1:]:
             if argument.type == "string" and argument.named_child_count == 1:
-                start = "./" if _called(statement) == "require_relative" else ""
+                start = "./" if called(statement) == "require_relative" else ""
                 yield Import("", start + text_of(argument.named_child(0)))
 
     def bases(self, definition: Node) -> list[str]:
@@ -160,14 +156,14 @@ class Ruby(Language):
         listed = [
             mixin
             for statement in reversed(body.named_children if body else [])
-            if statement.type == "call" and _called(statement) in ("include", "extend", "prepend")
-            for mixin in _arguments(statement)
+            if statement.type == "call" and called(statement) in ("include", "extend", "prepend")
+            for mixin in arguments(statement)
         ]
         if superclass := definition.child_by_field_name("superclass"):
             listed.append(superclass.children[-1])
         made = definition.child_by_field_name("right")
         if made is not None and text_of(made.child_by_field_name("receiver")) == "Class":
-            listed += _arguments(made)
+            listed += arguments(made)
         return [self.expression(each) for each in listed if each.type != "self"]
 
     def parameter_types(self, definition: Node) -> list[str]:
@@ -179,13 +175,13 @@ class Ruby(Language):
         ]
 
     def context(self, definition: Node) -> str:
-        call = _call_taking(definition)  # `attr_reader :a`, or `private def b`
+        call = call_taking(definition)  # `attr_reader :a`, or `private def b`
         holder = (call or definition).parent
         is_singleton = holder and holder.parent and holder.parent.type == "singleton_class"
-        return ("class << self; " if is_singleton else "") + (f"{_called(call)} " if call else "")
+        return ("class << self; " if is_singleton else "") + (f"{called(call)} " if call else "")
 
     def doc(self, definition: Node, first: Node) -> tuple[str, Node | None]:
-        first = _call_taking(first) or first
+        first = call_taking(first) or first
         # The comment above a body's first statement is outside that body.
         if first.prev_sibling is None and (body := first.parent) is not None:
             first = body

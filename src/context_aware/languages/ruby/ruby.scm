@@ -39,6 +39,22 @@
   arguments: (argument_list . (simple_symbol) @name)
   block: (_)? @body
   (#any-of? @_definer "alias_method" "define_method" "let" "let!" "subject")) @definition.function
+(call
+  !receiver
+  method: (identifier) @_association
+  arguments: (argument_list . (simple_symbol) @name) @type
+  (#any-of? @_association "belongs_to" "has_one" "has_many" "has_and_belongs_to_many"))
+  @definition.function
+(call
+  !receiver
+  method: (identifier) @_scope
+  arguments: (argument_list . (simple_symbol) @name . [(lambda body: (_) @body) (call) @body]) @type
+  (#eq? @_scope "scope")) @definition.function
+(call
+  !receiver
+  method: (identifier) @_delegate
+  arguments: (argument_list (simple_symbol) @name @value @definition.function)
+  (#eq? @_delegate "delegate"))
 
 ; RSpec and Minitest make a class of each group, and a method of each example.
 (call
@@ -85,3 +101,13 @@
 [(call) (super) (_primary/scope_resolution) (_lhs/scope_resolution)] @use
 (_variable/identifier) @use
 (_variable/constant) @use
+(pair key: (hash_key_symbol) !value) @use
+(alias alias: (identifier) @use)
+; named.py tells which of these name a method.
+[
+  (argument_list (simple_symbol) @use)
+  (argument_list . (string) @use)
+  (pair value: [(simple_symbol) @use (array (simple_symbol) @use) (symbol_array (_) @use)])
+  (block_argument (simple_symbol) @use)
+]
+(pair value: (string . (string_content) @_action .) @use (#match? @_action "^[a-z_/0-9]+(#[a-z_0-9]+)?$"))

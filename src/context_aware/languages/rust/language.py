@@ -13,8 +13,8 @@ from context_aware.languages.core.language import (
     text_of,
     words,
 )
-from context_aware.languages.rust.macros import opened
-from context_aware.languages.rust.modules import OWN_MODULE, find_module, submodule
+from context_aware.languages.rust.macros import captured_names, opened
+from context_aware.languages.rust.modules import OWN_MODULE, PATH_ATTRIBUTE, find_module, submodule
 from context_aware.model.facts import ELEMENT, INSTANCE, LITERAL, MANY, UNKNOWN, WILDCARD, Import
 
 if TYPE_CHECKING:
@@ -132,10 +132,19 @@ class Rust(Language):
     ) -> tuple[bytes, Node]:
         return opened(source, root, parse)
 
+    def instances(self, declared_type: Node) -> list[str]:
+        if declared_type.type.endswith("string_literal"):
+            return captured_names(declared_type)
+        return super().instances(declared_type)
+
     def imports(self, statement: Node) -> Iterator[Import]:
         name = text_of(statement.child_by_field_name("name"))
         if statement.type == "mod_item":
-            yield Import(name, OWN_MODULE + name)
+            attributes = "".join(map(text_of, self.decorators(statement)))
+            paths = PATH_ATTRIBUTE.findall(attributes)
+            yield from (Import(name, "./" + path) for path in paths)
+            if not paths or "cfg_attr" in attributes:
+                yield Import(name, OWN_MODULE + name)
         elif statement.type == "extern_crate_declaration":
             yield Import(text_of(statement.child_by_field_name("alias")) or name, name)
         elif argument := statement.child_by_field_name("argument"):

@@ -1,10 +1,12 @@
 """Finds a Rust module's file: by `crate`, `super`, `mod`, or the name in a Cargo.toml."""
 
 import posixpath
+import re
 
 from context_aware.languages.core.language import Module, Tree
 
 OWN_MODULE = "self::"  # alone it is the file itself; before a name, its `mod name;`
+PATH_ATTRIBUTE = re.compile(r'[\[,]\s*path\s*=\s*"([^"]+)"')
 _ROOT_FILES = ("lib.rs", "main.rs")
 _FOLDERS_OF_ROOTS = ("bin", "tests", "examples", "benches")
 
@@ -13,10 +15,15 @@ def find_module(name: str, importer: str, tree: Tree) -> Module | None:
     own = _module_of(importer, tree)
     if name.startswith(OWN_MODULE):
         return submodule(own, name.removeprefix(OWN_MODULE), tree) if name != OWN_MODULE else own
+    if name.startswith("./"):
+        path = _beside(importer, name)
+        return Module(path, posixpath.dirname(path)) if tree.has_file(path) else None
     if name == "super":
         return submodule(own, name, tree)
     if name == "crate":
-        while not _is_root(own.file, tree) and (parent := submodule(own, "super", tree)):
+        seen = set()
+        while own not in seen and (parent := submodule(own, "super", tree)):
+            seen.add(own)
             own = parent
         return own
     root = tree.remember(_crates)[0].get(name)
@@ -26,6 +33,8 @@ def find_module(name: str, importer: str, tree: Tree) -> Module | None:
 def submodule(parent: Module, name: str, tree: Tree) -> Module | None:
     folder = parent.folder or ""
     if name == "super":
+        if declarer := tree.remember(_declarer, parent.file):
+            return _module_of(declarer, tree)
         above = posixpath.dirname(folder)
         roots = sorted(
             root for root in tree.remember(_crates)[1] if posixpath.dirname(root) == above
@@ -44,6 +53,7 @@ def submodule(parent: Module, name: str, tree: Tree) -> Module | None:
 def _module_of(path: str, tree: Tree) -> Module:
     """Its folder is where its submodules are."""
     owns_folder = posixpath.basename(path) == "mod.rs" or _is_root(path, tree)
+    owns_folder = owns_folder or bool(tree.remember(_declarer, path))
     return Module(path, posixpath.dirname(path) if owns_folder else path.removesuffix(".rs"))
 
 
@@ -53,6 +63,26 @@ def _is_root(path: str, tree: Tree) -> bool:
         return True
     has_own_root = any(posixpath.dirname(root) == folder for root in tree.remember(_crates)[1])
     return posixpath.basename(folder) in _FOLDERS_OF_ROOTS and name != "mod.rs" and not has_own_root
+
+
+def _declarer(tree: Tree, path: str) -> str:
+    """The module above a file that names it in a `#[path]`; empty if there is none."""
+    folder = path
+    while folder:
+        folder = posixpath.dirname(folder)
+        owners = (posixpath.join(folder, name) for name in ("mod.rs", *_ROOT_FILES))
+        for each in (folder + ".rs", *owners):
+            if each != path and tree.has_file(each) and path in tree.remember(_named_files, each):
+                return each
+    return ""
+
+
+def _named_files(tree: Tree, path: str) -> set[str]:
+    return {_beside(path, each) for each in PATH_ATTRIBUTE.findall(tree.text(path))}
+
+
+def _beside(file: str, path: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(file), path))
 
 
 def _crates(tree: Tree, _: str) -> tuple[dict[str, str], set[str]]:

@@ -71,3 +71,5 @@
 (impl_item trait: (type_identifier) @use)
 ; A macro's arguments are only tokens, but a name before a bracket is a call.
 (token_tree (identifier) . (token_tree . "(") @use)
+(arguments [(string_literal) (raw_string_literal)] @use.type (#match? @use.type "[{][A-Za-z_:]"))
+(token_tree [(string_literal) (raw_string_literal)] @use.type (#match? @use.type "[{][A-Za-z_:]"))
