@@ -124,7 +124,7 @@ def test_code_inside_macros(make):
     assert "concat!(" in project.retrieve("NAME", mode="skeleton").items[0].text
 
 
-def test_path_attributes_cfg_if_and_captured_names(make):
+def test_path_attributes_and_cfg_if(make):
     check(
         make("""
         --- src/lib.rs
@@ -138,19 +138,12 @@ def test_path_attributes_cfg_if_and_captured_names(make):
                 pub fn fallback() {}
             }
         }
-        const MAX: u8 = 1;
-        const WIDTH: usize = 1;
         pub fn go() {
             os::page_size();
             // -> exact src/sys/linux.rs:page_size
             signal(); fallback();
             // -> exact src/unix.rs:signal
             // -> exact src/lib.rs:fallback
-            println!("{MAX:>WIDTH$}");
-            // -> exact src/lib.rs:MAX
-            // -> exact src/lib.rs:WIDTH
-            println!("{{MAX}} {WIDTH}", WIDTH = 2); route("/{MAX}");
-            // -> none MAX
         }
         --- src/sys/linux.rs
         mod detail;
@@ -164,3 +157,18 @@ def test_path_attributes_cfg_if_and_captured_names(make):
         pub fn signal() {}
         """)
     )
+
+
+def test_a_format_string_uses_the_names_that_it_captures(make):
+    project = make("""
+        --- src/lib.rs
+        const MAX: u8 = 1;
+        const WIDTH: usize = 1;
+        pub fn go() {
+            println!("{MAX:>WIDTH$}");
+            println!("{{MAX}}");
+            route("/{MAX}");
+        }
+        """)
+    for name in ("MAX", "WIDTH"):
+        assert [(c.line, c.confidence) for c in project.refs(name).callers] == [(4, "exact")]

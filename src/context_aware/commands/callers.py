@@ -88,5 +88,7 @@ def line_of(codebase: Codebase, path: str, use: Use, name: str) -> int:
         for token in _TOKEN.findall(line):
             if token in (name.rstrip("?!"), "$" + name) and (depth <= 0 or number == use.line):
                 return number
+            if number == use.line and token[0] in "\"'" and name in re.findall(r"\w+[?!]?", token):
+                return number  # a string names it
             depth += (token in "([{") - (token in ")]}")
     return use.line
