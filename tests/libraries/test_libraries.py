@@ -131,14 +131,23 @@ def test_a_wrong_id_points_to_the_right_one(project):
         project.refs(GET)
 
 
+def test_a_signature_is_that_of_the_code_and_not_of_its_overload_stubs(project):
+    stubs = "@overload\ndef get(url: str): ...\n@overload\ndef get(url: bytes): ...\n"
+    write(project.root / SITE, {"web/api.py": stubs + "def get(url, timeout=None):\n    pass\n"})
+    pack = project.discover("fetch_orders downloads the wrong orders")
+    (text,) = [each.text for each in pack.items if each.path == "@web/api.py"]
+    assert "timeout=None" in text and "overload" not in text
+
+
 def test_discover_adds_informative_signatures_if_there_is_room(project):
     pack = project.discover("fetch_orders downloads the wrong orders")
     shown = {each.id: each for each in pack.items if each.library}
     assert "def get(url, timeout=None)" in shown[GET].text
     assert shown[GET].role == "dependency"
     assert "function:@posixpath/posixpath.py:join" not in shown
-    small = project.discover("fetch_orders downloads the wrong orders", budget=450)
-    assert small.tokens <= 450
+    budget = pack.tokens - 50
+    small = project.discover("fetch_orders downloads the wrong orders", budget=budget)
+    assert small.tokens <= budget
     assert "function:shop.py:Client.fetch_orders" in ids(small)
     assert sum(bool(each.library) for each in small.items) < len(shown)
 

@@ -12,6 +12,7 @@ from context_aware.libraries.library_index import LibraryIndex
 from context_aware.libraries.walk import Place, Walk
 from context_aware.model.facts import NO_PARENT, FileEntry, Outline, Symbol, is_name
 from context_aware.model.ids import Ref, file_id, group_id, symbol_id
+from context_aware.model.overloads import is_overload_stub
 
 _MOST_NAME_PARTS = 8
 _MOST_ALTERNATIVES = 4
@@ -131,6 +132,8 @@ def _signatures(index: LibraryIndex, refs: tuple[Ref, ...]) -> tuple[tuple[Symbo
     around = [refs[0]] if index.symbol(refs[0]).kind == "class" else []
     ways = index.resolver.classes.constructors(refs[0]) if around else refs
     ways = [each for each in ways if each.path == refs[0].path]
+    outline = index.outline(refs[0].path)
+    ways = [each for each in ways if not is_overload_stub(index.symbol(each), outline)] or ways
     symbols = [replace(index.symbol(each), parent=NO_PARENT, values=()) for each in around]
     symbols += (
         replace(index.symbol(each), parent=0 if around else NO_PARENT, values=())

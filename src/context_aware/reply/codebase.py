@@ -17,6 +17,7 @@ from context_aware.languages.core.language import Language
 from context_aware.model.facts import NO_PARENT, FileEntry, Outline, Symbol
 from context_aware.model.ids import Ref, file_id, group_id, symbol_id
 from context_aware.model.notices import Call, Option
+from context_aware.model.overloads import is_overload_stub
 from context_aware.model.results import Item, Mode
 from context_aware.reply.excerpt import best_lines, only_lines, relevance
 from context_aware.reply.skeleton import added_members, file_skeleton, one_line, symbol_skeleton
@@ -170,17 +171,9 @@ class Codebase:
         return self.cut_to(item, lines, weights or {}, columns or {})
 
     def is_overload_stub(self, ref: Ref) -> bool:
-        """A signature for the type checker, beside the definition that has the code."""
-        if ref.is_file or not (symbol := self.facts.symbol(ref)).suffix:
-            return False
-        is_marked = any(
-            each.rpartition(".")[2].lstrip("@") == "overload" for each in symbol.decorators
+        return not ref.is_file and is_overload_stub(
+            self.facts.symbol(ref), self.facts.outline(ref.path)
         )
-        namesakes = (
-            each for each in self.facts.outline(ref.path).symbols if each.name == symbol.name
-        )
-        has_no_body = symbol.kind == "function" and symbol.body_start >= symbol.span[1]
-        return is_marked or (has_no_body and any(s.body_start < s.span[1] for s in namesakes))
 
     def _members_elsewhere(self, ref: Ref) -> list[tuple[str, Symbol]]:
         return [(each.path, self.facts.symbol(each)) for each in self.graph.members_elsewhere(ref)]

@@ -255,3 +255,21 @@ def test_the_budget_that_an_error_asks_for_is_enough(make, budget):
 
 def test_the_number_of_an_issue_does_not_hide_the_code(shop):
     assert shop.discover("Hash passwords (closes #2034) (#2065)").items[-1].mode == "full"
+
+
+def test_a_constructor_is_shown_only_if_the_class_is_called(make):
+    methods = "".join(f"    def step_{n}(self, first, second): ...\n" for n in range(20))
+    project = make(
+        {
+            "mill.py": "class Mill:\n    def __init__(self, wheels): ...\n" + methods,
+            "use.py": "from mill import Mill\n\n"
+            "def grind_barley(mill: Mill) -> Mill:\n    return mill.step_3(1, 2)\n\n"
+            "def rebuild_after_flood():\n    return Mill(2).step_3(1, 2)\n",
+        }
+    )
+
+    def support(task):
+        return "".join(i.text for i in project.discover(task).items if i.path == "mill.py")
+
+    assert "step_3" in support("grind_barley") and "wheels" not in support("grind_barley")
+    assert "wheels" in support("rebuild_after_flood")

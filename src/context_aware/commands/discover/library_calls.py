@@ -1,7 +1,7 @@
 """The signatures of the library calls that a pack's key items make."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from context_aware.graph.resolve.values import Outside
@@ -31,15 +31,18 @@ _is_common_knowledge = re.compile(
 ).match
 
 
-def library_signatures(codebase: Codebase, keys: Mapping[Ref, float]) -> Iterator[tuple[Ref, Item]]:
+def library_signatures(
+    codebase: Codebase, keys: Mapping[Ref, float], least_weight: float
+) -> Iterator[tuple[Ref, Item]]:
     """Other people's libraries before the standard one, and then the likeliest keys' first."""
-    worth: Counter[tuple[str, Outside]] = Counter()
+    weights: dict[tuple[str, Outside], float] = defaultdict(float)
     callers: dict[tuple[str, Outside], Ref] = {}
     for key, chance in sorted(keys.items(), key=lambda each: -each[1])[:_MOST_CALLERS]:
         for name, count in Counter(_calls(codebase, key)).items():
-            worth[key.path, name] += int(1000 * chance * (1 + _LATER_CALL * min(count - 1, 3)))
+            weights[key.path, name] += chance * (1 + _LATER_CALL * min(count - 1, 3))
             callers.setdefault((key.path, name), key)
-    wanted = [each for each, _ in worth.most_common(_MOST_NAMES)]
+    wanted = [each for each in weights if weights[each] > least_weight]
+    wanted = sorted(wanted, key=lambda each: -weights[each])[:_MOST_NAMES]
     answers = {
         path: codebase.libraries.resolve(path, [name for other, name in wanted if other == path])
         for path in dict.fromkeys(path for path, _ in wanted)

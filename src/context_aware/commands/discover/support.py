@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from msgspec.structs import replace
 
 from context_aware.commands.discover.library_calls import library_signatures
+from context_aware.graph.edges import Namesakes
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item
 from context_aware.reply.codebase import Codebase
@@ -43,15 +44,14 @@ def supporting_skeletons(
         refs, item = _skeleton(codebase, top, waiting, keys)
         user = codebase.snapshot.symbol(users[ref]).name
         yield refs, replace(item, role="dependency", reasons=(f"used by {code(user)}",))
-    for ref, item in library_signatures(codebase, keys):
+    for ref, item in library_signatures(codebase, keys, _LEAST_WEIGHT):
         yield [ref], item
 
 
 def _uses(codebase: Codebase, key: Ref) -> Mapping[Ref, float]:
     if key.is_file:
         return {}
-    resolved = codebase.graph.resolved_uses(key)
-    called = {e.targets for _, each in resolved for e in each.edges if e.is_call}
+    called = _called(codebase, key)
     uses: dict[Ref, float] = defaultdict(float)
     for namesakes, count in codebase.graph.dependencies(key).targets.items():
         refs = [r for r in namesakes if not r.is_file and not codebase.is_overload_stub(r)]
@@ -59,6 +59,11 @@ def _uses(codebase: Codebase, key: Ref) -> Mapping[Ref, float]:
             is_read = codebase.snapshot.symbol(ref).kind == "variable"
             uses[ref] += count * (1 if namesakes in called or is_read else _MENTION) / len(refs)
     return uses
+
+
+def _called(codebase: Codebase, key: Ref) -> set[Namesakes]:
+    resolved = () if key.is_file else codebase.graph.resolved_uses(key)
+    return {edge.targets for _, each in resolved for edge in each.edges if edge.is_call}
 
 
 def _is_in_a_key(codebase: Codebase, ref: Ref, keys: Collection[Ref]) -> bool:
@@ -78,7 +83,7 @@ def _with_siblings(codebase: Codebase, ref: Ref, waiting: list[Ref], shown: Coll
 def _skeleton(
     codebase: Codebase, ref: Ref, ranked: list[Ref], keys: Collection[Ref]
 ) -> tuple[list[Ref], Item]:
-    """A large class shows only the members that are used, and its constructor."""
+    """A large class shows only the members that are used; a call uses its constructor."""
     if codebase.snapshot.symbol(ref).kind != "class":
         return [ref], codebase.item(ref, "skeleton")
     symbols = codebase.snapshot.outline(ref.path).symbols
@@ -88,7 +93,8 @@ def _skeleton(
         if count_tokens(item.text) <= _SMALL_CLASS_TOKENS:
             return [ref, *members], item
     wanted = [each for each in ranked if each in members]
-    wanted += codebase.graph.resolver.classes.constructors(ref)[:2] * (ref in ranked)
+    if any((ref,) in _called(codebase, key) for key in keys):
+        wanted += codebase.graph.resolver.classes.constructors(ref)[:2]
     wanted = [each for each in dict.fromkeys(wanted) if each in members and each not in keys]
     wanted = wanted[:_MEMBERS_SHOWN]
     return [ref, *wanted], codebase.item(ref, "skeleton", only={each.position for each in wanted})
