@@ -15,6 +15,7 @@ _SOURCES = (
     "model/blobs.py",
     "model/facts.py",
     "model/gaps.py",
+    "model/routing.py",
     "repo/git/history.py",
     "repo/files/reading.py",
     "repo/files/roles.py",

@@ -85,6 +85,7 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
         pack(_body_terms(outline.symbols, lines)),
         pack(outline),
         pack(usage),
+        bool(usage.routing),
     )
 
 

@@ -16,6 +16,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from context_aware.model.routing import Request, Routing
+
 SymbolKind = Literal["class", "function", "variable"]
 
 UNKNOWN = "?"  # first step: a value that cannot be followed
@@ -208,6 +210,8 @@ class Usage(Struct, array_like=True):
     uses: list[Use] = []
     bindings: dict[str, list[Binding]] = {}
     attributes: dict[str, list[Binding]] = {}  # scoped to the span of their class
+    routing: list[Routing] = []
+    requests: list[Request] = []
 
 
 class FileEntry(Struct, array_like=True, frozen=True, gc=False):
@@ -252,6 +256,7 @@ class FileRecord(Struct, array_like=True):
     body_terms: bytes = b""  # a line for each symbol's own text, then one for the rest
     outline: bytes = b""
     usage: bytes = b""
+    has_routing: bool = False
 
 
 def stem_of(path: str) -> str:

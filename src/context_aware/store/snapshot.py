@@ -147,6 +147,10 @@ class Snapshot:
         query = "SELECT path FROM files WHERE stem = ? AND role != 'withheld'"
         return sorted(path for (path,) in self._execute(query, (stem,)))
 
+    def files_with_routing(self) -> list[str]:
+        rows = self._execute("SELECT path FROM routing_files JOIN files ON id = file")
+        return sorted(path for (path,) in rows)
+
     def gaps(self) -> list[tuple[str, Gap]]:
         rows = self._execute("SELECT path FROM files WHERE stem = '' AND role = 'withheld'")
         return sorted(gap for (path,) in rows if (gap := gap_at(path)))

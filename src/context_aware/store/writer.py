@@ -41,6 +41,8 @@ class Writer:
             "INSERT INTO facts VALUES (?,?,?,?,?)",
             (file, record.path_terms, record.outline, record.body_terms, record.usage),
         )
+        if record.has_routing:
+            self._execute("INSERT INTO routing_files VALUES (?)", (file,))
         numbered = list(enumerate(record.symbols, file << POSITION_BITS))
         rows = [(id_, kind, name, key, reach) for id_, (kind, name, key, reach, _) in numbered]
         self._execute_many("INSERT INTO symbols VALUES (?,?,?,?,?)", rows)
@@ -64,6 +66,7 @@ class Writer:
             )
         self._execute(f"DELETE {its_symbols}", bounds)
         self._execute("DELETE FROM facts WHERE file = ?", (file,))
+        self._execute("DELETE FROM routing_files WHERE file = ?", (file,))
         self._execute("DELETE FROM files WHERE id = ?", (file,))
 
 

@@ -21,6 +21,8 @@ from context_aware.languages.core.definitions import (
 from context_aware.languages.core.language import Implied, Language, text_of
 from context_aware.languages.core.parsing import compiled_query, parse
 from context_aware.languages.core.scopes import LexicalScope, ScopeKind, Scopes
+from context_aware.languages.frameworks import framework_facts
+from context_aware.languages.frameworks.syntax import File
 from context_aware.model.facts import (
     LITERAL,
     UNKNOWN,
@@ -34,6 +36,7 @@ from context_aware.model.facts import (
     Use,
     Written,
 )
+from context_aware.model.routing import Request
 
 _DEFINITIONS = tuple(f"definition.{mark}" for mark in KINDS)
 _SCOPES = ("scope", "scope.function", "scope.object", "scope.owner")
@@ -99,7 +102,23 @@ def extract(language: Language, path: str, text: str) -> Extraction:
     usage = Usage(uses, bindings, defaultdict(list))
     for name, binding in attributes:
         usage.attributes[text_of(name)].append(binding)
+    _add_framework_facts(File(language, path, source, root, outline), usage)
     return Extraction(outline, usage, problem if is_complete else "definitions nest too deeply")
+
+
+def _add_framework_facts(file: File, usage: Usage) -> None:
+    use_count = len(usage.uses)
+    for fact in framework_facts(file):
+        if isinstance(fact, Use):
+            usage.uses.append(fact)
+        elif isinstance(fact, Import):
+            file.outline.imports.append(fact)
+        elif isinstance(fact, Request):
+            usage.requests.append(fact)
+        else:
+            usage.routing.append(fact)
+    if len(usage.uses) > use_count:
+        usage.uses.sort(key=lambda use: use.offset)
 
 
 def _run_query(query: Query, root: Node) -> tuple[_Matches, list[Node]]:
