@@ -17,6 +17,7 @@ _SOURCES = (
     "model/gaps.py",
     "model/routing.py",
     "repo/git/history.py",
+    "repo/files/notebooks.py",
     "repo/files/reading.py",
     "repo/files/roles.py",
     "store/history.py",

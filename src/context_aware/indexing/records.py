@@ -1,6 +1,7 @@
 """Turns one file into the record that is stored for it."""
 
 import posixpath
+import re
 
 from context_aware.languages import language_of
 from context_aware.languages.core.language import Language
@@ -18,7 +19,9 @@ from context_aware.model.facts import (
 )
 from context_aware.repo.files.reading import (
     GUESSED_ENCODINGS,
+    MAX_FILE_BYTES,
     UnreadableError,
+    as_served,
     decode,
     digest,
     read_bytes,
@@ -50,6 +53,10 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
         text, encoding = decode(data)
     except UnicodeError as error:
         return path_record(path, Role.LISTED, f"not text: {error}", digest(data))
+    text = as_served(path, text)
+    if len(text) > MAX_FILE_BYTES:
+        reason = f"its cells are larger than {MAX_FILE_BYTES // 2**20} MiB"
+        return path_record(path, Role.LISTED, reason, digest(data))
     if refusal := refusal_by_text(path, text):
         return path_record(path, *refusal, digest(data))
 
@@ -82,7 +89,7 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
         outline.package,
         _symbol_rows(language, path, outline.symbols) if language else [],
         term_line(posixpath.splitext(path)[0] if language else path),
-        pack(_body_terms(outline.symbols, lines)),
+        pack(_body_terms(outline.symbols, lines) + _unspelled_terms(language, usage, text)),
         pack(outline),
         pack(usage),
         bool(usage.routing),
@@ -97,6 +104,15 @@ def _symbol_rows(language: Language, path: str, symbols: list[Symbol]) -> list[S
             reach = Reach.PRIVATE
         rows.append((symbol.kind, symbol.name, name_key(name), reach, term_line(name)))
     return rows
+
+
+def _unspelled_terms(language: Language | None, usage: Usage, text: str) -> str:
+    """A search for users goes by terms, and a template writes `getName()` as `name`."""
+    if not (language and language.is_template):
+        return ""
+    names = {step for use in usage.uses for step in use.expression.split(".")}
+    names.difference_update(re.findall(r"\w+", text))
+    return "".join(f" {term_line(name)}" for name in sorted(names) if name.isidentifier())
 
 
 def _body_terms(symbols: list[Symbol], lines: list[str]) -> str:

@@ -10,6 +10,7 @@ from context_aware.languages.core.language import Language
 # Each language's module and class, and its suffixes. Imported only when a file needs it.
 _LANGUAGES = {
     "python": ("python", "Python", ".py .pyi .pyw"),
+    "notebook": ("notebook", "Notebook", ".ipynb"),
     "java": ("java", "Java", ".java"),
     "typescript": ("typescript", "TypeScript", ".ts .tsx .mts .cts"),
     "javascript": ("typescript", "JavaScript", ".js .jsx .mjs .cjs"),

@@ -21,6 +21,7 @@ from context_aware.model.overloads import is_overload_stub
 from context_aware.model.results import Item, Mode
 from context_aware.reply.excerpt import best_lines, only_lines, relevance
 from context_aware.reply.skeleton import added_members, file_skeleton, one_line, symbol_skeleton
+from context_aware.repo.files.notebooks import is_notebook
 from context_aware.repo.files.reading import read_indexed, split_lines
 from context_aware.search.ids.suffixes import positions_by_id
 from context_aware.store.snapshot import Snapshot
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 _SMALLEST_EXCERPT = 30
 _MOST_LINES_AT_ONCE = 2_000_000
+_CELL_LINES = "lines of its cells, not of the JSON"
 CUT = "cut: retrieve this id for all of it"
 
 
@@ -167,7 +169,11 @@ class Codebase:
         weights: Mapping[str, float] | None = None,
     ) -> Item:
         """Just these lines, under the name of what holds them."""
-        item = replace(self._listed(ref), marked_lines=tuple(sorted(lines)), remark="")
+        item = replace(
+            self._listed(ref),
+            marked_lines=tuple(sorted(lines)),
+            remark=_remark(self.facts.entry(ref.path)),
+        )
         return self.cut_to(item, lines, weights or {}, columns or {})
 
     def is_overload_stub(self, ref: Ref) -> bool:
@@ -205,7 +211,9 @@ class Codebase:
                 end_line=max(entry.lines, 1),
                 mode="list",
                 text=summary if entry.has_text else "",
-                remark=entry.problem if entry.has_text else f"listed by path only: {entry.problem}",
+                remark=_remark(entry, entry.problem)
+                if entry.has_text
+                else f"listed by path only: {entry.problem}",
             )
         symbol = outline.symbols[ref.position]
         return Item(
@@ -217,7 +225,7 @@ class Codebase:
             end_line=symbol.end_line,
             mode="list",
             text=one_line(symbol),
-            remark=f"its file is {entry.problem}" if entry.problem else "",
+            remark=_remark(entry, f"its file is {entry.problem}" if entry.problem else ""),
         )
 
     def with_enclosing(self, item: Item, ref: Ref) -> Item:
@@ -269,6 +277,10 @@ def has_line(item: Item, line: int) -> bool:
     if item.mode not in ("full", "excerpt") or not item.start_line <= line <= item.end_line:
         return False
     return not any(first <= line <= last for first, last in item.gaps)
+
+
+def _remark(entry: FileEntry, problem: str = "") -> str:
+    return "; ".join(filter(None, (problem, _CELL_LINES * is_notebook(entry.path))))
 
 
 def remarked(item: Item, remark: str) -> Item:

@@ -5,7 +5,6 @@ docs/languages.md explains the captures that every query uses.
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from msgspec.structs import replace
 from tree_sitter import Node, Query, QueryCursor
@@ -18,7 +17,7 @@ from context_aware.languages.core.definitions import (
     build_symbols,
     values_of,
 )
-from context_aware.languages.core.language import Implied, Language, text_of
+from context_aware.languages.core.language import Extraction, Implied, Language, text_of
 from context_aware.languages.core.parsing import compiled_query, parse
 from context_aware.languages.core.scopes import LexicalScope, ScopeKind, Scopes
 from context_aware.languages.frameworks import framework_facts
@@ -56,13 +55,12 @@ _SCOPE_KINDS: tuple[tuple[str, ScopeKind], ...] = (
 _Matches = defaultdict[str, list[Captures]]
 
 
-class Extraction(NamedTuple):
-    outline: Outline
-    usage: Usage
-    problem: str
-
-
 def extract(language: Language, path: str, text: str) -> Extraction:
+    return language.read(path, text) or extract_code(language, path, text)
+
+
+def extract_code(language: Language, path: str, text: str) -> Extraction:
+    """By the language's grammar and query."""
     source, root, problem = parse(language, path, text.encode())
     matches, used_nodes = _run_query(compiled_query(language, path), root)
     _drop_repeats(language, matches)

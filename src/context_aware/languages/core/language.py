@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
-from context_aware.model.facts import INSTANCE, UNKNOWN, Import, Span, Symbol
+from context_aware.model.facts import INSTANCE, UNKNOWN, Import, Outline, Span, Symbol, Usage
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -28,6 +28,12 @@ class Module(NamedTuple):
     file: str = ""
     folder: str | None = None
     package: str | None = None
+
+
+class Extraction(NamedTuple):
+    outline: Outline
+    usage: Usage
+    problem: str
 
 
 class Implied(NamedTuple):
@@ -106,6 +112,7 @@ class Language:
     name: str
     family = ""  # languages of one family use each other's definitions; by default, the name
     is_resolved = False  # its imports and types are followed well enough for `exact` across files
+    is_template = False  # it may use a name in another spelling than its definition's
 
     # Syntax
     dotted_types: frozenset[str]  # node types that may be a plain `a` or `a.b`
@@ -169,6 +176,10 @@ class Language:
     def claims(self, path: str, text: str) -> bool:
         """Decides between languages that share a suffix. The first one listed that claims wins."""
         return True
+
+    def read(self, path: str, text: str) -> Extraction | None:
+        """The facts of a file that is not simply parsed with one grammar."""
+        return None
 
     def grammar(self, path: str) -> tuple[str, str]:
         """The grammar's module and function."""

@@ -90,7 +90,9 @@ def _symbols(versions: Versions, patch: Patch, old: bytes, new: bytes) -> dict[s
     before, after = versions.symbols(patch.old_path, old), versions.symbols(patch.path, new)
     if versions.skipped > skipped:  # one side alone would look all new, or all gone
         return {}
-    changed = (after[at].name for at in touched(patch, after, split_lines(text_of(new))))
+    changed = (
+        after[at].name for at in touched(patch, after, split_lines(text_of(new, patch.path)))
+    )
     known = {symbol.name for symbol in before}
     found = {
         "add": _only_in(after, before),

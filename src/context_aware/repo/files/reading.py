@@ -6,8 +6,10 @@ from hashlib import blake2b
 
 from context_aware.errors import StaleFileError
 from context_aware.model.facts import FileEntry
+from context_aware.repo.files.notebooks import cells_text, is_notebook
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
+_MAX_NOTEBOOK_BYTES = 32 * 1024 * 1024  # with its outputs, which are not read
 READ_FAILED = "cannot be read: "  # such a failure can end without the file changing
 
 # The encodings that `guess_bytes` falls back on, with their everyday names.
@@ -35,8 +37,9 @@ def read_bytes(root: str, path: str, *, is_just_listed: bool = False) -> bytes:
             raise UnreadableError("folder that cannot be read")
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableError("not a regular file")
-        if status.st_size > MAX_FILE_BYTES:
-            raise UnreadableError(f"larger than {MAX_FILE_BYTES // 2**20} MiB")
+        limit = _MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_FILE_BYTES
+        if status.st_size > limit:
+            raise UnreadableError(f"larger than {limit // 2**20} MiB")
         with open(full_path, "rb", buffering=0) as file:
             return file.read()
     except OSError as error:
@@ -64,7 +67,13 @@ def read_indexed(root: str, entry: FileEntry) -> str:
     if digest(data) != entry.digest:
         raise StaleFileError(entry.path)
     # The index has the encoding, and importing ftfy would take a third of a whole query's time.
-    return with_plain_lines(data.decode()) if entry.encoding == "utf-8" else decode(data)[0]
+    text = with_plain_lines(data.decode()) if entry.encoding == "utf-8" else decode(data)[0]
+    return as_served(entry.path, text)
+
+
+def as_served(path: str, text: str) -> str:
+    """The text that is indexed, searched and shown: of a notebook, only its cells."""
+    return cells_text(text) if is_notebook(path) else text
 
 
 def split_lines(text: str) -> list[str]:

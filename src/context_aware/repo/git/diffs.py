@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from context_aware.errors import ContextAwareError
 from context_aware.model.facts import Role
+from context_aware.repo.files.notebooks import is_notebook, without_cell_number
 from context_aware.repo.files.reading import (
     MAX_FILE_BYTES,
     UnreadableError,
@@ -86,7 +87,7 @@ def working_diff(root: str, bases: Mapping[str, str], listed: Collection[str]) -
             deleted.remove(old)
             diff.patches.remove(old)
             patch.old_path, patch.old_blob, patch.status = old.path, old.old_blob, "renamed"
-        patch.body = _hunks(blobs.get(patch.old_blob, b""), contents[patch.path])
+        patch.body = _hunks(patch, blobs.get(patch.old_blob, b""), contents[patch.path])
     return diff._replace(failures=dict(sorted(failures.items())))
 
 
@@ -219,8 +220,17 @@ def _screened(
             patch.problem = NOT_READ
         elif patch.old_blob and patch.old_blob not in blobs:
             patch.problem = patch.problem or "very large"
+        elif is_notebook(patch.path) and patch.body and not patch.problem:
+            _compare_cells(patch, blobs.get(patch.old_blob, b""), contents.get(patch.path, b""))
         kept.append(patch)
     return Diff(kept, len(patches) - len(kept), blobs)
+
+
+def _compare_cells(patch: Patch, old: bytes, new: bytes) -> None:
+    """Git compares a notebook's JSON, outputs and all."""
+    patch.body = _hunks(patch, old, new)
+    if not patch.body:
+        patch.problem = "outputs or metadata only"
 
 
 def _origin(
@@ -239,8 +249,10 @@ def _origin(
     return best if best and similarity(best) >= _LEAST_SIMILARITY else None
 
 
-def _hunks(old: bytes, new: bytes) -> bytes:
+def _hunks(patch: Patch, old: bytes, new: bytes) -> bytes:
     from difflib import unified_diff
 
-    before, after = split_lines(text_of(old)), split_lines(text_of(new))
+    before, after = split_lines(text_of(old, patch.old_path)), split_lines(text_of(new, patch.path))
+    if is_notebook(patch.path):
+        before, after = (list(map(without_cell_number, lines)) for lines in (before, after))
     return "\n".join(list(unified_diff(before, after, lineterm=""))[2:]).encode()

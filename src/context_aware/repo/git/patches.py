@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from context_aware.repo.files.reading import decode
+from context_aware.repo.files.reading import as_served, decode
 from context_aware.repo.git.clones import prefix_of
 
 NOT_READ = "not read: the change has too many files"  # as a patch's problem
@@ -67,9 +67,11 @@ def _lines(body: bytes) -> Iterator[Line]:
             new += not text.startswith("-")
 
 
-def text_of(data: bytes) -> str:
+def text_of(data: bytes, path: str = "") -> str:
+    """With the `path` of a whole file, its text as we serve it."""
     # `decode` imports ftfy, which is slow, and most code is ASCII.
-    return data.decode().replace("\r\n", "\n") if data.isascii() else decode(data)[0]
+    text = data.decode().replace("\r\n", "\n") if data.isascii() else decode(data)[0]
+    return as_served(path, text)
 
 
 def read_patches(output: bytes) -> list[Patch]:

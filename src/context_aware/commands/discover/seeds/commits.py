@@ -11,6 +11,7 @@ from context_aware.errors import ContextAwareError, UsageError
 from context_aware.model.ids import Ref
 from context_aware.model.notices import Option
 from context_aware.reply.codebase import Codebase
+from context_aware.repo.files.notebooks import is_notebook
 from context_aware.repo.files.reading import MAX_FILE_BYTES, split_lines
 from context_aware.repo.git.bases import locate_commit
 from context_aware.repo.git.clones import OWN, folder_of, prefix_of, qualified, unqualified
@@ -81,7 +82,7 @@ def from_commit(codebase: Codebase, revision: str) -> Callable[[Selection], None
             continue  # its patch is its source
         symbols = versions.symbols(patch.path, data)
         reason = f"changed by {hash_[:SHORT_HASH]}" + "; this is today's version" * (not is_current)
-        then = split_lines(text_of(data))
+        then = split_lines(text_of(data, patch.path))
         for position, lines in touched(patch, symbols, then).items():
             if ref := versions.today(patch.path, symbols[position]):
                 now = (
@@ -178,7 +179,7 @@ def _last_touch(codebase: Codebase, clone: str, refs: Sequence[Ref]) -> tuple[To
             data = next(iter(read_blobs(folder, [f"{head}:./{path}"]).values()), None)
     if refs[0].is_file:
         is_edited = data is not None and codebase.snapshot.entry(refs[0].path).has_text
-        is_edited = is_edited and text_of(data or b"") != codebase.text(refs[0].path)
+        is_edited = is_edited and text_of(data or b"", path) != codebase.text(refs[0].path)
         return last_touch(folder, path, []), is_edited
     now = [codebase.snapshot.symbol(ref) for ref in refs]
     symbols = versions.symbols(prefix + path, data or b"")
@@ -186,11 +187,13 @@ def _last_touch(codebase: Codebase, clone: str, refs: Sequence[Ref]) -> tuple[To
     then = [s for s in namesakes if s.suffix in {each.suffix for each in now}] or namesakes
     if not then:
         return None, True
-    touch = last_touch(folder, path, [(each.start_line, each.end_line) for each in then])
+    # Git counts the lines of a notebook's JSON, so there the whole file stands for a definition.
+    ranges = [] if is_notebook(path) else [(each.start_line, each.end_line) for each in then]
+    touch = last_touch(folder, path, ranges)
     if touch is None:
         raise ContextAwareError(
             (f"git cannot follow the history of {brief(path)}; try ", Option("commit"))
         )
-    old, new = split_lines(text_of(data or b"")), codebase.lines(refs[0].path)
+    old, new = split_lines(text_of(data or b"", path)), codebase.lines(refs[0].path)
     before = [old[each.start_line - 1 : each.end_line] for each in then]
     return touch, before != [new[each.start_line - 1 : each.end_line] for each in now]

@@ -30,7 +30,7 @@ class Versions:
     def symbols(self, path: str, data: bytes) -> list[Symbol]:
         if self.is_current(path, data):
             return self._snapshot.outline(path).symbols
-        text = text_of(data)
+        text = text_of(data, path)
         if not (language := language_of(path, text)):
             return []
         if len(data) > self._allowance:
