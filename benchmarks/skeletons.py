@@ -1,6 +1,6 @@
 """Compares the tokens of file skeletons with those of the source that they stand for.
 
-    python benchmarks/skeletons.py ROOT FOLDER [--suffix .py]
+    python benchmarks/skeletons.py ROOT FOLDER [--suffix .py] [--least-lines 1000]
 
 Needs tiktoken, which downloads its o200k vocabulary unless TIKTOKEN_CACHE_DIR holds it.
 """
@@ -9,7 +9,7 @@ import argparse
 
 import tiktoken
 
-from context_aware import Project, Reply
+from context_aware import Project
 
 
 def main() -> None:
@@ -17,19 +17,24 @@ def main() -> None:
     parser.add_argument("root")
     parser.add_argument("folder")
     parser.add_argument("--suffix", default=".py")
+    parser.add_argument("--least-lines", type=int, default=0)
     arguments = parser.parse_args()
     project, encoding = Project(arguments.root), tiktoken.get_encoding("o200k_base")
 
     def tokens(text: str) -> int:
         return len(encoding.encode_ordinary(text))
 
-    reply = project.retrieve(arguments.folder, mode="skeleton")
-    skeletons = tuple(item for item in reply.items if item.path.endswith(arguments.suffix))
-    paths = [item.path for item in skeletons]
+    listed = project.retrieve(arguments.folder, mode="skeleton").items
+    paths = [
+        item.path
+        for item in listed
+        if item.path.endswith(arguments.suffix) and item.end_line >= arguments.least_lines
+    ]
     source = sum(tokens((project.root / path).read_text("utf-8", "replace")) for path in paths)
     print(f"{len(paths):,} files, {source:,} tokens of source")
-    print(f"skeletons: {sum(tokens(item.text) for item in skeletons) / source:.2%}")
-    print(f"as an XML reply: {tokens(Reply(items=skeletons).render()) / source:.2%}")
+    for format in ("xml", "brief"):
+        replies = (project.retrieve(path, mode="skeleton", format=format) for path in paths)
+        print(f"{format}: {sum(tokens(each.render(format)) for each in replies) / source:.1%}")
 
 
 if __name__ == "__main__":

@@ -76,7 +76,7 @@ def query(codebase: Codebase, asked: Query, nearest: Nearest, output: Output) ->
         if hits and hits[0].is_exact and not hits[0].ref.is_file and text.isidentifier():
             # Code that has only the words of a name that exists is not what was asked for.
             hits = search(snapshot, codebase.lines, text, scope, _WIDER * limit, similar.cosines)
-            hits = [hit for hit in hits if hit.is_exact or _has_name(codebase, hit, text)]
+            hits = [hit for hit in hits if hit.is_exact or _has_name(codebase, hit, text, output)]
         weights = query_weights(snapshot, text)
 
     if not hits:
@@ -95,10 +95,13 @@ def query(codebase: Codebase, asked: Query, nearest: Nearest, output: Output) ->
     return fit(output, build)
 
 
-def _has_name(codebase: Codebase, hit: Hit, name: str) -> bool:
-    """In any spelling."""
-    text = codebase.item(hit.ref, "full").text + hit.ref.path
-    return name_key(name) in text.replace("_", "").casefold()
+def _has_name(codebase: Codebase, hit: Hit, name: str, output: Output) -> bool:
+    """In any spelling. A brief would have no line to show for a name in a doc comment."""
+    text = codebase.item(hit.ref, "full").text
+    if output.is_brief and text:
+        lines = codebase.lines(hit.ref.path)
+        text = "\n".join(lines[number - 1] for number in code_lines(codebase, hit.ref))
+    return name_key(name) in (text + hit.ref.path).replace("_", "").casefold()
 
 
 def _nothing(codebase: Codebase, asked: Query, scope: Filter) -> Notice:
