@@ -298,3 +298,19 @@ def test_methods_named_by_symbols(make):
         end
         """)
     )
+
+
+def test_a_symbol_or_string_after_a_keyword_names_no_method(make):
+    project = make("""
+        --- a.rb
+        class A
+          def one
+            yield :two
+            each { next "two" }
+            return "two"
+          end
+          def two; end
+        end
+        """)
+    assert not project.status().skipped
+    assert not project.refs("A.two").callers

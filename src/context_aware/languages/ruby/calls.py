@@ -21,7 +21,8 @@ def arguments(call: Node) -> list[Node]:
 
 def call_taking(argument: Node) -> Node | None:
     listed = argument.parent
-    return listed.parent if listed is not None and listed.type == "argument_list" else None
+    holder = listed.parent if listed is not None and listed.type == "argument_list" else None
+    return holder if holder and holder.type == "call" else None  # `return` and `yield` have one too
 
 
 def literal(node: Node | None) -> str:
