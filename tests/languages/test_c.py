@@ -362,3 +362,43 @@ def test_a_typedef_in_sight_wins_over_a_macro_out_of_sight(make):
     fresh, aged = project.retrieve(["fresh", "aged"]).items
     assert fresh.dependencies == ("class:common/mem.h:U32", "variable:state/state.h:level")
     assert aged.dependencies == ("variable:common/old.h:U32",)
+
+
+def test_a_call_through_a_pointer_may_reach_what_is_stored_in_it(make):
+    project = make("""
+        --- ops.h
+        struct ops { const char *name; int (*open)(void); int (*close)(void); };
+        struct device { int id; struct ops ops; };
+        --- disk.c
+        #include "ops.h"
+        static int named(void) { return 0; }
+        static int placed(void) { return 0; }
+        static int nested(void) { return 0; }
+        static int assigned(void) { return 0; }
+        static int closer(void) { return 0; }
+        static int step(void) { return 0; }
+        static int hooked(void) { return 0; }
+        struct ops all[] = {{.open = named, .close = closer}, {"b", &placed}};
+        struct device disk = {1, {.open = nested}};
+        int (*steps[])(void) = {step};
+        int (*hook)(void) = hooked;
+        void setup(struct device *d) { d->ops.open = assigned; }
+        void tick(int i) { steps[i](); }
+        void fire(void) { (*hook)(); }
+        --- core.c
+        #include "ops.h"
+        int start(struct ops *ops) { return ops->open(); }
+        int can_start(struct ops *ops) { return ops->open != 0; }
+        """)
+
+    def guessed_callers(name):
+        callers = project.refs(f"function:{name}").callers
+        return {each.id.rpartition(":")[2] for each in callers if each.confidence == "likely"}
+
+    opening = {"named", "placed", "nested", "assigned"}
+    assert all(guessed_callers(name) == {"start"} for name in opening)
+    assert [guessed_callers(n) for n in ("closer", "step", "hooked")] == [set(), {"tick"}, {"fire"}]
+    callees = [each for each in project.refs("start").callees if each.id.startswith("function:")]
+    assert {(each.id, each.confidence) for each in callees} == {
+        (f"function:disk.c:{name}", "likely") for name in opening
+    }

@@ -25,9 +25,9 @@ def test_references(make):
         namespace shop {
         void Cart::add(int cents, int count) {
           total_ += detail::round(cents);
-          // -> likely shop/cart.h:round
+          // -> exact shop/cart.h:round
           this->log(1);
-          // -> likely shop/cart.h:Base.log
+          // -> exact shop/cart.h:Base.log
           std::round(1);
           // -> none round
         }
@@ -150,3 +150,131 @@ def test_a_short_id_may_have_its_namespace_and_means_the_definition(make):
         """)
     assert project.retrieve("io::File").items[0].id == "class:file.hpp:File"
     assert project.retrieve("File::close").items[0].id == "function:file.cpp:File.close"
+
+
+def test_a_name_is_found_through_includes_and_namespaces(make):
+    check(
+        make("""
+        --- include/db/log.h
+        namespace db {
+        class Table;
+        namespace log { struct Writer { void add(int a, int b = 0); }; int level(); }
+        struct Writer { void add(int a); Table* table; };
+        inline namespace v2 { int level(); }
+        }
+        --- include/db/all.h
+        #include "db/log.h"
+        --- src/table.h
+        namespace db { class Table { public: void scan() {} }; }
+        namespace other { class Table { public: void scan() {} }; }
+        --- src/log.cc
+        #include "db/log.h"
+        namespace db::log {
+        void Writer::add(int a, int b) { level(); }
+        int level() { return 1; }
+        }
+        --- src/unseen.h
+        namespace db { inline void flush() {} }
+        --- src/run.cc
+        #include "db/all.h"
+        #include "table.h"
+        namespace logs = db::log;
+        namespace db {
+        void inside(Writer* near, log::Writer* far) {
+          near->add(1);
+          // -> only exact include/db/log.h:Writer.add(int)
+          far->add(1);
+          // -> exact include/db/log.h:Writer.add(int,int)
+          // -> exact src/log.cc:Writer.add
+          near->table->scan();
+          // -> only exact src/table.h:Table.scan#1
+          db::level();
+          // -> only exact include/db/log.h:level#2
+          flush();
+          // -> only likely src/unseen.h:flush
+        }
+        }
+        void aliased() { logs::level(); }
+        // -> exact src/log.cc:level
+        void opened() { using namespace other; Table table; table.scan(); }
+        // -> only exact src/table.h:Table.scan#2
+        void declared() { using db::Table; Table table; table.scan(); }
+        // -> only exact src/table.h:Table.scan#1
+        void library() { cv::flush(); cv::level(); }
+        // -> likely src/unseen.h:flush
+        // -> likely src/log.cc:level
+        """)
+    )
+
+
+def test_what_the_build_or_the_arguments_decide_is_likely(make):
+    check(
+        make("""
+        --- env.h
+        LIB_BEGIN_NAMESPACE
+        void sync();
+        void put(int a);
+        void put(const char* a);
+        void put(int a, int b);
+        LIB_END_NAMESPACE
+        --- posix.cc
+        void sync() {}
+        void put(int a) {}
+        void put(int a, int b) {}
+        --- windows.cc
+        void sync() {}
+        static void put(int a, int b) {}
+        --- main.cc
+        #include "env.h"
+        int main() {
+          lib::sync();
+          // -> exact env.h:sync
+          // -> likely posix.cc:sync
+          // -> likely windows.cc:sync
+          lib::put("a");
+          // -> likely env.h:put
+          // -> likely posix.cc:put(int)
+          lib::put(1, 2);
+          // -> exact posix.cc:put(int,int)
+          // -> none windows.cc:put
+        }
+        """)
+    )
+
+
+def test_declaring_an_object_calls_its_constructor(make):
+    check(
+        make("""
+        --- lock.h
+        struct Lock {
+          Lock() {}
+          Lock(int* mutex);
+          Lock(int a, int b) {}
+          Lock(const Lock&) = delete;
+        };
+        --- lock.cc
+        #include "lock.h"
+        Lock::Lock(int* mutex) {}
+        --- main.cc
+        #include "lock.h"
+        struct Timed : Lock {
+          Timed() : Lock(1, 2) {}
+          // -> exact lock.h:Lock.Lock(int,int)
+        };
+        Lock shared{1, 2};
+        // -> exact lock.h:Lock.Lock(int,int)
+        Lock make(Timed);
+        // -> none Lock.Lock
+        void run(int* mutex) {
+          Lock plain;
+          // -> exact lock.h:Lock.Lock()
+          const Lock named(mutex);
+          // -> exact lock.h:Lock.Lock(int*)
+          // -> exact lock.cc:Lock.Lock
+          Lock listed = {1, 2};
+          // -> exact lock.h:Lock.Lock(int,int)
+          Lock *pointer, &reference = plain;
+          // -> none Lock.Lock
+        }
+        """)
+    )

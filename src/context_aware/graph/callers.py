@@ -12,6 +12,7 @@ from context_aware.graph.resolve.file_view import FileView
 from context_aware.graph.resolve.values import Imported
 from context_aware.languages.core.language import Module
 from context_aware.model.facts import (
+    CALL,
     DEFAULT_EXPORT,
     EXPORTED,
     WHOLE_MODULE,
@@ -47,7 +48,17 @@ def user_at(view: FileView, offset: int) -> Ref:
 
 def users_of(graph: Graph, targets: Sequence[Ref], most_files: int | None = None) -> Users:
     """`targets` are namesakes in one file."""
-    return _UserSearch(graph, targets).run(most_files)
+    users = _UserSearch(graph, targets).run(most_files)
+    paths = dict.fromkeys(site.user.path for site in users.sites)
+    for holder in graph.pointers.holders_of(targets, paths):
+        others = _UserSearch(graph, [holder]).run(most_files)
+        users.sites.extend(each._replace(is_exact=False) for each in others.sites if _calls(each))
+        users = users._replace(is_complete=users.is_complete and others.is_complete)
+    return users
+
+
+def _calls(site: Site) -> bool:
+    return f".{site.name}.{CALL}" in f".{site.use.expression}"
 
 
 def importers_of_file(graph: Graph, path: str) -> Iterator[tuple[str, int, bool]]:

@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from context_aware.graph.edges import Edges, Namesakes, Resolution
+from context_aware.graph.pointers import Pointers
 from context_aware.graph.resolve.resolver import Resolver
 from context_aware.graph.resolve.tree import IndexedTree
 from context_aware.graph.resolve.values import Outside
@@ -34,6 +35,7 @@ class Graph:
         self.resolver.view = snapshot.derived("views", lambda: self.resolver.view)
         self.edges = Edges(snapshot, self.resolver)
         self.files_with_name = cache(self._files_with_name)
+        self.pointers = Pointers(self.resolver, self.files_with_name)
         self.dependencies = cache(self._dependencies)
         self.resolved_uses = cache(self._resolved_uses)
 
@@ -46,7 +48,10 @@ class Graph:
 
     def _resolved_uses(self, ref: Ref, guessed: bool = False) -> list[tuple[Use, Resolution]]:
         """With `guessed`, a call on a receiver of unknown type is matched by name."""
-        return [(use, self.edges.of_use(ref.path, use, guessed)) for use in self.uses_in(ref)]
+        found = [(use, self.edges.of_use(ref.path, use, guessed)) for use in self.uses_in(ref)]
+        for _, resolution in found if guessed else ():
+            resolution.edges.extend(self.pointers.behind(resolution.edges))
+        return found
 
     def is_inside(self, inner: Ref, outer: Ref) -> bool:
         if inner.path != outer.path:

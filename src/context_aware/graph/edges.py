@@ -151,8 +151,10 @@ class Edges:
                 # `this(...)` and `super(...)`
                 owners = classes.lineage(receiver.ref)[isinstance(receiver, Super) :][:1]
             for owner in owners:
-                if refs := tuple(classes.constructors(owner, step.text)):
-                    yield self._edge(path, refs, "", True, len(step.receivers or ()) == 1)
+                for each in classes.grouped(tuple(classes.constructors(owner, step.text))):
+                    if isinstance(each, Found):
+                        is_sole = each.is_certain and len(step.receivers or ()) == 1
+                        yield self._edge(path, each.refs, "", True, is_sole)
 
     def _find_guesses(self, path: str, name: str, call: str) -> list[Edge]:
         """The methods of this name that the file plausibly means; none if too many are."""

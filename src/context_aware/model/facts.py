@@ -9,12 +9,13 @@ An *expression* is a reference as written, reduced to steps joined by dots:
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from enum import IntEnum, StrEnum
 from functools import lru_cache
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from context_aware.model.routing import Request, Routing
 
@@ -123,6 +124,12 @@ class Use(Written, array_like=True, frozen=True, gc=False):
     line: int
 
 
+class Store(Written, array_like=True, frozen=True, gc=False):
+    """A name, perhaps a function's, whose value is put into a field or a variable."""
+
+    holder: str  # an expression, in which an `item` is the field at that position
+
+
 class Symbol(Struct, array_like=True, gc=False):
     kind: SymbolKind
     name: str  # qualified
@@ -154,6 +161,10 @@ class Symbol(Struct, array_like=True, gc=False):
         return self.kind == "class" and not self.is_namespace
 
     @property
+    def has_body(self) -> bool:
+        return self.body_start < self.span[1]
+
+    @property
     def short_name(self) -> str:
         return self.name.rpartition(".")[2]
 
@@ -164,8 +175,7 @@ class Symbol(Struct, array_like=True, gc=False):
             self.scope != NOWHERE and self.kind == "variable" and self.name.count(".") == 1
         ):
             return Reach.NONE
-        has_body = self.kind == "variable" or self.body_start < self.span[1]
-        return Reach.DEFINITION if has_body else Reach.DECLARATION
+        return Reach.DEFINITION if self.kind == "variable" or self.has_body else Reach.DECLARATION
 
 
 class Import(Struct, array_like=True, frozen=True, gc=False):
@@ -193,6 +203,18 @@ class Binding(Struct, array_like=True, frozen=True, gc=False):
     is_declared: bool = False  # the values come from a declared type
 
 
+class NamespaceBlocks(Struct, array_like=True):
+    """Where a file is in which namespace, in a language whose ids leave those out."""
+
+    starts: list[int] = []
+    paths: list[tuple[str, ...]] = []  # each holds from its start to the next
+    announced: list[str] = []  # the full names of the classes that are declared with no body
+
+    def at(self, offset: int) -> tuple[str, ...]:
+        position = bisect_right(self.starts, offset)
+        return self.paths[position - 1] if position else ()
+
+
 class Outline(Struct, array_like=True):
     """What a file offers to others. Symbols are in source order, so parents come first."""
 
@@ -202,6 +224,7 @@ class Outline(Struct, array_like=True):
     doc: str = ""
     headings: list[tuple[int, str]] = []  # of a document, with their lines
     conformances: list[Conformance] = []
+    namespaces: NamespaceBlocks = field(default_factory=NamespaceBlocks)
 
 
 class Usage(Struct, array_like=True):
@@ -212,6 +235,7 @@ class Usage(Struct, array_like=True):
     attributes: dict[str, list[Binding]] = {}  # scoped to the span of their class
     routing: list[Routing] = []
     requests: list[Request] = []
+    stores: list[Store] = []
 
 
 class FileEntry(Struct, array_like=True, frozen=True, gc=False):

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from context_aware.graph.resolve.file_view import FileView
+from context_aware.graph.resolve.prototypes import members_with_definitions
 from context_aware.graph.resolve.values import Class, Found, Instance, Value, erased
 from context_aware.model.facts import CALL, CONSTRUCT, Symbol, Written, stem_of
 from context_aware.model.ids import Ref
@@ -140,6 +141,12 @@ class Classes:
             for each in values
         ]
 
+    def grouped(self, refs: tuple[Ref, ...]) -> list[Value]:
+        """Members of one name, by their files. A prototype and its definition are one choice."""
+        if len(refs) > 1 and self._resolver.view(refs[0].path).language.has_prototypes:
+            return members_with_definitions(self._resolver.facts, refs)
+        return [Found(tuple(group)) for _, group in groupby(refs, key=lambda ref: ref.path)]
+
     def _find(self, ref: Ref, name: str, following: str | None, skip_own: bool) -> list[Value]:
         attributes: list[Value] = []
         overloads: dict[str, list[Ref]] = {}
@@ -151,14 +158,14 @@ class Classes:
                 set_by_methods.append(Found(refs, is_hidden=bool(set_by_methods)))
                 continue
             if refs and (following is None or not self._symbol(refs[0]).parameters):
-                return [*_by_file(refs), *set_by_methods, *attributes]
+                return [*self.grouped(refs), *set_by_methods, *attributes]
             # Further up there may be overloads that the nearer class does not override.
             hidden = set(overloads)
             for each in refs:
                 if (parameters := self._symbol(each).parameters) not in hidden:
                     overloads.setdefault(parameters, []).append(each)
             attributes = attributes or self.attribute(owner, name)
-        found = _by_file(tuple(each for refs in overloads.values() for each in refs))
+        found = self.grouped(tuple(each for refs in overloads.values() for each in refs))
         return found or set_by_methods or attributes
 
     def fitting(self, refs: tuple[Ref, ...], following: str | None) -> tuple[Ref, ...]:
@@ -167,10 +174,6 @@ class Classes:
         fitting = tuple(ref for ref in refs if _fits(self._symbol(ref), following))
         is_strict = self._resolver.view(refs[0].path).language.methods_have_own_names
         return fitting if is_strict or (fitting and following.startswith(CALL)) else refs
-
-
-def _by_file(refs: tuple[Ref, ...]) -> list[Value]:
-    return [Found(tuple(group)) for _, group in groupby(refs, key=lambda ref: ref.path)]
 
 
 def _fits(symbol: Symbol, following: str) -> bool:

@@ -55,6 +55,11 @@ class Names:
         scope_start, declarations = view.visible(name, offset, not (is_method or is_type))
         if found := self._member_in_scope(view, name, offset, following, scope_start):
             return found
+        if language.has_included_names and scope_start <= 0:
+            # Headers add to this file's own declarations, which may be in other namespaces.
+            found = resolver.namespaces.look_up(view, name, offset, following)
+            if found and all(isinstance(each, int) for each in declarations):
+                return found
         if declarations:
             return resolver.classes.narrowed(self.declared(view, declarations, offset), following)
         if found := self._from_elsewhere(view, name, offset, following):

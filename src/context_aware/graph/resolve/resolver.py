@@ -15,6 +15,7 @@ from context_aware.graph.resolve.global_names import GlobalNames
 from context_aware.graph.resolve.memo import Memo
 from context_aware.graph.resolve.modules import Modules
 from context_aware.graph.resolve.names import Names
+from context_aware.graph.resolve.namespaces import Namespaces
 from context_aware.graph.resolve.values import (
     OUTSIDE,
     UNKNOWN_VALUE,
@@ -72,6 +73,7 @@ class Resolver:
         self.view = lru_cache(MOST_OPEN_FILES)(partial(FileView, facts))
         self.names = Names(self)
         self.global_names = GlobalNames(self)
+        self.namespaces = Namespaces(self)
         self.modules = Modules(self)
         self.classes = Classes(self)
         self.generics = Generics(self)
@@ -87,6 +89,8 @@ class Resolver:
                 values = self._compound(view, receivers, text, written.offset)
             elif receivers is None:
                 values = self.names.look_up(view, text, written.offset, following)
+            elif view.language.has_included_names and isinstance(first := receivers[0], Imported):
+                values = self.namespaces.member(view, first, text, written.offset, following)
             else:
                 if text not in (INSTANCE, MANY):
                     receivers = list(map(erased, receivers))

@@ -50,7 +50,8 @@
           (_ declarator: [(identifier) @name (_ declarator: (identifier) @name)])
         ])
         (function_declarator
-          declarator: (parenthesized_declarator (_ declarator: (identifier) @name)))
+          declarator: (parenthesized_declarator
+            (_ declarator: [(identifier) @name (array_declarator declarator: (identifier) @name)])))
       ]
       value: (_) @value)
   ]) @definition.variable
@@ -69,6 +70,12 @@
 
 [(call_expression) (field_expression) (expression/identifier) (type_specifier/type_identifier)] @use
 (assignment_expression left: (identifier) @use)
+; pointers.py tells which of these may store a function.
+(assignment_expression operator: "=" right: [(identifier) (pointer_expression) (cast_expression)])
+  @implied
+(init_declarator value: (initializer_list)) @implied
+(translation_unit (declaration (init_declarator value: [(identifier) (pointer_expression)]) @implied))
+(compound_literal_expression) @implied
 [
   (struct_specifier name: (type_identifier) @use.type !body)
   (union_specifier name: (type_identifier) @use.type !body)

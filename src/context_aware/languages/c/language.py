@@ -2,11 +2,13 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from context_aware.languages.c import pointers
 from context_aware.languages.c.declarators import declared_name, function_declarator, parameters
 from context_aware.languages.core.language import (
+    Implied,
     Language,
     Module,
     Tree,
@@ -79,6 +81,7 @@ class C(Language):
     has_global_names = True
     has_global_enumerators = True
     has_prototypes = True
+    has_function_pointers = True
     types_have_own_names = True
     has_unnamed_namespaces = True
 
@@ -140,6 +143,13 @@ class C(Language):
     def imports(self, statement: Node) -> Iterator[Import]:
         """It binds no name: a header mostly declares what some other file defines."""
         yield Import("", text_of(statement.child_by_field_name("path")).strip('"'))
+
+    def implied(self, node: Node) -> Iterable[Implied]:
+        if node.type == "assignment_expression":
+            return pointers.assigned(self, node)
+        if node.type == "init_declarator":
+            return pointers.initialized(self, node)
+        return pointers.literal(self, node)
 
     def symbols_in(self, node: Node, scope: Span) -> list[Symbol]:
         from context_aware.languages.c.constants import constants_in

@@ -30,6 +30,7 @@ from context_aware.model.facts import (
     Conformance,
     Import,
     Outline,
+    Store,
     Symbol,
     Usage,
     Use,
@@ -40,7 +41,7 @@ from context_aware.model.routing import Request
 _DEFINITIONS = tuple(f"definition.{mark}" for mark in KINDS)
 _SCOPES = ("scope", "scope.function", "scope.object", "scope.owner")
 _BINDINGS = ("local", "local.type", "outer", "attribute")
-_OTHERS = ("definitions", "use.type", "result", "import", "package", "implied")
+_OTHERS = ("definitions", "use.type", "result", "import", "package", "namespace", "implied")
 _MARKS = _DEFINITIONS + _SCOPES + _BINDINGS + _OTHERS
 _LONGEST_REPEATED_USE = 80
 
@@ -84,20 +85,22 @@ def extract_code(language: Language, path: str, text: str) -> Extraction:
         language.package("".join(packages[:1]), path),
         language.file_doc(root),
         conformances=_conformances(language, matches["scope.owner"]),
+        namespaces=language.namespaces([each["namespace"][0] for each in matches["namespace"]]),
     )
 
     implied = [
         each for found in matches["implied"] for each in language.implied(found["implied"][0])
     ]
     bindings = _bindings(language, matches, scopes, implied)
-    uses = _uses(language, source, used_nodes, _dull_uses(language, outline, bindings))
+    dull = _dull_uses(language, outline, bindings)
+    uses = _uses(language, source, used_nodes, dull)
     more = [(each.use, each.node) for each in implied if each.use]
     for node in (captures["use.type"][0] for captures in matches["use.type"]):
         more += ((each, node) for each in language.instances(node))
     if more:
         uses += (Use(each, node.start_byte, node.start_point[0] + 1) for each, node in more)
         uses.sort(key=lambda use: use.offset)
-    usage = Usage(uses, bindings, defaultdict(list))
+    usage = Usage(uses, bindings, defaultdict(list), stores=_stores(implied, dull))
     for name, binding in attributes:
         usage.attributes[text_of(name)].append(binding)
     _add_framework_facts(File(language, path, source, root, outline), usage)
@@ -240,7 +243,9 @@ def _add_results(
 def _bindings(
     language: Language, matches: _Matches, scopes: Scopes, implied: list[Implied]
 ) -> dict[str, list[Binding]]:
-    held = {each.node.start_byte: each.values for each in implied if each.values}
+    held = {
+        each.node.start_byte: each.values for each in implied if each.values and not each.holder
+    }
     outer = {
         (text_of(captures["outer"][0]), scopes.at(captures["outer"][0].start_byte))
         for captures in matches["outer"]
@@ -287,6 +292,16 @@ def _attributes(language: Language, matches: list[Captures], scopes: Scopes) -> 
             owner = scopes.at(node.start_byte, "class")
             attributes.append(Attribute(node, Binding(owner.span, *values_of(language, captures))))
     return attributes
+
+
+def _stores(implied: list[Implied], dull: set[str]) -> list[Store]:
+    return [
+        Store(name, each.node.start_byte, each.holder)
+        for each in implied
+        if each.holder and each.holder not in dull
+        for name in each.values
+        if name not in dull
+    ]
 
 
 def _dull_uses(language: Language, outline: Outline, bindings: Iterable[str]) -> set[str]:

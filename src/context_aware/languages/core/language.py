@@ -7,7 +7,16 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
-from context_aware.model.facts import INSTANCE, UNKNOWN, Import, Outline, Span, Symbol, Usage
+from context_aware.model.facts import (
+    INSTANCE,
+    UNKNOWN,
+    Import,
+    NamespaceBlocks,
+    Outline,
+    Span,
+    Symbol,
+    Usage,
+)
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -42,6 +51,7 @@ class Implied(NamedTuple):
     node: Node
     values: Sequence[str] = ()  # what the local at this node holds
     use: str = ""  # what it refers to
+    holder: str = ""  # the field or variable that holds the values, if not a local at this node
 
 
 class Tree(Protocol):
@@ -142,6 +152,8 @@ class Language:
     has_packages = False  # a file sees the top-level names of the other files in its package
     has_global_names = False  # a name that is found nowhere else may be any file's
     has_global_enumerators = False  # so may the variables of a type that are not its fields
+    has_included_names = False  # first of all, by namespace, one in the headers that it includes
+    has_function_pointers = False  # a call of a field may run any function that is stored in it
     has_prototypes = False  # a definition may also be declared, with no body, in other files
     has_unnamed_namespaces = False  # its namespaces are no part of ids
     has_rooted_paths = False  # an expression may start with a module that was never imported
@@ -255,6 +267,10 @@ class Language:
     def imports(self, statement: Node) -> Iterable[Import]:
         return ()
 
+    def namespaces(self, nodes: list[Node]) -> NamespaceBlocks:
+        """For `@namespace`."""
+        return NamespaceBlocks()
+
     def symbols_in(self, node: Node, scope: Span) -> list[Symbol]:
         """For `@definitions`, which are read from the node's text."""
         return []
@@ -337,6 +353,10 @@ class Language:
 
     def is_private(self, path: str, symbol: Symbol) -> bool:
         """True if other files are not meant to use it, in a language with global names."""
+        return False
+
+    def hides_namespace(self, path: str, tree: Tree) -> bool:
+        """True if a macro opens a file's outermost namespace, whose name is then unknown."""
         return False
 
     def is_in_sight(self, path: str, user: str) -> bool:

@@ -1,5 +1,10 @@
 ; What C++ adds to c.scm.
 
+[(using_declaration) (namespace_alias_definition)] @import
+(namespace_definition) @namespace
+(translation_unit [(class_specifier !body) (struct_specifier !body)] @namespace)
+(declaration_list [(class_specifier !body) (struct_specifier !body)] @namespace)
+
 (class_specifier name: (_) @name body: (_) @body) @definition.class @owner
 (alias_declaration name: (_) @name type: (_) @type) @definition.class
 (concept_definition name: (_) @name . (_) @body) @definition.class
@@ -57,3 +62,5 @@
 ] @use
 (base_class_clause [(type_identifier) (template_type) (qualified_identifier)] @use)
 (field_initializer . (_) @use)
+(field_initializer) @implied
+(declaration type: [(type_identifier) (template_type) (qualified_identifier)]) @implied

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from context_aware.languages.c.declarators import (
@@ -10,9 +11,19 @@ from context_aware.languages.c.declarators import (
     unqualified,
 )
 from context_aware.languages.c.language import LINKS, C
-from context_aware.languages.core.language import Module, Tree, step_link, text_of, words
+from context_aware.languages.core.language import Implied, Module, Tree, step_link, text_of, words
+from context_aware.languages.cpp import constructions, namespaces
+from context_aware.languages.cpp.constructions import argument_count
 from context_aware.languages.cpp.gaps import without_fillers
-from context_aware.model.facts import CONSTRUCT, ELEMENT, INSTANCE, MANY, UNKNOWN
+from context_aware.model.facts import (
+    CONSTRUCT,
+    ELEMENT,
+    INSTANCE,
+    MANY,
+    UNKNOWN,
+    Import,
+    NamespaceBlocks,
+)
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -20,6 +31,7 @@ if TYPE_CHECKING:
     from context_aware.languages.core.language import Link
 
 _MANY_ARGUMENTS = 255
+_is_deleted = re.compile(rb"=\s*delete\s*;$").search
 _POINTERS = words("unique_ptr shared_ptr optional reference_wrapper")
 _CONTAINERS = words("vector array deque list set unordered_set span queue stack initializer_list")
 _MAKERS = words("make_unique make_shared")
@@ -29,12 +41,10 @@ _OUTSIDE_NAMESPACES = words("std boost")
 _CPP_ONLY = re.compile(
     r"\n[ \t]*+(?:namespace\b[\w: ]*+\s*+[{(]|template ?<|class \w[\w ]*+(?:[:;{]|\s*+\{)"
     r"|(?:public|protected|private):|using \w|#include <[a-z_]+>"
-    r"|(?:virtual|constexpr|enum class) \w)"
+    r"|(?:virtual|constexpr|explicit|enum class) \w|(?:const )?std::|~\w++\(\)"
+    r"|[A-Z]++_BEGIN_NAMESPACE"
+    r"|struct (\w++) ?(?::|\{[^}]{0,400}?\s\1\())"  # with a base or a constructor
 )
-
-
-def _argument_count(arguments: Node | None) -> int:
-    return sum(not each.is_extra for each in arguments.named_children) if arguments else 0
 
 
 def _first_template_argument(node: Node) -> Node | None:
@@ -62,7 +72,7 @@ def _path(node: Node) -> list[str]:
 
 def _call(node: Node) -> tuple[str, Node | None]:
     function = node.children[0]
-    count = _argument_count(node.child_by_field_name("arguments"))
+    count = argument_count(node.child_by_field_name("arguments"))
     if function.type != "field_expression" and (made := _first_template_argument(function)):
         if (name := _plain_name(function)) in _MAKERS:
             return f"{CONSTRUCT}{count}}}", made
@@ -73,7 +83,7 @@ def _call(node: Node) -> tuple[str, Node | None]:
 
 def _construction(node: Node) -> tuple[str, Node | None]:
     arguments = node.child_by_field_name("arguments") or node.child_by_field_name("value")
-    return f"{CONSTRUCT}{_argument_count(arguments)}}}", node.child_by_field_name("type")
+    return f"{CONSTRUCT}{argument_count(arguments)}}}", node.child_by_field_name("type")
 
 
 _LINKS: dict[str, Link] = {
@@ -104,6 +114,8 @@ class Cpp(C):
     wrappers = words("template_declaration friend_declaration")
     function_values = words("lambda_expression")
     self_names = ("this",)
+    is_resolved = True
+    has_included_names = True
     has_rooted_paths = True
     has_detached_members = True
     members_in_scope = True
@@ -141,6 +153,23 @@ class Cpp(C):
                 return self.instances(part.named_children[-1])
         return []
 
+    def implied(self, node: Node) -> Iterable[Implied]:
+        if node.type == "declaration":
+            return constructions.of_variables(self, node)
+        if node.type == "field_initializer":
+            return constructions.of_base(self, node)
+        return super().implied(node)
+
+    def imports(self, statement: Node) -> Iterator[Import]:
+        is_include = statement.type == "preproc_include"
+        return super().imports(statement) if is_include else namespaces.imports_of(statement)
+
+    def namespaces(self, nodes: list[Node]) -> NamespaceBlocks:
+        return namespaces.blocks_of(nodes)
+
+    def hides_namespace(self, path: str, tree: Tree) -> bool:
+        return tree.remember(namespaces.has_opening_macro, path)
+
     def name_of(self, name: Node) -> str:
         last = unqualified(declared_name(name))
         if last.type == "operator_cast":
@@ -169,6 +198,8 @@ class Cpp(C):
         declarator = definition.child_by_field_name("declarator")
         if declarator is None or function_declarator(declarator) is None:
             return None
+        if _is_deleted((definition.text or b"")[-12:]):
+            return _MANY_ARGUMENTS, 0  # no call fits
         kinds = [each.type for each in parameters(definition)]
         is_open = "..." in kinds or "variadic_parameter_declaration" in kinds
         # Outside its class, a method does not repeat its defaults.
@@ -177,15 +208,11 @@ class Cpp(C):
         return fewest, _MANY_ARGUMENTS if is_open else len(kinds)
 
     def find_module(self, name: str, importer: str, tree: Tree) -> Module | None:
-        if not name.isidentifier():
+        if name.startswith(namespaces.ALIASED):
+            name = name.removeprefix(namespaces.ALIASED)
+        elif not name.isidentifier():
             return super().find_module(name, importer, tree)
-        # A qualifier that is no class is a namespace, and may hold any file's top-level names.
-        is_namespace = name not in _OUTSIDE_NAMESPACES and name in tree.remember(_scopes, importer)
-        return Module(package="") if is_namespace else None
-
-    def submodule(self, parent: Module, name: str, tree: Tree) -> Module | None:
-        return parent if parent.package is not None else None
-
-
-def _scopes(tree: Tree, path: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\b(\w++)::", tree.text(path)))
+        elif name not in tree.remember(namespaces.qualifiers_in, importer):
+            return None
+        # A qualifier that is no class is a namespace.
+        return None if name.partition(".")[0] in _OUTSIDE_NAMESPACES else Module(package=name)

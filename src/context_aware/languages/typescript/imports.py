@@ -108,7 +108,7 @@ def _export(language: Language, statement: Node) -> Iterator[Import]:
     elif declaration is not None and declaration.type.startswith(("lexical", "variable")):
         for declarator in parts(declaration):
             if declarator.child_count and declarator.children[0].type.endswith("_pattern"):
-                for node, values, _ in unpacked(declarator.children[0], [UNKNOWN]):
+                for node, values, *_ in unpacked(declarator.children[0], [UNKNOWN]):
                     if values:
                         yield Import(EXPORTED + text_of(node), "", text_of(node))
 

@@ -1,0 +1,173 @@
+"""Finds a name among the declarations that a file includes, from the nearest namespace outwards."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+from context_aware.graph.resolve.file_view import FileView
+from context_aware.graph.resolve.includes import Includes
+from context_aware.graph.resolve.prototypes import with_definitions
+from context_aware.graph.resolve.values import UNKNOWN_VALUE, Found, Imported, Outside, Value
+from context_aware.languages import language_named
+from context_aware.languages.core.language import Module
+from context_aware.model.facts import CALL, CONSTRUCT, INSTANCE, NOWHERE, WILDCARD, is_name
+from context_aware.model.ids import Ref
+from context_aware.text.terms import name_key
+
+if TYPE_CHECKING:
+    from context_aware.graph.resolve.resolver import Resolver
+
+Path = tuple[str, ...]  # of a namespace; the global one is empty
+
+
+class _Place(NamedTuple):
+    """All that a look-up depends on, so that most uses in a file share one answer."""
+
+    file: str
+    namespace: Path
+    opened: tuple[Path, ...]
+
+
+class Namespaces:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self._symbol = resolver.facts.symbol
+        self._includes = Includes(resolver)
+        self._named = cache(self._find_named)
+        self._namespace_of = cache(self._find_namespace)
+
+    def look_up(self, view: FileView, name: str, offset: int, following: str) -> list[Value]:
+        """A bare name; none if no declaration of it is in sight."""
+        found = self._meaning(view, (), name, offset, following)
+        return found or self._inner_namespace(view, (), name, following)
+
+    def member(
+        self, view: FileView, namespace: Imported, name: str, offset: int, following: str
+    ) -> list[Value]:
+        """A name after a qualifier, which is kept as it was written until now."""
+        qualifier = tuple(filter(None, (namespace.module.package or "").split(".")))
+        return (
+            self._meaning(view, qualifier, name, offset, following)
+            or self._inner_namespace(view, qualifier, name, following)
+            # Its header may come in by a way that we cannot follow.
+            or self._resolver.global_names.meaning(view, name, following == INSTANCE)
+            or [Outside(".".join(qualifier), name)]
+        )
+
+    def _inner_namespace(
+        self, view: FileView, qualifier: Path, name: str, following: str
+    ) -> list[Value]:
+        """A qualifier is a namespace unless the project has a class of its name."""
+        if not is_name(following) or not self._resolver.modules.find(view, name):
+            return []
+        if any(
+            self._symbol(ref).kind == "class" for ref in self._named(name, view.language.family)
+        ):
+            return []
+        return [Imported(Module(package=".".join([*qualifier, name])), view.language.name)]
+
+    def _meaning(
+        self, view: FileView, qualifier: Path, name: str, offset: int, following: str
+    ) -> list[Value]:
+        if not self._named(name, view.language.family):
+            return []
+        if is_name(following):  # only a type can be a qualifier
+            following = INSTANCE if self._resolver.modules.find(view, name) else ""
+        place = self._place(view, offset)
+        return self._resolver.once(
+            (place, qualifier, name, following),
+            lambda: self._find(place, qualifier, name, following),
+        )
+
+    def _place(self, view: FileView, offset: int) -> _Place:
+        namespace = view.outline.namespaces.at(offset)
+        for _, symbol in view.around(offset):
+            if symbol.owner and offset != symbol.span[0]:  # as in the body of `a::B::f`
+                namespace += tuple(symbol.owner.split("."))
+        opened = (tuple(each.member.split(".")) for each in view.imports_as(WILDCARD, offset))
+        return _Place(view.path, namespace, tuple(opened))
+
+    def _find(self, place: _Place, qualifier: Path, name: str, following: str) -> list[Value]:
+        language = self._resolver.view(place.file).language
+        named = self._named(name, language.family)
+        if following == INSTANCE or following.startswith(CONSTRUCT):
+            named = [ref for ref in named if self._symbol(ref).kind == "class"]
+        seen = self._in_sight(place.file, named, name)
+        refs = next(filter(None, self._by_distance(place, qualifier, seen)), [])
+        # An enumerator may need its type's name before it.
+        refs = [ref for ref in refs if self._symbol(ref).name == name] or refs
+        if not refs:
+            return []
+        functions = [ref for ref in seen if self._symbol(ref).kind == "function"]
+        if following.startswith(CALL) and not qualifier and refs[0] in functions:
+            # The namespaces of a call's arguments are searched too, and we do not know those.
+            refs += (ref for ref in functions if ref not in refs)
+        refs = list(self._resolver.classes.fitting(tuple(refs), following))
+        if any(self._symbol(ref).kind == "class" for ref in refs):
+            found: list[Value] = [Found(tuple(g)) for _, g in groupby(refs, lambda r: r.path)]
+            return found
+        return self._linked(refs, named)
+
+    def _linked(self, refs: list[Ref], named: list[Ref]) -> list[Value]:
+        """The declarations in sight, with the definitions that the linker joins to them."""
+        facts, homes = self._resolver.facts, set(map(self._namespace_of, refs))
+        others = [
+            ref
+            for ref in named
+            if ref not in refs and self._symbol(ref).has_body and self._namespace_of(ref) in homes
+            if not self._resolver.view(ref.path).language.is_private(ref.path, self._symbol(ref))
+        ]
+        return with_definitions(facts, refs, others) or [UNKNOWN_VALUE]
+
+    def _in_sight(self, user: str, named: list[Ref], name: str) -> list[Ref]:
+        seen = [ref for ref in named if self._includes.sees(user, ref.path)]
+        homes = set(map(self._namespace_of, seen))
+        return seen + [
+            ref
+            for ref in named
+            if self._symbol(ref).kind == "class" and (home := self._namespace_of(ref)) not in homes
+            if self._includes.announces(user, ".".join([*home, name]))
+        ]
+
+    def _by_distance(self, place: _Place, qualifier: Path, refs: list[Ref]) -> Iterator[list[Ref]]:
+        """Those in each namespace that the name may be in, the nearest first."""
+        around = [place.namespace[:end] for end in range(len(place.namespace), -1, -1)]
+        opened = [outer + inner for outer in around for inner in place.opened]
+        for outer in around:
+            # What is opened counts as declared where it and this place have a namespace in common.
+            homes = [outer, *(e for e in opened if _common(e, place.namespace) == outer)]
+            wanted = {home + qualifier for home in homes}
+            yield [ref for ref in refs if self._namespace_of(ref) in wanted]
+        language, tree = self._resolver.view(place.file).language, self._resolver.tree
+        for home in (*around, *opened):
+            inner = (home + qualifier)[1:]
+            yield [
+                ref
+                for ref in refs
+                if self._namespace_of(ref) == inner and language.hides_namespace(ref.path, tree)
+            ]
+
+    def _find_named(self, name: str, family: str) -> list[Ref]:
+        """Those that are in a namespace, and not in a class or a function."""
+        facts = self._resolver.facts
+        return [
+            each.ref
+            for each in facts.named(name_key(name))
+            if each.name.rpartition(".")[2] == name and each.name.count(".") < 2
+            if language_named(facts.entry(each.ref.path).language).family == family
+            if each.name == name or (each.kind == "variable" and self._is_enumerator(each.ref))
+        ]
+
+    def _is_enumerator(self, ref: Ref) -> bool:
+        return self._symbol(ref).scope != NOWHERE and not self._symbol(ref).is_local
+
+    def _find_namespace(self, ref: Ref) -> Path:
+        return self._resolver.facts.outline(ref.path).namespaces.at(self._symbol(ref).span[0])
+
+
+def _common(one: Path, other: Path) -> Path:
+    pairs = enumerate(zip(one, other, strict=False))
+    return one[: next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))]
