@@ -6,6 +6,7 @@ import re
 from context_aware.languages import language_of
 from context_aware.languages.core.language import Language
 from context_aware.languages.formats.headings import headings
+from context_aware.languages.formats.outlines import format_of, outline_of
 from context_aware.model.blobs import pack
 from context_aware.model.facts import (
     FileEntry,
@@ -62,6 +63,7 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
 
     lines = split_lines(text)
     language = language_of(path, text)
+    kind = None if language else format_of(path, text)
     outline, usage, problems = Outline(), Usage(), []
     if parser_failure:
         problems.append(PARSER_FAILED + parser_failure)
@@ -70,6 +72,8 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
 
         outline, usage, problem = extract(language, path, text)
         problems.append(problem)
+    elif kind:
+        outline = outline_of(kind, text)
     else:
         outline = Outline(headings=headings(path, lines))
     if encoding in GUESSED_ENCODINGS:
@@ -87,7 +91,7 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
     return FileRecord(
         entry,
         outline.package,
-        _symbol_rows(language, path, outline.symbols) if language else [],
+        _symbol_rows(language, path, outline.symbols) if language or (kind and kind.words) else [],
         term_line(posixpath.splitext(path)[0] if language else path),
         pack(_body_terms(outline.symbols, lines) + _unspelled_terms(language, usage, text)),
         pack(outline),
@@ -96,11 +100,14 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
     )
 
 
-def _symbol_rows(language: Language, path: str, symbols: list[Symbol]) -> list[SymbolRow]:
+def _symbol_rows(language: Language | None, path: str, symbols: list[Symbol]) -> list[SymbolRow]:
     rows: list[SymbolRow] = []
     for symbol in symbols:
-        name, reach = symbol.short_name, symbol.reach
-        if reach and language.is_private(path, symbol):
+        name, reach = symbol.short_name, symbol.reach if language else Reach.NONE
+        if not language and symbol.kind == "variable":
+            rows.append((symbol.kind, "", "", reach, ""))  # not stored; see search/ids/keys.py
+            continue
+        if reach and language and language.is_private(path, symbol):
             reach = Reach.PRIVATE
         rows.append((symbol.kind, symbol.name, name_key(name), reach, term_line(name)))
     return rows

@@ -37,8 +37,15 @@ _SCRIPTS = {
 }
 
 
+class _NoLanguage(Language):
+    name = ""
+
+
 @cache
 def language_named(name: str) -> Language:
+    """With no name, the defaults: those of a schema or of settings, which have only symbols."""
+    if not name:
+        return _NoLanguage()
     module, class_name, _ = _LANGUAGES[name]
     language: Language = getattr(import_module(f"{__name__}.{module}.language"), class_name)()
     return language

@@ -20,7 +20,13 @@ from context_aware.model.notices import Call, Option
 from context_aware.model.overloads import is_overload_stub
 from context_aware.model.results import Item, Mode
 from context_aware.reply.excerpt import best_lines, only_lines, relevance
-from context_aware.reply.skeleton import added_members, file_skeleton, one_line, symbol_skeleton
+from context_aware.reply.skeleton import (
+    added_members,
+    file_skeleton,
+    format_skeleton,
+    one_line,
+    symbol_skeleton,
+)
 from context_aware.repo.files.notebooks import is_notebook
 from context_aware.repo.files.reading import read_indexed, split_lines
 from context_aware.search.ids.suffixes import positions_by_id
@@ -86,6 +92,8 @@ class Codebase:
             if item.kind == "class":
                 others = self._members_elsewhere(ref)
                 text += added_members(language, others, is_brief=only is not None)
+        elif not language and outline.symbols:
+            text = format_skeleton(outline, ref.position)
         else:
             text = file_skeleton(language, outline) or item.text
         return replace(item, mode=mode, text=text)
@@ -125,6 +133,8 @@ class Codebase:
     def has_members(self, ref: Ref) -> bool:
         if ref.is_file:
             return bool(self.facts.outline(ref.path).symbols)
+        if not self.facts.entry(ref.path).language:
+            return any(s.parent == ref.position for s in self.facts.outline(ref.path).symbols)
         return self.facts.symbol(ref).kind == "class"
 
     def cut(

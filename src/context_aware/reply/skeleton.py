@@ -8,6 +8,8 @@ from operator import itemgetter
 from context_aware.languages.core.language import Language
 from context_aware.model.facts import NO_PARENT, Outline, Symbol
 
+_MOST_PARTS = 200
+
 
 def one_line(symbol: Symbol) -> str:
     return symbol.signature.removesuffix(":")
@@ -74,6 +76,40 @@ def file_skeleton(language: Language | None, outline: Outline) -> str:
         else:
             listing = symbol.parent
             lines.append(_numbered(symbol, _depth(symbol), symbol.short_name))
+    return "\n".join(lines)
+
+
+def format_skeleton(outline: Outline, position: int) -> str:
+    """Of a schema or of settings, or of one part. Keys that hold no others share a line.
+
+    Deeper levels are left out while it is long, and what holds them ends in `…`.
+    """
+    symbols = outline.symbols
+    depths = {position: 0}
+    for at, symbol in enumerate(symbols):
+        if symbol.parent in depths:
+            depths[at] = depths[symbol.parent] + 1
+    depths.pop(NO_PARENT, None)
+    ordered = sorted(depths.values())
+    deepest = max(ordered[_MOST_PARTS] - 1, 1) if len(ordered) > _MOST_PARTS else ordered[-1]
+    parents = {symbol.parent for symbol in symbols}
+    lines = [f"({outline.doc})"] if outline.doc else []
+    listing = None  # whose keys the last line lists
+    for at, depth in depths.items():
+        symbol, has_members = symbols[at], at in parents
+        if depth > deepest:
+            continue
+        text = symbol.signature + " …" * (has_members and depth == deepest)
+        if text.startswith("-") and symbol.short_name.isdigit():
+            text = f"- {symbol.short_name}{text[1:]}"  # an item that has no name
+        is_key = symbol.kind == "variable" and not (has_members and depth < deepest)
+        if symbol.doc and position != NO_PARENT:
+            text, is_key = f"{text} # {symbol.doc}", False
+        if is_key and symbol.parent == listing:
+            lines[-1] += f", {text}"
+        else:
+            lines.append(_numbered(symbol, depth - (position == NO_PARENT), text))
+        listing = symbol.parent if is_key else None
     return "\n".join(lines)
 
 

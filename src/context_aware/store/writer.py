@@ -43,7 +43,9 @@ class Writer:
         )
         if record.has_routing:
             self._execute("INSERT INTO routing_files VALUES (?)", (file,))
-        numbered = list(enumerate(record.symbols, file << POSITION_BITS))
+        numbered = [
+            (id_, row) for id_, row in enumerate(record.symbols, file << POSITION_BITS) if row[1]
+        ]
         rows = [(id_, kind, name, key, reach) for id_, (kind, name, key, reach, _) in numbered]
         self._execute_many("INSERT INTO symbols VALUES (?,?,?,?,?)", rows)
         names = [(id_, row[-1]) for id_, row in numbered]

@@ -19,7 +19,7 @@ def justified(
     for ref, probability in list(ranked.items())[:_MOST_CANDIDATES]:
         is_leader = not found or (len(found) < _LEADERS and ranking.matching_words(ref))
         if is_leader or ranking.has_own_evidence(ref):
-            ref = _implementation(codebase, ref)
+            ref = _implementation(codebase, ranking.part_of(ref))
             found[ref] = max(found.get(ref, 0), probability)
     return found
 

@@ -13,10 +13,11 @@ from context_aware.model.ids import KINDS, Ref, file_id, group_id, symbol_id
 from context_aware.model.notices import Call, Option
 from context_aware.repo.files.listing import WHOLE_ROOT, is_within, paths_under
 from context_aware.repo.files.root import relative_path
+from context_aware.search.ids.keys import keys_named
 from context_aware.search.ids.suffixes import name_and_suffix
 from context_aware.search.query.hits import Filter
 from context_aware.search.query.words import search
-from context_aware.store.snapshot import Snapshot
+from context_aware.store.snapshot import Named, Snapshot
 from context_aware.text.quoting import brief, first_few
 from context_aware.text.terms import name_key
 
@@ -128,8 +129,22 @@ class Lookup:
 
     def _named(self, typed: str, kind: str, path: str, name: str, suffix: str) -> list[Ref]:
         paths = set(self._files_ending(path)) if path else None
+        named = self._snapshot.named(name_key(name.rpartition(".")[2]))
+        # Code comes first, then the definitions of schemas and scripts, then mere keys.
+        if paths is None:
+            code = [each for each in named if self._snapshot.entry(each.ref.path).language]
+            if refs := self._among(code, typed, kind, path, name, suffix):
+                return refs
+        return self._among(named, typed, kind, path, name, suffix) or self._among(
+            keys_named(self._snapshot, name, paths), typed, kind, path, name, suffix
+        )
+
+    def _among(
+        self, named: list[Named], typed: str, kind: str, path: str, name: str, suffix: str
+    ) -> list[Ref]:
+        paths = set(self._files_ending(path)) if path else None
         groups: dict[str, list[Ref]] = {}
-        for each in self._snapshot.named(name_key(name.rpartition(".")[2])):
+        for each in named:
             is_placed = paths is None or each.ref.path in paths
             is_called = _is_called(each.ref.path, each.name, name) or (
                 name.endswith("." + each.name) and self._language(each.ref).has_unnamed_namespaces

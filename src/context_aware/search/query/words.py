@@ -11,6 +11,7 @@ from context_aware.model.facts import NO_PARENT, Role
 from context_aware.model.ids import Ref
 from context_aware.model.results import Kind
 from context_aware.search import bm25
+from context_aware.search.ids.keys import keys_named
 from context_aware.search.query.hits import Filter, Hit, lines_by_symbol
 from context_aware.search.query.text import (
     MOST_TERMS,
@@ -179,6 +180,10 @@ class _Search:
                 not overloads or each in overloads
             )
             self._add_name(each, 1, _EXACT if is_as_typed else _SAME_WORDS)
+        # One plain word is a key in too many files to be what was asked for.
+        if len(self._words) > 1 and re.fullmatch(r"[\w.$@-]+", self._text):
+            for each in keys_named(self._snapshot, self._text.strip(".$@-")):
+                self._add_name(each, 1, _EXACT)
         found = self._snapshot.named_with(self._words) if self._words else iter(())
         if first := next(found, None):
             found = chain([first], found)
@@ -255,7 +260,7 @@ class _Search:
         holders = self._match_literal([path for path in ranked if path in complete])
         leading = dict.fromkeys(holders + ranked[: _LEADING_FILES + self._limit])
         scored = [found for path in leading for found in self._passages(path)]
-        best = max((score for _, score, _ in scored), default=1)
+        best = max((score for _, score, _ in scored), default=1) or 1
         totals: dict[Ref, tuple[float, float]] = {}
         for ref, score, coverage in scored:
             totals[ref] = max(totals.get(ref, (0, 0)), (coverage, score))
@@ -275,6 +280,12 @@ class _Search:
                 if self._whole and self._whole not in passage.counts:
                     share /= 2
                 yield self._widened(ref), score, share
+        if len(found) > 1 and not self._snapshot.entry(path).language:
+            # Each line of settings is a part, so words that stand together may be in several.
+            held = {term for passage in found.values() for term in passage.counts}
+            shares = (self._share(p.counts.keys() | self._owner_terms(r)) for r, p in found.items())
+            if (share := self._share(held)) > max(shares):
+                yield Ref(path), 0, share
         if in_path:
             yield (
                 Ref(path),

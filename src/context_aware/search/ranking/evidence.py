@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from typing import TypeVar
 
 from context_aware.graph.dependencies import Graph
+from context_aware.languages.formats.outlines import format_of
 from context_aware.model.facts import Role
 from context_aware.model.ids import Ref
 from context_aware.search import bm25
@@ -62,12 +63,31 @@ class Evidence:
             for ref, passage in self.passages.items()
         }
 
+    def has_code(self, path: str) -> bool:
+        """False for a file that is ranked whole, since it has no symbols or is no code."""
+        return bool(self.snapshot.entry(path).language and self.snapshot.outline(path).symbols)
+
+    @cached_property
+    def asked_parts(self) -> dict[Ref, float]:
+        """The definitions that the title names with their kind, as in "the Memo message"."""
+        return {
+            ref: strength
+            for ref, strength in self.mentions.title_names.items()
+            if (kind := format_of(ref.path)) and self.task.views["title"].keys() & terms(kind.words)
+        }
+
+    @cached_property
+    def _asked_paths(self) -> set[str]:
+        named = {path for path, strength in self.mentions.paths.items() if strength == 1}
+        roles = self.snapshot.roles
+        return named | {path for path, _ in self.asked_parts if roles[path] is Role.DATA}
+
     def role_penalty(self, path: str) -> float:
         """0 for source, and 1 for a test, a document or the like, unless the task asks for it."""
         role = self.snapshot.roles[path]
         if role is Role.SOURCE:
             return 0
-        return _ASKED_FOR if role in self._asked_roles or self.mentions.paths.get(path) == 1 else 1
+        return _ASKED_FOR if role in self._asked_roles or path in self._asked_paths else 1
 
     def closeness(self) -> dict[Ref, float]:
         """The cosines of the nearest symbols, stretched from 0 to 1."""

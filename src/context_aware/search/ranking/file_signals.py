@@ -109,8 +109,7 @@ def of_their_symbols(
     }
     # A file with no symbols is judged by its text.
     text = evidence.scaled(per_file(evidence.passage_scores("all")))
-    outline = evidence.snapshot.outline
-    return {p: found[p] if outline(p).symbols else min(text.get(p, 0), 1) for p in paths}
+    return {p: found[p] if evidence.has_code(p) else min(text.get(p, 0), 1) for p in paths}
 
 
 def tested_stem(test_path: str) -> str:

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 
 from context_aware.graph.dependencies import Graph
 from context_aware.model.ids import Ref
-from context_aware.search import bm25
 from context_aware.search.ranking import file_signals, history_signals, symbol_signals
 from context_aware.search.ranking.bundles import bundles_among
 from context_aware.search.ranking.confidence import is_weak
 from context_aware.search.ranking.evidence import Evidence, per_file
+from context_aware.search.ranking.parts import ranked_passages
 from context_aware.search.ranking.result import Ranking
 from context_aware.search.ranking.scorer import Weights, fitted_weights, score, softmax, top
 from context_aware.search.ranking.task import Task
@@ -39,7 +39,7 @@ def rank(
     evidence.term_weights["tests"] = file_signals.words_of_tests(evidence, of_files)
     wanted = set().union(*evidence.term_weights.values())
     for path in leading:
-        evidence.passages |= bm25.passages(snapshot, path, wanted)
+        evidence.passages |= ranked_passages(snapshot, path, wanted)
     of_files |= file_signals.of_leading_files(evidence, leading)
     of_files |= history_signals.of_leading_files(evidence, softmax(leading))
 

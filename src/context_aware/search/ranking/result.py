@@ -10,6 +10,7 @@ from context_aware.model.results import Confidence
 from context_aware.search import bm25
 from context_aware.search.ranking.confidence import calibrated, confidence_of
 from context_aware.search.ranking.evidence import Evidence, Signals
+from context_aware.search.ranking.parts import best_part
 from context_aware.search.ranking.scorer import Weights, contributions
 from context_aware.search.ranking.task import Task
 
@@ -90,7 +91,7 @@ class Ranking(NamedTuple):
 
     def reasons(self, ref: Ref) -> list[Reason]:
         """The most telling first."""
-        signals = self.symbol_signals
+        signals, ref = self.symbol_signals, self._ranked_as(ref)
         found = [
             reason
             for reason, names in _SYMBOL_REASONS.items()
@@ -108,7 +109,7 @@ class Ranking(NamedTuple):
 
     def matching_words(self, ref: Ref) -> list[str]:
         """The task's words that a candidate's own text has, the weightiest first."""
-        passage = self.evidence.passages.get(ref)
+        passage = self.evidence.passages.get(self._ranked_as(ref))
         scores = bm25.term_scores(passage, self.term_weights) if passage else {}
         return self.task.words_for(sorted(scores, key=lambda term: -scores[term]))
 
@@ -121,9 +122,16 @@ class Ranking(NamedTuple):
 
     def parts_of(self, ref: Ref) -> dict[str, float]:
         """What each signal adds to a score, the most first. The names are for display."""
-        if ref.is_file:
+        if self._ranked_as(ref).is_file:
             return contributions(self.file_signals, self.weights["files"], ref.path)
         return contributions(self.symbol_signals, self.weights["symbols"], ref)
+
+    def part_of(self, ref: Ref) -> Ref:
+        """What to show of a candidate: of a schema or of settings, the part that matches."""
+        return best_part(self.evidence, ref)
+
+    def _ranked_as(self, ref: Ref) -> Ref:
+        return ref if self.evidence.has_code(ref.path) else Ref(ref.path)
 
     def _relative_shares(self) -> dict[Ref, float]:
         """Symbols, and files that have none, on one scale on which the best is 1."""
@@ -134,7 +142,7 @@ class Ranking(NamedTuple):
         shares = {ref: share * scale for ref, share in self.symbols.items()}
         for path, share in self.files.items():
             entry = snapshot.entry(path)
-            if not snapshot.outline(path).symbols and (entry.lines or not entry.has_text):
+            if not self.evidence.has_code(path) and (entry.lines or not entry.has_text):
                 shares[Ref(path)] = share
         best = max(shares.values(), default=1) or 1
         shares = {ref: share / best for ref, share in shares.items()}

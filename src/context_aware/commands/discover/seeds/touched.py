@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from context_aware.languages import language_of
+from context_aware.languages.formats.outlines import format_of, outline_of
 from context_aware.model.facts import Symbol
 from context_aware.model.ids import Ref
 from context_aware.reply.codebase import Codebase
@@ -32,7 +33,7 @@ class Versions:
             return self._snapshot.outline(path).symbols
         text = text_of(data, path)
         if not (language := language_of(path, text)):
-            return []
+            return outline_of(kind, text).symbols if (kind := format_of(path, text)) else []
         if len(data) > self._allowance:
             self.skipped += 1
             return []
