@@ -5,7 +5,8 @@
 A site is a file, the first line of a call and the callee's name. Precision is over our edges at
 the sites that the oracle resolved. Recall is over the sites whose callee the project declares,
 less calls of parameters and local variables, which no id names. A local that only renames
-something else, as in `const { f } = a`, counts as that.
+something else, as in `const { f } = a`, counts as that. The edge from a construction to its
+constructor is counted apart from the one to its class.
 """
 
 import argparse
@@ -47,9 +48,11 @@ def read_oracle(path: Path) -> dict[Site, Verdict]:
 def our_edges(graph: Graph, path: str) -> dict[Site, set[Edge]]:
     found = defaultdict(set)
     for use in graph.resolver.view(path).usage.uses:
+        name = ""  # a constructor's edge has none, and follows that of its class
         for edge in graph.edges.of_use(path, use, guessed=True).edges:
+            name = edge.name or name
             if edge.is_call and not edge.targets[0].is_file:
-                found[path, use.line, edge.name].add(edge)
+                found[path, use.line, name].add(edge)
     return found
 
 
@@ -76,13 +79,14 @@ def compare(graph: Graph, verdicts: dict[Site, Verdict], show: str | None) -> Co
     for site, verdict in verdicts.items():
         for edge in ours[site] if verdict.is_resolved else ():
             confidence = "exact" if edge.is_exact else "likely"
+            confidence += "" if edge.name else " constructor"
             is_right = not verdict.targets.isdisjoint(places(edge))
             counts[confidence] += 1
             counts[f"{confidence} right"] += is_right
             if edge.is_exact and not is_right:
                 report("wrong", site, {edge}, verdict.targets)
         for wanted in verdict.calls:
-            found = [edge for edge in ours[site] if not wanted.isdisjoint(places(edge))]
+            found = [edge for edge in ours[site] if edge.name and wanted & places(edge)]
             counts["calls"] += 1
             counts["found"] += bool(found)
             counts["found exactly"] += any(edge.is_exact for edge in found)
@@ -106,6 +110,7 @@ def main() -> None:
 
     print("exact edges that are right: ", share("exact right", "exact"))
     print("likely edges that are right:", share("likely right", "likely"))
+    print("exact constructors, right:  ", share("exact constructor right", "exact constructor"))
     print("calls found:                ", share("found", "calls"))
     print("calls found by exact edges: ", share("found exactly", "calls"))
 

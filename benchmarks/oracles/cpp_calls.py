@@ -5,11 +5,13 @@ Usage: python cpp_calls.py ROOT SOURCE... [--exclude FOLDER] -- COMPILER_FLAG...
 Needs the `libclang` package. The sites are those of the sources and of the project's headers that
 they include. A call in a template that depends on its parameters is unresolved. Operators,
 implicit calls and calls in the body of a macro are no sites, since no name is written there.
+A declaration such as `Lock lock(mutex)` is a site, and `Lock lock = other` is not.
 """
 
 import argparse
 import json
 import os
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,6 +29,8 @@ FUNCTIONS = (
     CursorKind.FUNCTION_TEMPLATE,
     CursorKind.CONSTRUCTOR,
 )
+CONSTRUCTIONS = (CursorKind.VAR_DECL, CursorKind.CXX_NEW_EXPR, CursorKind.CXX_FUNCTIONAL_CAST_EXPR)
+COPIED = re.compile(rb"\w+\s*(?:=(?!\s*\{)|:)")  # `Type a = b` and `for (Type a : all)`
 
 
 @cache
@@ -59,9 +63,33 @@ def cursors(unit: Cursor, excluded: tuple[str, ...]) -> Iterator[Cursor]:
         pending += cursor.get_children()
 
 
-def site_of(call: Cursor) -> dict | None:
-    """Its targets are still the first declarations."""
-    callee, (path, line, offset) = call.referenced, written_at(call.location)
+def kind_of(cursor: Cursor) -> CursorKind | None:
+    try:
+        return cursor.kind
+    except ValueError:  # a kind that the bindings do not list
+        return None
+
+
+def call_in(cursor: Cursor) -> Cursor | None:
+    """The cursor itself, or the constructor's call in a declaration, a `new` or a cast."""
+    if kind_of(cursor) not in CONSTRUCTIONS:
+        return cursor if kind_of(cursor) == CursorKind.CALL_EXPR else None
+    inner = cursor
+    while children := list(inner.get_children()):
+        inner = children[-1]
+        if kind_of(inner) != CursorKind.UNEXPOSED_EXPR:
+            break
+    callee = inner.referenced if kind_of(inner) == CursorKind.CALL_EXPR else None
+    if callee is None or callee.kind != CursorKind.CONSTRUCTOR:
+        return None
+    path, _, offset = written_at(cursor.location)
+    is_copied = cursor.kind == CursorKind.VAR_DECL and path and COPIED.match(content(path), offset)
+    return None if is_copied else inner
+
+
+def site_of(cursor: Cursor, call: Cursor) -> dict | None:
+    """Each of its targets still has the symbol by which its other declarations are found."""
+    callee, (path, line, offset) = call.referenced, written_at(cursor.location)
     if callee is None or not path:
         return None
     name = callee.spelling.partition("<")[0]
@@ -70,7 +98,7 @@ def site_of(call: Cursor) -> dict | None:
         _, line, offset = written_at(inner.location)
     elif callee.kind == CursorKind.CONSTRUCTOR:
         types = (CursorKind.TYPE_REF, CursorKind.TEMPLATE_REF)
-        named = [each for each in call.get_children() if each.kind in types]
+        named = [each for each in cursor.get_children() if kind_of(each) in types]
         named = [each for each in named if each.referenced.spelling == name]
         if not named:
             return None
@@ -83,12 +111,20 @@ def site_of(call: Cursor) -> dict | None:
     elif callee.kind not in FUNCTIONS and callee.semantic_parent.kind in FUNCTIONS:
         targets = [(callee, "local")]
     places = {
-        (*written_at(each.location)[:2], kind)
+        (*written_at(each.location)[:2], kind, each.get_usr())
         for target, kind in targets
-        for each in (target, target.canonical)
+        for each in with_templates(target)
     }
-    start_line = written_at(call.extent.start)[1]
-    return {"path": path, "line": line, "start_line": start_line, "name": name, "targets": places}
+    start_line = line if cursor.kind == CursorKind.VAR_DECL else written_at(cursor.extent.start)[1]
+    site = {"path": path, "line": line, "start_line": start_line, "name": name, "targets": places}
+    return {**site, "offset": offset}
+
+
+def with_templates(declaration: Cursor | None) -> Iterator[Cursor]:
+    """A declaration, and those that it is an instance of."""
+    while declaration is not None:
+        yield declaration
+        declaration = conf.lib.clang_getSpecializedCursorTemplate(declaration)
 
 
 def main() -> None:
@@ -101,29 +137,24 @@ def main() -> None:
     os.chdir(args.root)
 
     sites: dict[tuple[str, int, str], dict] = {}
-    redeclared: dict[Place, set[Place]] = defaultdict(set)  # by the first declaration
+    redeclared: dict[str, set[Place]] = defaultdict(set)  # by their symbol
     for source in args.sources:
         unit = Index.create().parse(source, flags)
         for error in [each for each in unit.diagnostics if each.severity >= each.Error][:3]:
             print(error, file=sys.stderr)
         for cursor in cursors(unit.cursor, tuple(args.exclude)):
-            try:
-                kind = cursor.kind
-            except ValueError:  # a kind that the bindings do not list
-                continue
-            if kind in FUNCTIONS:
-                first = written_at(cursor.canonical.location)[:2]
-                redeclared[first].add(written_at(cursor.location)[:2])
-            elif kind == CursorKind.CALL_EXPR and (site := site_of(cursor)):
-                sites.setdefault((site["path"], written_at(cursor.location)[2], site["name"]), site)
+            if kind_of(cursor) in FUNCTIONS:
+                redeclared[cursor.get_usr()].add(written_at(cursor.location)[:2])
+            elif (call := call_in(cursor)) is not None and (site := site_of(cursor, call)):
+                sites.setdefault((site["path"], site.pop("offset"), site["name"]), site)
 
     print(json.dumps({"files": sorted({path for path, _, _ in sites})}))
     for _, site in sorted(sites.items()):
         targets = {
             (*place, kind)
-            for path, line, kind in site["targets"]
+            for path, line, kind, symbol in site["targets"]
             if path
-            for place in {(path, line), *redeclared[path, line]}
+            for place in {(path, line), *redeclared[symbol]}
         }
         listed = [{"path": p, "line": n, "kind": k} for p, n, k in sorted(targets)]
         print(json.dumps({**site, "targets": listed, "outside": not targets}))
