@@ -34,7 +34,7 @@ def test_references(make):
                 static::empty();
                 // -> exact src/Shop/Order.php:Order.empty
                 Order\Number::next();
-                // -> likely src/Shop/Order/Number.php:Number.next
+                // -> exact src/Shop/Order/Number.php:Number.next
             }
             function audit() { audit(); }
             // -> only exact src/Shop/Order.php:audit
@@ -54,19 +54,19 @@ def test_references(make):
         use function Shop\audit;
         function run(Item|null $item) {
             $item->save();
-            // -> only likely src/Shop/Order.php:Line.save
+            // -> only exact src/Shop/Order.php:Line.save
             $order = Order::empty();
             $order->save();
-            // -> only likely src/Shop/Order.php:Order.save
+            // -> only exact src/Shop/Order.php:Order.save
             Number::next();
-            // -> likely src/Shop/Order/Number.php:Number.next
+            // -> exact src/Shop/Order/Number.php:Number.next
             audit();
-            // -> only likely src/Shop/Order.php:audit
+            // -> only exact src/Shop/Order.php:audit
             dump(\Shop\Colour::Red);
-            // -> likely src/helpers.php:dump
-            // -> likely src/Shop/Order.php:Colour
+            // -> exact src/helpers.php:dump
+            // -> exact src/Shop/Order.php:Colour
             new S\Record;
-            // -> likely src/Shop/Order.php:Record
+            // -> exact src/Shop/Order.php:Record
         }
         """)
     )
@@ -185,14 +185,97 @@ def test_methods_named_by_strings_and_types_in_comments(make):
         <?php
         use App\Http\Posts;
         Route::post('/a', [Posts::class, 'store']);
-        // -> only likely app/Http/Posts.php:Posts.store
+        // -> only exact app/Http/Posts.php:Posts.store
         Route::post('/b', 'Posts@store');
-        // -> only likely app/Http/Posts.php:Posts.store
+        // -> only exact app/Http/Posts.php:Posts.store
         Route::post('/c', ['uses' => 'App\Http\Posts@store']);
-        // -> only likely app/Http/Posts.php:Posts.store
+        // -> only exact app/Http/Posts.php:Posts.store
         Route::controller(Posts::class)->group(function () {
             Route::post('/d', 'store');
-            // -> only likely app/Http/Posts.php:Posts.store
+            // -> only exact app/Http/Posts.php:Posts.store
         });
+        """)
+    )
+
+
+def test_generics_and_magic_members_in_comments(make):
+    check(
+        make(r"""
+        --- app/Models.php
+        <?php
+        namespace App;
+        use Vendor\{Collection, Model};
+        enum Kind { case Live; function play() {} }
+        class Song { function play() {} }
+        trait Scoped { function scoped(): static {} }
+        /**
+         * @property ?Song $single
+         * @property-read Collection<int, Song> $songs
+         * @method static Song latest(int $count)
+         */
+        class Album extends Model { use Scoped; function play() {} function single() {} }
+        /** @template T of Model */
+        abstract class Repository {
+            /** @return T|null */
+            function one(): ?Model {}
+            /** @return array<int, T> */
+            function all(): array {}
+        }
+        /** @extends Repository<Album> */
+        class Albums extends Repository {}
+        --- app/run.php
+        <?php
+        namespace App;
+        function run(Albums $albums, Album $album) {
+            $albums->one()->scoped()->play();
+            // -> only exact app/Models.php:Album.play
+            foreach ($albums->all() as $each) $each->play();
+            // -> only exact app/Models.php:Album.play
+            $album->single->play();
+            // -> only exact app/Models.php:Song.play
+            $album->single();
+            // -> only exact app/Models.php:Album.single
+            $album->songs->first()->play();
+            // -> only exact app/Models.php:Song.play
+            Album::latest(1)->play();
+            // -> only exact app/Models.php:Song.play
+            Kind::Live->play();
+            // -> only exact app/Models.php:Kind.play
+        }
+        """)
+    )
+
+
+def test_what_containers_models_facades_and_mocks_give(make):
+    check(
+        make(r"""
+        --- app/Models.php
+        <?php
+        namespace App;
+        class Song extends \Vendor\Model { function delete() {} }
+        class Mailer { function deliver() {} function delete() {} }
+        class Mail extends \Vendor\Facade {}
+        class Pool { function get(string $class): Mailer {} }
+        --- app/run.php
+        <?php
+        namespace App;
+        function run(Song $song, Pool $pool) {
+            app(Mailer::class)->delete();
+            // -> only exact app/Models.php:Mailer.delete
+            $pool->get(Song::class)->delete();
+            // -> only exact app/Models.php:Mailer.delete
+            Song::where('a', 1)->firstOrFail()->delete();
+            // -> only exact app/Models.php:Song.delete
+            Song::where('a', 1)->delete();
+            // -> none delete
+            $song->refresh()->delete();
+            // -> only exact app/Models.php:Song.delete
+            Mail::deliver();
+            // -> only likely app/Models.php:Mailer.deliver
+            \Mockery::mock(Mailer::class)->shouldReceive('delete');
+            // -> only exact app/Models.php:Mailer.delete
+            \Vendor\File::expects('delete');
+            // -> none delete
+        }
         """)
     )

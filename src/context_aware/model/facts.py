@@ -67,6 +67,7 @@ class Compound(StrEnum):
     VARIABLE = "variable"  # the type variable of this name, with the type so far as its bound
     ITEM = "item"  # the element at this position
     LIBRARY_CALL = "library"  # a call, which gives this if the callee is not the project's own
+    IF_LIBRARY = "outside"  # this, if the value so far is a library's; else that value
 
     def of(self, *arguments: str | Iterable[str]) -> str:
         """Each argument is an expression, or several alternatives."""

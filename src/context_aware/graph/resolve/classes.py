@@ -120,11 +120,13 @@ class Classes:
         *_, last = self._resolver.steps(ref.path, Written(symbol.owner, symbol.span[0]))
         return [each for value in last.values if isinstance(value, Found) for each in value.refs]
 
-    def attribute(self, owner: Ref, name: str) -> list[Value]:
+    def attribute(self, owner: Ref, name: str, following: str | None = None) -> list[Value]:
         """What a class's methods assign to an attribute."""
         view = self._resolver.view(owner.path)
         if not view.language.sets_attributes:
             return []
+        if view.language.methods_have_own_names and (following or "").startswith(CALL):
+            name += "()"
         start, end = view.symbols[owner.position].span
         bindings = view.usage.attributes.get(name, ())
         own = [each for each in bindings if each.scope[1] == end and each.scope[0] >= start]
@@ -164,7 +166,7 @@ class Classes:
             for each in refs:
                 if (parameters := self._symbol(each).parameters) not in hidden:
                     overloads.setdefault(parameters, []).append(each)
-            attributes = attributes or self.attribute(owner, name)
+            attributes = attributes or self.attribute(owner, name, following)
         found = self.grouped(tuple(each for refs in overloads.values() for each in refs))
         return found or set_by_methods or attributes
 

@@ -60,6 +60,9 @@ class Compounds:
             if isinstance(value, Class) and self._resolver.facts.symbol(value.ref).type_parameters:
                 return [Instance(value.ref, self._arguments(view, listed, offset))]
             return [instance_of(value)]
+        if kind == Compound.IF_LIBRARY:
+            is_outside = isinstance(value, Outside)
+            return self._evaluate(view.path, listed[0], offset) if is_outside else [value]
         value = erased(value)
         if kind == Compound.LIBRARY_CALL:
             if isinstance(value, Outside):

@@ -304,6 +304,8 @@ class Resolver:
         if objects := self._written_out(value.ref):
             return [new for old in objects for new in self._member(view, old, name, following)]
         for ancestor in self._library_ancestors(value):
+            if name in view.language.fluent_methods and isinstance(value, Instance):
+                return [Method(value)] if following.startswith(CALL) else [OUTSIDE]
             return self._member(view, ancestor, name, following)
         return [OUTSIDE if name in view.language.universal_methods else UNKNOWN_VALUE]
 

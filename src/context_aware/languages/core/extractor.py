@@ -103,6 +103,11 @@ def extract_code(language: Language, path: str, text: str) -> Extraction:
     usage = Usage(uses, bindings, defaultdict(list), stores=_stores(implied, dull))
     for name, binding in attributes:
         usage.attributes[text_of(name)].append(binding)
+    for each in implied:
+        if each.attribute:
+            inside = each.node.end_byte - 1
+            values = tuple([Written(value, inside) for value in each.values])
+            usage.attributes[each.attribute].append(Binding(each.node.byte_range, values, True))
     _add_framework_facts(File(language, path, source, root, outline), usage)
     return Extraction(outline, usage, problem if is_complete else "definitions nest too deeply")
 

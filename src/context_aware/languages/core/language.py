@@ -51,6 +51,7 @@ class Implied(NamedTuple):
     node: Node
     values: Sequence[str] = ()  # what the local at this node holds
     use: str = ""  # what it refers to
+    attribute: str = ""  # of the class at this node, which holds the values; `f()` for a method
     holder: str = ""  # the field or variable that holds the values, if not a local at this node
 
 
@@ -177,6 +178,7 @@ class Language:
     collection_methods: frozenset[str] = frozenset()  # these give the same elements again
     mapping_views: tuple[str, ...] = ()  # these give a mapping's keys, its values, and both
     identity_methods: frozenset[str] = frozenset()  # on any value, these give that value
+    fluent_methods: frozenset[str] = frozenset()  # inherited from a library, these give `self`
     universal_methods: frozenset[str] = frozenset()  # every value has these
     library_methods: frozenset[str] = frozenset()  # too common in libraries to be matched by name
 

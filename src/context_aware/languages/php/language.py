@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from context_aware.languages.core.language import (
+    Implied,
     Language,
     Module,
     Tree,
@@ -13,8 +14,17 @@ from context_aware.languages.core.language import (
     words,
 )
 from context_aware.languages.php import imports as php_imports
-from context_aware.languages.php import named, phpdoc
-from context_aware.model.facts import CONSTRUCT, ELEMENT, INSTANCE, LITERAL, UNKNOWN, Import
+from context_aware.languages.php import libraries, named, phpdoc
+from context_aware.model.facts import (
+    COMPOUND,
+    CONSTRUCT,
+    ELEMENT,
+    INSTANCE,
+    LITERAL,
+    UNKNOWN,
+    Compound,
+    Import,
+)
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -22,14 +32,30 @@ if TYPE_CHECKING:
     from context_aware.languages.core.language import Link
 
 
-def _member(step: str) -> Link:
-    def link(node: Node) -> tuple[str, Node | None]:
-        name = node.child_by_field_name("name")
-        if name is None or name.type != "name":
-            return UNKNOWN, None  # `$a->$b`
-        return text_of(name) + step, node.child(0)
+def _member(node: Node) -> tuple[str, Node | None]:
+    name = node.child_by_field_name("name")
+    if name is None or name.type != "name":
+        return UNKNOWN, None  # `$a->$b`
+    return text_of(name), node.child(0)
 
-    return link
+
+def _method_call(node: Node) -> tuple[str, Node | None]:
+    name, receiver = _member(node)
+    return (f"{name}.{_call(node, name)}" if receiver else name), receiver
+
+
+def _function_call(node: Node) -> tuple[str, Node | None]:
+    function = node.children[0]
+    return _call(node, text_of(function) if function.type == "name" else ""), function
+
+
+def _call(node: Node, name: str) -> str:
+    made = libraries.class_made_by(node, name)
+    written = text_of(made).removesuffix("::class")
+    if made is None or not written.replace("\\", "").isidentifier():
+        return "()"
+    steps = php_imports.steps_of(written, node) if "\\" in written else written
+    return "()." + Compound.IF_LIBRARY.of(f"{steps}.{INSTANCE}")
 
 
 def _static_member(node: Node) -> tuple[str, Node | None]:
@@ -40,10 +66,10 @@ def _static_member(node: Node) -> tuple[str, Node | None]:
 
 
 _LINKS: dict[str, Link] = {
-    **dict.fromkeys(("member_access_expression", "nullsafe_member_access_expression"), _member("")),
+    **dict.fromkeys(("member_access_expression", "nullsafe_member_access_expression"), _member),
     **dict.fromkeys(
         ("member_call_expression", "nullsafe_member_call_expression", "scoped_call_expression"),
-        _member(".()"),
+        _method_call,
     ),
     **dict.fromkeys(
         ("scoped_property_access_expression", "class_constant_access_expression"), _static_member
@@ -59,7 +85,7 @@ _LINKS: dict[str, Link] = {
     ),
     **dict.fromkeys(("string", "encapsed_string"), named.link),
     "namespace_name": lambda node: (text_of(node).replace("\\", "."), None),
-    "function_call_expression": step_link("()", "function"),
+    "function_call_expression": _function_call,
     "object_creation_expression": step_link(CONSTRUCT + "}"),
     "subscript_expression": step_link(ELEMENT),
     "assignment_expression": step_link("", "right"),
@@ -87,6 +113,11 @@ class Php(Language):
     super_names = ("parent",)
     universal_methods = words("cases from tryFrom")
     library_methods = words("get set count format getMessage getCode __toString")
+    element_methods = libraries.ELEMENT_METHODS
+    collection_methods = libraries.COLLECTION_METHODS
+    fluent_methods = libraries.FLUENT
+    is_resolved = True
+    has_type_variables = True
     has_packages = True
     has_rooted_paths = True
     sets_attributes = True
@@ -109,22 +140,35 @@ class Php(Language):
         options = [written] if written else []
         if written and written.type in _COMPOUND_TYPES:
             options = written.named_children
-        classes = [each for each in map(self.expression, options) if each != UNKNOWN]
-        return [f"{each}.{INSTANCE}" for each in classes] or documented
+        names = [each for each in map(self.expression, options) if each != UNKNOWN]
+        declared = [phpdoc.RECEIVER if n == "static" else f"{n}.{INSTANCE}" for n in names]
+        # Only a comment can give type arguments, or say that `self` is the receiver.
+        is_richer = any(COMPOUND in each for each in documented)
+        found = documented if is_richer else declared or documented
+        return [e for e in found if not e.removesuffix(".!").endswith(libraries.MOCK_TYPES)]
+
+    def implied(self, node: Node) -> Iterable[Implied]:
+        return () if _is_facade(node) else phpdoc.magic_members(node)
+
+    def type_parameters(self, definition: Node) -> list[str]:
+        return list(phpdoc.templates_in(definition.prev_sibling))
 
     def imports(self, statement: Node) -> Iterable[Import]:
         return php_imports.imports_of(statement)
 
     def bases(self, definition: Node) -> list[str]:
         """Traits first, since their methods override inherited ones."""
-        body = definition.child_by_field_name("body")
-        return [
+        body, comment = definition.child_by_field_name("body"), definition.prev_sibling
+        tags = [*phpdoc.tags_in(comment, "extends"), *phpdoc.tags_in(comment, "implements")]
+        generic = {each.partition("." + COMPOUND)[0]: each for _, types in tags for each in types}
+        bases = [
             self.expression(base)
             for clause in [*(body.named_children if body else ()), *definition.named_children]
             if clause.type in ("use_declaration", "base_clause", "class_interface_clause")
             for base in clause.named_children
             if base.type.endswith("name")
         ]
+        return [] if _is_facade(definition) else [generic.get(each, each) for each in bases]
 
     def decorators(self, definition: Node) -> list[Node]:
         listed = definition.child_by_field_name("attributes")
@@ -143,11 +187,19 @@ class Php(Language):
         return self.find_module(f"{parent.package}\\{name}", "", tree)
 
 
+def _is_facade(definition: Node) -> bool:
+    """It passes calls on to an object that is chosen at run time, so they are not its base's."""
+    bases = (text_of(each) for each in definition.children if each.type == "base_clause")
+    return any(each.endswith((" Facade", "\\Facade")) for each in bases)
+
+
 def _declaration(name: Node) -> tuple[Node | None, list[str]]:
     """The type in the code, and those that PHPDoc gives."""
     if name.type == "base_clause":
         return name.named_child(0), []
     node, variable = name.parent or name, text_of(name)
+    if node.type == "enum_case":
+        return None, [f"self.{INSTANCE}"]
     if name.type == "name":
         return node.child_by_field_name("return_type"), phpdoc.types_in(node.prev_sibling, "return")
     holder = node.parent or node

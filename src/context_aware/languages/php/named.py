@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from context_aware.languages.core.language import text_of, words
 from context_aware.languages.php.imports import ANYWHERE
-from context_aware.model.facts import INSTANCE, LITERAL, UNKNOWN
+from context_aware.languages.php.libraries import called, class_argument
+from context_aware.model.facts import INSTANCE, LITERAL
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -22,8 +23,6 @@ _TAKE_FUNCTIONS = words(
 )
 _MOCKS = words("allows expects method shouldHaveReceived shouldNotReceive shouldReceive")
 _ROUTE_VERBS = words("any delete get options patch post put")
-# Each gives an instance of the class that is its first argument.
-_FACTORIES = words("app createMock createStub get make makeWith mock partialMock resolve spy")
 
 
 def link(string: Node) -> tuple[str, Node | None]:
@@ -36,21 +35,22 @@ def link(string: Node) -> tuple[str, Node | None]:
     first = listed[0].named_child(0) if listed[0].named_child_count == 1 else None
     is_second = listed[1:] == [holder]
     call = holder.parent.parent if holder.parent and holder.type == "argument" else None
-    verb = _called(call)
+    verb = called(call)
     if is_second and first and (verb == "method_exists" or holder.type != "argument"):
         return _pair(first, name)
     if verb in _TAKE_FUNCTIONS and (is_second or not verb.startswith("add_")):
         return f"{name}.()", None
-    if verb in _MOCKS and listed[0] == holder:
-        return f"{UNKNOWN}.{name}.()", None
+    if verb in _MOCKS and listed[0] == holder and call and (mock := _mocked(call)):
+        return f"{name}.()", mock
     if verb in _ROUTE_VERBS and is_second and (controller := _controller_around(call)):
         return f"{name}.()", controller
     return LITERAL, None
 
 
-def class_made_by(call: Node) -> Node | None:
-    """The class in `app(Mailer::class)` and `$container->get(Mailer::class)`."""
-    return _class_argument(call) if _called(call) in _FACTORIES else None
+def _mocked(call: Node) -> Node | None:
+    """PHPUnit has `$mock->expects($times)->method('name')`."""
+    receiver = call.child(0) if call.type != "function_call_expression" else None
+    return receiver.child(0) if receiver and called(receiver) == "expects" else receiver
 
 
 def _pair(first: Node, name: str) -> tuple[str, Node | None]:
@@ -72,26 +72,13 @@ def _class_steps(found: re.Match[str]) -> str:
     return f"{ANYWHERE}{path}.{found[2]}.{INSTANCE}"
 
 
-def _called(call: Node | None) -> str:
-    if call is None:
-        return ""
-    return text_of(call.child_by_field_name("name") or call.child_by_field_name("function"))
-
-
-def _class_argument(call: Node) -> Node | None:
-    listed = call.child_by_field_name("arguments")
-    first = listed.named_child(0) if listed and listed.named_child_count else None
-    is_class = first is not None and first.named_child_count and text_of(first).endswith("::class")
-    return first.named_children[-1] if first and is_class else None
-
-
 def _controller_around(node: Node | None) -> Node | None:
     """The class in `Route::controller(Posts::class)->group(...)`."""
     while node is not None:
-        call = node if _called(node) == "group" else None
+        call = node if called(node) == "group" else None
         while call is not None:
-            if _called(call) == "controller":
-                return _class_argument(call)
+            if called(call) == "controller":
+                return class_argument(call)
             call = call.child_by_field_name("object")
         node = node.parent
     return None

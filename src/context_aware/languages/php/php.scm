@@ -17,6 +17,8 @@
   (enum_declaration name: (name) @name body: (_) @body)
 ] @definition.class
 
+[(class_declaration) (interface_declaration) (trait_declaration)] @implied
+
 ; A name stands for its type, which may be in a comment.
 (function_definition name: (name) @name @type body: (_) @body) @definition.function
 (method_declaration name: (name) @name @type body: (_)? @body) @definition.method
@@ -24,7 +26,7 @@
 (property_declaration
   (property_element name: (variable_name (name) @name) @type default_value: (_)? @value)
   (property_hook_list)? @body) @definition.field
-(enum_case name: (name) @name) @definition.field
+(enum_case name: (name) @name @type) @definition.field
 (const_declaration (const_element . (name) @name . (_) @value)) @definition.variable
 (function_call_expression
   function: (name) @_define
