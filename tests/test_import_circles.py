@@ -5,7 +5,16 @@ from graphlib import TopologicalSorter
 import grimp
 
 # Names, modules and classes are resolved through each other, by way of the resolver.
-RECURSIVE_PARTS = ("classes", "compounds", "generics", "global_names", "modules", "names")
+RECURSIVE_PARTS = (
+    "classes",
+    "compounds",
+    "generics",
+    "global_names",
+    "includes",
+    "modules",
+    "names",
+    "namespaces",
+)
 ALLOWED = [(f"graph.resolve.{part}", "graph.resolve.resolver") for part in RECURSIVE_PARTS]
 
 
