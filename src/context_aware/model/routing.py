@@ -21,10 +21,16 @@ class Route(_Fact, frozen=True):
 
     method: str = ANY_METHOD
     router: str = ""
-    handler: str = ""  # an expression; if empty, the definition or the file around the offset
+    # Expressions, of which the first that names a definition counts. With none, the handler is
+    # the definition or the file around the offset.
+    handlers: tuple[str, ...] = ()
     action: str = ""  # the method that answers, if the handler is a class
+    last_line: int = 0  # of a handler that is written in place
     is_implied: bool = False  # by a resource, so it exists only if its action does
     inherited_from: tuple[str, ...] = ()  # a library's classes that have the action
+    is_absolute: bool = False  # no prefix goes before it
+    default_path: str = ""  # counts if both its path and its prefix are empty
+    tokens: tuple[tuple[str, str], ...] = ()  # texts to replace in it and in its prefix
     dependency: str = ""  # it holds only in a package that depends on this one
 
 
@@ -33,7 +39,7 @@ class Mount(_Fact, frozen=True):
 
     child: str
     router: str = ""
-    is_module: bool = False  # the child is written as in an import
+    is_module: bool = False  # the child is written as in an import, or as a path
     replaces_prefix: bool = False  # the child's own `Prefix` no longer counts
 
 
@@ -41,7 +47,7 @@ class Prefix(_Fact, frozen=True):
     """A router's own path, which goes before that of each of its routes."""
 
     router: str = ""
-    is_global: bool = False  # it goes before the routes of every class in the package
+    is_global: bool = False  # it goes before the prefix of every class in and below its folder
 
 
 class Request(_Fact, frozen=True):

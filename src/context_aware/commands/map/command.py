@@ -29,6 +29,16 @@ def map_of(
     return top_down(codebase, "" if path == WHOLE_ROOT else path, output)
 
 
+def routes_of(codebase: Codebase, typed: str | None, output: Output) -> Reply:
+    """What starts with a slash and is no path below the root is the start of a URL."""
+    from context_aware.commands.map.routes import list_routes
+
+    if typed and typed.startswith("/") and relative_path(codebase.root, typed) is None:
+        return list_routes(codebase, "", typed, output)
+    path = WHOLE_ROOT if typed is None else _indexed_path(codebase, typed)
+    return list_routes(codebase, "" if path == WHOLE_ROOT else path, "", output)
+
+
 def _indexed_path(codebase: Codebase, typed: str) -> str:
     """A folder or a file, also by its id."""
     if "\0" in typed:

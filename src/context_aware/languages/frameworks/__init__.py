@@ -14,8 +14,27 @@ if TYPE_CHECKING:
 # module to be tried. They keep most files from being searched at all; with none, each file is.
 _FRAMEWORKS: dict[str, dict[str, tuple[bytes, ...]]] = {
     "python": {
-        "flask": (b".route(", b"Blueprint(", b"_blueprint(", b"flask", b"fastapi", b"router"),
+        "flask": (b".route(", b"lueprint", b"flask", b"fastapi", b"outer", b"@app.", b"@bp."),
+        "django": (b"urlpatterns", b"get_urls", b"rest_framework", b"ViewSet"),
+        "clients": (b"client.", b"requests.", b"httpx."),
     },
+    "javascript": {
+        "express": (b"express", b"outer", b"app.", b"fastify", b"Hono", b"server.", b"routes."),
+        "nest": (b"@nestjs/",),
+        "file_routes": (),
+        "clients": (),
+    },
+    "jvm": {"spring": (b"Mapping",), "clients": (b'("/',)},
+    "csharp": {
+        "aspnet": (b"[Http", b"[Route", b": Controller", b".Map"),
+        "clients": (b"lient.",),
+    },
+    "go": {
+        "go_routers": (b"net/http", b"gin-gonic/", b"labstack/", b"gofiber/", b"/chi", b"/mux"),
+        "clients": (b'"/',),
+    },
+    "php": {"laravel": (b"Route::", b"$router->"), "clients": ()},
+    "ruby": {"rails": (), "clients": (b'"/', b"'/")},
 }
 
 

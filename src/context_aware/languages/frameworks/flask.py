@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from context_aware.languages.frameworks.routes import routes
 from context_aware.languages.frameworks.rules import Fact, on_calls
 from context_aware.languages.frameworks.syntax import Call, literals, text_value
-from context_aware.model.routing import ANY_METHOD, METHODS, Mount, Prefix, Route
+from context_aware.model.routing import METHODS, Mount, Prefix, Route
 
 
 @on_calls("route api_route websocket get post put patch delete head options", r"\(")
@@ -25,17 +26,12 @@ def _registration(call: Call) -> Iterator[Fact]:
         handler = call.argument(2, "view_func")
     elif call.name == "add_resource":
         path, handler = handler, path
-    if (view := call.file.call(handler)) and view.name == "as_view":
-        handler = view.receiver
     if literals(path) and handler:
-        router = call.expression(call.receiver)
-        for method in literals(call.argument(None, "methods")) or [ANY_METHOD]:
-            yield Route(
-                *call.place, text_value(path), method.upper(), router, call.expression(handler)
-            )
+        methods = literals(call.argument(None, "methods"))
+        yield from routes(call, text_value(path), methods, call.expression(call.receiver), handler)
 
 
-@on_calls(r"\b\w*(?:Router|Blueprint)", r"\(")
+@on_calls(r"\b[A-Z]\w*Router Router Blueprint", r"\(")
 def _router(call: Call) -> Iterator[Fact]:
     """`router = APIRouter(prefix="/users")`"""
     if (prefix := call.argument(None, "prefix", "url_prefix")) and (target := call.target()):

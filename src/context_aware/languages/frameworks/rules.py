@@ -9,24 +9,25 @@ from context_aware.model.routing import Request, Routing
 
 Fact = Use | Import | Routing | Request
 Rule = Callable[[File], Iterable[Fact]]
+Reader = Callable[[Call], Iterable[Fact]]
 
 
-def on_calls(
-    names: str, followed_by: str = ""
-) -> Callable[[Callable[[Call], Iterable[Fact]]], Rule]:
-    """Makes a rule of a function that reads one call, decorator or annotation.
+def calls_named(names: str, followed_by: str = "") -> Callable[[File], Iterator[Call]]:
+    """Finds calls, decorators and annotations. `names` are regular expressions between spaces.
 
-    `names` are regular expressions, divided by spaces. The text is searched for them, which is
-    far quicker than a walk of the tree; `followed_by` narrows the search for a common name.
+    The text is searched for them, which is far quicker than a walk of the tree. `followed_by`
+    narrows the search for a common name.
     """
     pattern = re.compile(rf"(?:{'|'.join(names.split())})\b(?={followed_by})".encode())
 
-    def rule_of(read: Callable[[Call], Iterable[Fact]]) -> Rule:
-        def rule(file: File) -> Iterator[Fact]:
-            for found in pattern.finditer(file.source):
-                if call := file.call_named_at(*found.span()):
-                    yield from read(call)
+    def find(file: File) -> Iterator[Call]:
+        spans = (found.span() for found in pattern.finditer(file.source))
+        return filter(None, (file.call_named_at(*span) for span in spans))
 
-        return rule
+    return find
 
-    return rule_of
+
+def on_calls(names: str, followed_by: str = "") -> Callable[[Reader], Rule]:
+    """Makes a rule of a function that reads one call; see `calls_named`."""
+    find = calls_named(names, followed_by)
+    return lambda read: lambda file: (fact for call in find(file) for fact in read(call))

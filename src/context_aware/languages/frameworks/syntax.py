@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from context_aware.languages.core.language import Language, text_of, words
-from context_aware.model.facts import Outline
+from context_aware.model.facts import NO_PARENT, Outline, Symbol
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -67,6 +68,14 @@ class File(NamedTuple):
             if call := self.call(node):
                 return call if call.name_node.byte_range == (start, end) else None
         return None
+
+    def symbol_at(self, offset: int) -> Symbol | None:
+        """The innermost one. A definition holds its decorators."""
+        symbols = self.outline.symbols
+        position = bisect_right(symbols, offset, key=lambda each: each.span[0]) - 1
+        while position != NO_PARENT and symbols[position].span[1] <= offset:
+            position = symbols[position].parent
+        return symbols[position] if position != NO_PARENT else None
 
     def call(self, node: Node | None) -> Call | None:
         """None if the node is no call, decorator or annotation."""
@@ -202,6 +211,7 @@ def literal(node: Node | None) -> str:
             pieces += [source[copied : part.start_byte - node.start_byte].decode(), _unknown(part)]
             copied = part.end_byte - node.start_byte
     text = "".join([*pieces, source[copied:].decode()])
+    text = re.sub(r"\{(\$\{[\w.]*\})\}", r"\1", text)  # PHP's `{$a}`
     return found[2] if (found := _QUOTED.fullmatch(text)) else text.lstrip(":")
 
 

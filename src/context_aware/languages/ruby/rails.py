@@ -39,10 +39,10 @@ def associated(call: Node) -> list[str]:
     if verb == "scope":
         return ["self"]
     if "many" in verb:
-        name = _singular(name)
-    name = option(call, "class_name").lstrip(":") or _singular(option(call, "source")) or name
+        name = singular(name)
+    name = option(call, "class_name").lstrip(":") or singular(option(call, "source")) or name
     is_known = _is_path(name) and not option(call, "polymorphic")
-    return [f"{_constant(name)}.{INSTANCE}"] if is_known else []
+    return [f"{constant(name)}.{INSTANCE}"] if is_known else []
 
 
 def action(route: Node, node: Node, key: str) -> str:
@@ -58,7 +58,7 @@ def action(route: Node, node: Node, key: str) -> str:
         return ""
     modules = [] if controller.startswith("/") else list(filter(None, map(_module, blocks)))
     path = "/".join([*reversed(modules), controller.lstrip("/")])
-    return f"{_constant(path)}Controller.{INSTANCE}.{name}.()" if _is_path(path) else ""
+    return f"{constant(path)}Controller.{INSTANCE}.{name}.()" if _is_path(path) else ""
 
 
 def _blocks_around(route: Node) -> Iterator[Node]:
@@ -71,8 +71,8 @@ def _blocks_around(route: Node) -> Iterator[Node]:
 
 def _controller(call: Node) -> str:
     verb, name = called(call), literal(arguments(call)[0])
-    if verb == "resource" and not name.endswith("s"):
-        name = re.sub("(?<=[^aeiou])y$", "ie", name) + "e" * name.endswith(("ch", "sh", "x")) + "s"
+    if verb == "resource":
+        name = plural(name)
     return option(call, "controller") or (name if verb in (*_RESOURCES, "controller") else "")
 
 
@@ -81,14 +81,20 @@ def _module(call: Node) -> str:
     return option(call, "module") or (literal(arguments(call)[0]) if is_namespace else "")
 
 
-def _singular(name: str) -> str:
+def plural(name: str) -> str:
+    if name.endswith("s"):
+        return name
+    return re.sub("(?<=[^aeiou])y$", "ie", name) + "e" * name.endswith(("ch", "sh", "x")) + "s"
+
+
+def singular(name: str) -> str:
     for ending, replacement in _SINGULARS:
         if re.search(ending, name):
             return re.sub(ending, replacement, name)
     return name
 
 
-def _constant(path: str) -> str:
+def constant(path: str) -> str:
     """`admin/line_item` is `Admin.LineItem`."""
     dotted = re.sub("/|::", ".", path)
     return re.sub(r"(?:\b|_)([a-z\d])", lambda start: start[1].upper(), dotted)
