@@ -19,6 +19,7 @@ from context_aware.model.notices import Option, Wording
 from context_aware.model.results import (
     DEFAULT_BUDGET,
     DEFAULT_LIMIT,
+    MAX_DEPTH,
     CommitMessage,
     Format,
     Kind,
@@ -32,7 +33,6 @@ from context_aware.repo.files.root import find_root, relative_path
 from context_aware.session import Session
 from context_aware.sets import Sets
 
-MAX_DEPTH = 10
 MAP_BUDGET = 2000
 ANSWER_BUDGET = 1000
 
@@ -248,19 +248,33 @@ class Project:
         )
 
     def refs(
-        self, id: str, *, depth: int = 1, budget: int | None = None, format: Format = "xml"
+        self,
+        id: str,
+        *,
+        depth: int = 1,
+        matching: str | None = None,
+        to: str | None = None,
+        budget: int | None = None,
+        format: Format = "xml",
     ) -> References:
-        """Callers, callees, importers, supertypes, subtypes and tests, to a depth."""
-        from context_aware.commands.refs import references
+        """Callers, callees, importers, supertypes, subtypes, tests and mentions, to a depth.
 
-        typed = checked_text("id", id)
+        `matching` keeps the uses whose whole statement has that regular expression. With `to`,
+        the reply has the chains of uses that lead to that id instead.
+        """
+        from context_aware.commands.refs.command import Request, references
+
+        request = Request(
+            checked_text("id", id),
+            depth,
+            optional_text("pattern", matching),
+            optional_text("id", to),
+        )
         check_positive("depth", depth)
         output = self._session.output(budget, format)
         if depth > MAX_DEPTH:
             raise UsageError(f"a depth of {depth} is too large; the most is {MAX_DEPTH}")
-        return self._session.with_codebase(
-            lambda codebase: references(codebase, typed, depth, output)
-        )
+        return self._session.with_codebase(lambda codebase: references(codebase, request, output))
 
     def map(
         self,

@@ -127,4 +127,4 @@ def test_a_dotted_import_counts_for_the_module_that_it_names(make):
 def test_code_that_only_tests_call_is_not_said_to_have_no_callers(make):
     test = "from lib import work\ndef test_work(): work()\n"
     reply = make({"lib.py": "def work(): ...\n", "test_lib.py": test}).refs("work")
-    assert "### Callers\nSee the tests below." in reply.render("markdown")
+    assert "### Tests" in reply.render("markdown") and "None" not in reply.render("markdown")

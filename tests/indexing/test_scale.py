@@ -172,7 +172,7 @@ def test_a_search_for_callers_stops_early_only_if_it_has_more_than_fit(make):
 
     stopped = project.refs("lib.often", budget=1000)
     assert has_stopped(stopped)
-    assert "### Tests\nNone before the search stopped." in stopped.render("markdown")
+    assert "None found" not in stopped.render("markdown")
     complete = project.refs("lib.often")
     assert (len(complete.callers), has_stopped(complete)) == (521, False)
     of_file = project.refs("lib.py", budget=1000)
@@ -185,12 +185,17 @@ def test_a_search_for_callers_stops_early_only_if_it_has_more_than_fit(make):
     )
 
 
-def test_callers_that_a_stopped_search_did_not_reach_are_not_called_absent(make):
+def test_a_files_own_calls_do_not_stop_the_search_for_its_callers(make):
     files = {f"other{n:03}.py": "first = 1\n" for n in range(520)}
     files["lib.py"] = "def first(): ...\ndef second(): ...\n" + "first()\n" * 200
     project = make(files | {"user.py": "import lib\ndef use(): lib.second()\n"})
     assert [each.id for each in project.refs("lib.py").callers] == ["function:user.py:use"]
-    stopped = project.refs("lib.py", budget=1000).render("markdown")
+    assert project.refs("lib.py", budget=1000).callers == project.refs("lib.py").callers
+
+
+def test_callers_that_a_stopped_search_did_not_reach_are_not_called_absent(make):
+    files = {f"user{n:03}.py": "import lib\n" for n in range(520)}
+    stopped = make(files | {"lib.py": ""}).refs("lib.py", budget=1000).render("markdown")
     assert "### Callers\nNone before the search stopped." in stopped
 
 

@@ -10,6 +10,8 @@ Under a line of code, in any comment syntax:
 
 import re
 
+from context_aware import UsageError
+
 _EXPECTATION = re.compile(r"^\W*-> (only )?(exact|likely|none) (\S+)")
 
 
@@ -23,6 +25,8 @@ def check(project):
         for line, is_only, confidence, target in expectations:
             count += 1
             edges = {(c.confidence, c.id.partition(":")[2]) for c in callees if c.line == line}
+            if confidence != "none" and target not in {id_ for _, id_ in edges}:
+                edges |= _as_a_type(project, target, file.path, line)
             name = _short_name(target)
             if confidence == "none":
                 holds = not any(id_.partition("(")[0].endswith(target) for _, id_ in edges)
@@ -36,6 +40,16 @@ def check(project):
                 )
     assert count, "the fixture expects nothing"
     assert not failures, "\n".join(failures)
+
+
+def _as_a_type(project, target, path, line):
+    """An annotation is no callee, so its edge shows only from the other end."""
+    try:
+        found = project.refs(target)
+    except UsageError:
+        return set()
+    uses = [each for each in found.callers if (each.path, each.line) == (path, line)]
+    return {(each.confidence, target) for each in uses if each.kind == "type"}
 
 
 def outline(project, path):

@@ -176,21 +176,29 @@ def retrieve(ids: tuple[str, ...], mode: Mode, budget: int | None, format: Forma
     _print(reply.render(format))
 
 
-@cli.command(short_help="Show the callers, callees and tests of ID.")
+@cli.command(short_help="Show every use of ID, and its callees and tests.")
 @click.argument("id")
 @click.option("--depth", default=1, show_default=True, help="How many edges away to go.")
+@click.option("--matching", metavar="REGEX", help="Keep the uses whose whole statement matches.")
+@click.option("--to", metavar="ID", help="Show the chains of uses that lead to this id instead.")
 @budget_option(None)
 @format_option
 @root_option
-def refs(id: str, depth: int, budget: int | None, format: Format) -> None:
+def refs(
+    id: str, depth: int, matching: str | None, to: str | None, budget: int | None, format: Format
+) -> None:
     """Show the callers, callees, importers, supertypes, subtypes and tests of ID.
+
+    Any other line with its name is listed as a mention, unless it is proven to mean another symbol.
 
     XML and Markdown have a budget of 8000 tokens by default, and a brief of 2000; JSON is complete.
     """
     if budget is None and format in ("xml", "markdown"):
         budget = DEFAULT_BUDGET
     with _project() as project:
-        reply = project.refs(id, depth=depth, budget=budget, format=format)
+        reply = project.refs(
+            id, depth=depth, matching=matching, to=to, budget=budget, format=format
+        )
     _print(reply.render(format))
 
 

@@ -1,36 +1,42 @@
 """Turns uses into references with their lines, and names a function's main callers."""
 
-import re
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from context_aware.graph.callers import Site, users_of
-from context_aware.model.facts import Role, Use
+from context_aware.graph.occurrences import Linked, has_mentions, linked_use
+from context_aware.model.facts import NO_PARENT, Role
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item, Reference
 from context_aware.reply.codebase import Codebase
 from context_aware.reply.fitter import Fitter
 from context_aware.reply.short_forms import with_callees
+from context_aware.search.covering_tests import is_test
+from context_aware.store.snapshot import Snapshot
+from context_aware.text.quoting import around
 
+LONGEST_LINE = 500  # characters
 _MAIN_CALLERS = 5
 _BRIEF_CALLERS, _BRIEF_CALLEES = 3, 4
-_FILES_FOR_MAIN_CALLERS = 12
-_LONGEST_CHAIN = 200  # lines
-_TOKEN = re.compile(
-    r""" "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' | [\w$#]+ | [()\[\]{}] """, re.VERBOSE
-)
+_FILES_FOR_MAIN_CALLERS, _FILES_FOR_MENTIONS = 12, 30
 
 
 def with_callers(codebase: Codebase, item: Item, ref: Ref, most: int = _MAIN_CALLERS) -> Item:
     """A function's main callers: certain before likely, source before tests."""
-    users = users_of(codebase.graph, [ref], _FILES_FOR_MAIN_CALLERS)
-    first_sites: dict[str, Reference] = {}
-    for each in reversed(as_callers(codebase, users.sites)):
-        first_sites[each.id] = each
-    callers = list(reversed(first_sites.values()))
-    has_more = len(callers) > most or not users.is_complete or users.undecided > 0
-    return replace(item, callers=tuple(callers[:most]), has_more_callers=has_more)
+    graph = codebase.graph
+    users = users_of(graph, [ref], _FILES_FOR_MAIN_CALLERS)
+    first_sites: dict[Ref, Site] = {}
+    for site in in_order(codebase.snapshot, users.sites):
+        first_sites.setdefault(site.user, site)
+    uses = (linked_use(graph, site, ref) for site in list(first_sites.values())[:most])
+    callers = tuple(reference_at(codebase, use) for use in uses)
+    has_more = (
+        len(first_sites) > most
+        or not users.is_complete
+        or has_mentions(graph, [ref], users, _FILES_FOR_MENTIONS, in_prose=not callers)
+    )
+    return replace(item, callers=callers, has_more_callers=has_more)
 
 
 def offer_callers(fitter: Fitter, codebase: Codebase, item: Item, ref: Ref) -> bool:
@@ -59,36 +65,45 @@ def offer_links(fitter: Fitter, codebase: Codebase, item: Item, ref: Ref) -> Non
     fitter.offer([with_links(codebase, item, ref)])
 
 
-def reference_to(id_: str, path: str, line: int, is_exact: bool, depth: int = 1) -> Reference:
-    return Reference(
-        id=id_, path=path, line=line, confidence="exact" if is_exact else "likely", depth=depth
+def in_order(snapshot: Snapshot, sites: Iterable[Site]) -> list[Site]:
+    """Source before tests, and exact before likely. What is nested in a test counts as that."""
+    sites = (site._replace(user=_test_around(snapshot, site.user)) for site in sites)
+    return sorted(
+        sites, key=lambda s: (snapshot.roles[s.user.path] is not Role.SOURCE, not s.is_exact)
     )
 
 
-def as_callers(codebase: Codebase, sites: Iterable[Site], depth: int = 1) -> list[Reference]:
-    roles = codebase.snapshot.roles
-    ordered = sorted(sites, key=lambda s: (roles[s.user.path] is not Role.SOURCE, not s.is_exact))
-    return [reference_at(codebase, codebase.id_of(site.user), site, depth) for site in ordered]
+def _test_around(snapshot: Snapshot, user: Ref) -> Ref:
+    found = ref = user
+    while not ref.is_file:
+        symbol = snapshot.symbol(ref)
+        ref = Ref(ref.path, symbol.parent)
+        # A callback with no name is no symbol, so the file stands for such a test.
+        if (symbol.parent != NO_PARENT or symbol.is_local) and is_test(snapshot, ref):
+            found = ref
+    return found
 
 
-def reference_at(codebase: Codebase, id_: str, site: Site, depth: int) -> Reference:
-    line = line_of(codebase, site.user.path, site.use, site.name)
-    return reference_to(id_, site.user.path, line, site.is_exact, depth)
+def reference_at(
+    codebase: Codebase, use: Linked, id_: str = "", depth: int = 1, width: int = LONGEST_LINE
+) -> Reference:
+    """`id_` is that of the other end, if that is not the user."""
+    return Reference(
+        id=id_ or codebase.id_of(use.user),
+        path=use.user.path,
+        line=use.line,
+        confidence="exact" if use.is_exact else "likely",
+        depth=depth,
+        text=line_text(codebase, use.user.path, use.line, use.position, width),
+        kind=use.kind,
+    )
 
 
-def line_of(codebase: Codebase, path: str, use: Use, name: str) -> int:
-    """The line of one name in a chain, which may run over many lines."""
-    starts = (f"{name}.", f"super.{name}.")  # Ruby's `super` does not spell the name
-    if not name or use.expression.startswith(starts) or "." not in use.expression:
-        return use.line
-    first, *rest = codebase.lines(path)[use.line - 1 : use.line + _LONGEST_CHAIN]
-    first = first[max(first.find(use.expression.partition(".")[0]), 0) :]
-    depth = 0
-    for number, line in enumerate([first, *rest], use.line):
-        for token in _TOKEN.findall(line):
-            if token in (name.rstrip("?!"), "$" + name) and (depth <= 0 or number == use.line):
-                return number
-            if number == use.line and token[0] in "\"'" and name in re.findall(r"\w+[?!]?", token):
-                return number  # a string names it
-            depth += (token in "([{") - (token in ")]}")
-    return use.line
+def line_text(codebase: Codebase, path: str, line: int, position: int, width: int) -> str:
+    """Without its indentation. A long line is cut around the position."""
+    source = codebase.graph.source(path)
+    whole = source.lines[line - 1]
+    text = whole.lstrip()
+    if len(text) <= width:
+        return text.rstrip()
+    return around(text.rstrip(), position - source.start_of(line) - len(whole) + len(text), width)

@@ -1,28 +1,34 @@
 """Finds the uses of a definition: looks up the files that have its name, and resolves those."""
 
 import posixpath
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from context_aware.graph.dependencies import Graph
-from context_aware.graph.edges import Edge
+from context_aware.graph.edges import Edge, Resolution
 from context_aware.graph.hierarchy import overridden, subtypes
 from context_aware.graph.resolve.file_view import FileView
-from context_aware.graph.resolve.values import Imported
+from context_aware.graph.resolve.values import Found, Function, Imported
 from context_aware.languages.core.language import Module
 from context_aware.model.facts import (
     CALL,
+    COMPOUND,
     DEFAULT_EXPORT,
     EXPORTED,
+    NO_PARENT,
     WHOLE_MODULE,
     WILDCARD,
     Reach,
     Role,
     Use,
+    Written,
     stem_of,
 )
 from context_aware.model.ids import FILE, Ref
+
+_MARKS = re.compile(r"[<>,| ]")  # between the names in a compound step
 
 
 class Site(NamedTuple):
@@ -34,12 +40,23 @@ class Site(NamedTuple):
     is_exact: bool
 
 
+class ImportSite(NamedTuple):
+    path: str
+    line: int  # the first of the statement
+    is_exact: bool
+
+
 class Users(NamedTuple):
     sites: list[Site]
-    imports: list[tuple[str, int, bool]]  # the path, the line, and whether it is exact
-    undecided: int  # calls of that name on a receiver of unknown type
+    imports: list[ImportSite]
     is_complete: bool
-    files_searched: int
+    aliases: dict[str, set[str]]  # for each file that was searched, its own names for the targets
+    names: set[str]  # those by which any file may know them
+    resolved: dict[str, list[tuple[Use, Resolution]]]  # by path: the uses that have such a name
+
+    @property
+    def files_searched(self) -> int:
+        return len(self.aliases)
 
 
 def user_at(view: FileView, offset: int) -> Ref:
@@ -48,6 +65,8 @@ def user_at(view: FileView, offset: int) -> Ref:
 
 def users_of(graph: Graph, targets: Sequence[Ref], most_files: int | None = None) -> Users:
     """`targets` are namesakes in one file."""
+    if not graph.snapshot.entry(targets[0].path).language:
+        return Users([], [], True, {}, set(), {})
     users = _UserSearch(graph, targets).run(most_files)
     paths = dict.fromkeys(site.user.path for site in users.sites)
     for holder in graph.pointers.holders_of(targets, paths):
@@ -61,7 +80,7 @@ def _calls(site: Site) -> bool:
     return f".{site.name}.{CALL}" in f".{site.use.expression}"
 
 
-def importers_of_file(graph: Graph, path: str) -> Iterator[tuple[str, int, bool]]:
+def importers_of_file(graph: Graph, path: str) -> Iterator[ImportSite]:
     """An import of its whole package counts in a file that has one of its names."""
     outline, names = graph.snapshot.outline(path), {module_name(path)}
     if not graph.resolver.view(path).language.has_prototypes:  # an include names only its file
@@ -72,16 +91,35 @@ def importers_of_file(graph: Graph, path: str) -> Iterator[tuple[str, int, bool]
         for statement in view.outline.imports:
             for edge in graph.edges.of_import(other, statement).edges:
                 if edge.targets[0].path == path:
-                    yield other, statement.line, edge.is_exact
+                    yield ImportSite(other, statement.line, edge.is_exact)
             for value in graph.resolver.modules.imported(view, statement):
                 if isinstance(value, Imported) and value.module == package:
-                    yield other, statement.line, value.is_certain and statement.alias != WILDCARD
+                    is_exact = value.is_certain and statement.alias != WILDCARD
+                    yield ImportSite(other, statement.line, is_exact)
 
 
 def module_name(path: str) -> str:
     """What an import of this file has to spell."""
     folder, stem = posixpath.dirname(path), stem_of(path)
     return posixpath.basename(folder) if stem in ("__init__", "index", "mod") and folder else stem
+
+
+def _spell(values: Sequence[Written], names: set[str]) -> bool:
+    """True if one of the values may be what one of the names stands for."""
+    for each in values:
+        last = each.expression.rpartition(".")[2]
+        if last in names or (last[:1] == COMPOUND and not names.isdisjoint(_MARKS.split(last))):
+            return True
+    return False
+
+
+def _locals_that_hold(view: FileView, names: set[str]) -> list[str]:
+    return [
+        name
+        for name, bindings in view.usage.bindings.items()
+        for each in bindings
+        if each.values and not each.is_declared and _spell(each.values, names)
+    ]
 
 
 class _UserSearch:
@@ -94,7 +132,7 @@ class _UserSearch:
         self._named = set(self._targets)  # an import of one of these may bring an alias
         self._names = {symbol.short_name}
         self._self_words: set[str] = set()
-        self._undecided = 0
+        self._resolved: dict[str, list[tuple[Use, Resolution]]] = {}
         language, owner = graph.resolver.view(self._home).language, graph.owner_of(targets[0])
         self._owner_name = graph.snapshot.symbol(owner).short_name if owner else symbol.short_name
         if owner and symbol.short_name == language.constructor_name(self._owner_name):
@@ -110,7 +148,7 @@ class _UserSearch:
         if self._symbol.name == DEFAULT_EXPORT:
             waiting += graph.files_with_name(module_name(self._home))
         searched: dict[str, set[str]] = {}
-        imports = []
+        imports, public_names = [], set(self._names)
         while waiting and (most_files is None or len(searched) < most_files):
             path = waiting.popleft()
             if path in searched:
@@ -119,17 +157,39 @@ class _UserSearch:
             for alias, line, is_exact in self._imports(path):
                 name = alias.removeprefix(EXPORTED)
                 aliases.add(name)
+                if alias != name or module_name(path) != stem_of(path):
+                    public_names.add(name)
                 if path != self._home:
-                    imports.append((path, line, is_exact))
+                    imports.append(ImportSite(path, line, is_exact))
                 if name in (DEFAULT_EXPORT, WHOLE_MODULE):
                     waiting += graph.files_with_name(module_name(path))
                 elif name not in self._names:
                     # Others may import it from here, under its new name.
                     self._names.add(name)
                     waiting += self._files_with({name})
+            for name in self._variables_that_hold(path, aliases):
+                self._names.add(name)
+                waiting += self._files_with({name})
         sites = [site for path, aliases in searched.items() for site in self._sites(path, aliases)]
         is_complete = searched.keys() >= set(waiting)
-        return Users(sites, imports, self._undecided, is_complete, len(searched))
+        return Users(sites, imports, is_complete, searched, public_names, self._resolved)
+
+    def _variables_that_hold(self, path: str, aliases: set[str]) -> Iterator[str]:
+        """The new names that a file's top level gives our function, as in `fast = memo(row)`."""
+        resolver = self._graph.resolver
+        view = resolver.view(path)
+        if self._symbol.kind != "function" or not view.language.follows_aliases:
+            return
+        names = self._names | aliases
+        for position, symbol in enumerate(view.symbols):
+            if symbol.parent != NO_PARENT or symbol.kind != "variable":
+                continue
+            if _spell(symbol.values, names) and (ref := Ref(path, position)) not in self._named:
+                names.add(symbol.short_name)
+                held = resolver.contents([Found((ref,))])
+                if any(isinstance(e, Function) and self._targets & set(e.refs) for e in held):
+                    self._named.add(ref)
+                    yield symbol.short_name
 
     def _files_with(self, names: set[str]) -> list[str]:
         return sorted({path for name in names for path in self._graph.files_with_name(name)})
@@ -153,12 +213,16 @@ class _UserSearch:
 
     def _sites(self, path: str, aliases: set[str]) -> Iterator[Site]:
         view = self._graph.resolver.view(path)
-        names, name = self._names | aliases | self._self_words, self._symbol.short_name
+        name = self._symbol.short_name
+        names = {name, *self._names, *aliases, *self._self_words}
+        if view.language.follows_aliases and self._symbol.kind != "variable":
+            names.update(_locals_that_hold(view, names))
         uses = [use for use in view.usage.uses if not names.isdisjoint(use.expression.split("."))]
         rivals = self._graph.resolver.global_names.rivals(view, name) if uses else []
         is_among_rivals = self._home in rivals and self._symbol.reach is not Reach.NONE
         for use in uses:
             resolution = self._graph.edges.of_use(path, use, guessed=self._names)
+            self._resolved.setdefault(path, []).append((use, resolution))
             for edge in resolution.edges:
                 if self._reaches(edge):
                     # Which overload is meant does not matter if all of them were asked for.
@@ -169,9 +233,6 @@ class _UserSearch:
                 is_hidden = view.visible(name, use.offset, with_locals=True)[1]
                 if not is_hidden:
                     yield Site(user_at(view, use.offset), use, name, False)
-            is_guessed = any(edge.is_guess and edge.name == name for edge in resolution.edges)
-            if name in resolution.unresolved and not is_guessed:
-                self._undecided += 1
 
     def _reaches(self, edge: Edge) -> bool:
         """A call of a method that ours overrides may reach ours, unless it goes by `super`."""

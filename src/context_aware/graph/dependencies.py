@@ -1,18 +1,24 @@
 """What a file or a symbol really uses."""
 
 from collections import Counter
-from functools import cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from context_aware.graph.edges import Edges, Namesakes, Resolution
 from context_aware.graph.pointers import Pointers
 from context_aware.graph.resolve.resolver import Resolver
 from context_aware.graph.resolve.tree import IndexedTree
 from context_aware.graph.resolve.values import Outside
-from context_aware.model.facts import WHOLE_FILE, Span, Use
+from context_aware.model.facts import WHOLE_FILE, Role, Span, Use
 from context_aware.model.ids import Ref
+from context_aware.repo.files.reading import read_indexed
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.terms import name_key, terms
+
+if TYPE_CHECKING:
+    from context_aware.languages.lexical import SourceText
+
+_MOST_TEXTS = 600
 
 
 class Dependencies(NamedTuple):
@@ -28,16 +34,25 @@ class Graph:
 
     def __init__(self, root: str, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
+        self._root = root
         # The tree and the views outlive this call. Resolved names do not, because in an import
         # cycle they depend on which was resolved first.
         self.tree = snapshot.derived("tree", lambda: IndexedTree(root, snapshot))
         self.resolver = Resolver(snapshot, self.tree)
         self.resolver.view = snapshot.derived("views", lambda: self.resolver.view)
         self.edges = Edges(snapshot, self.resolver)
+        self.source = lru_cache(_MOST_TEXTS)(self._source)
+        self.files_with_word = cache(self._files_with_word)
         self.files_with_name = cache(self._files_with_name)
         self.pointers = Pointers(self.resolver, self.files_with_name)
         self.dependencies = cache(self._dependencies)
         self.resolved_uses = cache(self._resolved_uses)
+
+    def _source(self, path: str) -> "SourceText":
+        from context_aware.languages.lexical import SourceText  # many replies need none
+
+        entry = self.snapshot.entry(path)
+        return SourceText(entry.language, read_indexed(self._root, entry))
 
     def span_of(self, ref: Ref) -> Span:
         return WHOLE_FILE if ref.is_file else self.snapshot.symbol(ref).span
@@ -88,11 +103,14 @@ class Graph:
 
     def _files_with_name(self, name: str) -> list[str]:
         """The files of code whose text has a name, or a variant of it."""
-        found = terms(name)
-        paths = (
-            self.snapshot.files_with(found[-1:] if name.isidentifier() else found) if found else []
-        )
+        paths = self.files_with_word(name) if terms(name) else []
         return [path for path in paths if self.snapshot.entry(path).language]
+
+    def _files_with_word(self, word: str) -> list[str]:
+        """Files of any kind that may have a word: all of them, if it gives no search term."""
+        if found := terms(word):
+            return self.snapshot.files_with(found[-1:] if word.isidentifier() else found)
+        return [p for p in self.snapshot.sorted_paths if self.snapshot.roles[p] is not Role.LISTED]
 
     def is_defined_somewhere(self, name: str) -> bool:
         return self.snapshot.defines(name_key(name), name)

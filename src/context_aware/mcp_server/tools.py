@@ -101,15 +101,23 @@ class Retrieve(Call, kw_only=True):
 
 
 class Refs(Call, kw_only=True):
-    """All callers, callees, importers, supertypes, overrides and tests of a symbol or file."""
+    """Every use of a symbol or file, with its line; its callees and overrides."""
 
     id: str
+    matching: Annotated[str, Meta(description="Regex on the statement")] = ""
+    to: Annotated[str, Meta(description="Call chains to this id")] = ""
     depth: int = 1
     budget: Budget = None
 
     def run(self, project: Project, format: Format) -> References:
-        budget = _half_by_default(self.budget, format)
-        return project.refs(self.id, depth=self.depth, budget=budget, format=format)
+        return project.refs(
+            self.id,
+            depth=self.depth,
+            matching=self.matching or None,
+            to=self.to or None,
+            budget=_half_by_default(self.budget, format),
+            format=format,
+        )
 
 
 class Map(Call, kw_only=True):

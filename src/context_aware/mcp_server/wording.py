@@ -30,6 +30,7 @@ def as_tool_call(step: Call | Option, root: str | None = None) -> str:
     if step.arguments:
         arguments[parameter] = step.arguments if parameter in _LISTS else step.arguments[0]
     arguments |= step.options | ({"root": root} if root else {})
+    arguments.pop("format", None)  # the server has its own
     listed = ", ".join(_argument(*each) for each in arguments.items())
     return code(f"{tool}({listed})" if listed else tool)
 

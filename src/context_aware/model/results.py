@@ -1,6 +1,6 @@
 """The values that `Project` returns. Their fields are the JSON fields."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -9,6 +9,11 @@ Format = Literal["xml", "markdown", "json", "brief"]
 Confidence = Literal["high", "medium", "low"]
 Kind = Literal["file", "class", "function", "variable"]
 RecordKind = Literal["diff", "commit", "trace"]  # items that are not source, and have no lines
+UseKind = Literal["call", "read", "write", "import", "type", "value"]
+# In the order of a reply. "text" is a file that is not parsed, such as a template.
+MentionKind = Literal["code", "text", "string", "comment", "docs"]
+MENTION_KINDS: tuple[MentionKind, ...] = get_args(MentionKind)
+PROSE_KINDS = ("comment", "docs")
 # In the order of a pack.
 PackRole = Literal[
     "candidate",
@@ -28,16 +33,53 @@ NOTHING_INDEXED = "The root has no files, or a `.gitignore` leaves out all of th
 DEFAULT_BUDGET = 8000
 BRIEF_BUDGET = 2000
 DEFAULT_LIMIT = 10
+MAX_DEPTH = 10
 
 
 class Reference(Struct, frozen=True, kw_only=True):
-    """The other end of an edge, with the path and line of the use."""
+    """The other end of an edge, with the path and line of the use.
+
+    `text` and `kind` describe the use, and do not count when references are compared.
+    """
 
     id: str
     path: str
     line: int
     confidence: Literal["exact", "likely"]
     depth: int = 1
+    text: str = ""  # the source line, less its indentation
+    kind: UseKind = "call"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Reference) and self._key() == other._key()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[str, str, int, str, int]:
+        return self.id, self.path, self.line, self.confidence, self.depth
+
+
+class Definition(Struct, frozen=True, kw_only=True):
+    """A line that declares a symbol."""
+
+    id: str
+    path: str
+    line: int
+    text: str = ""
+
+
+class Mention(Struct, frozen=True, kw_only=True):
+    """A line that has a symbol's name, and may or may not mean that symbol."""
+
+    id: str  # of the symbol or the file around it
+    path: str
+    line: int
+    text: str
+    kind: MentionKind = "code"
 
 
 class Note(Struct, frozen=True, kw_only=True):

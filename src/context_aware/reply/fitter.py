@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from context_aware.errors import UsageError
 from context_aware.model.notices import Call, Notice, Wording, as_command, worded
 from context_aware.model.results import Format, Item, Note
-from context_aware.reply.document import Document, Part, Passage
+from context_aware.reply.document import Document, Part, Passage, Row
 from context_aware.reply.formats import document_tokens, renderers_for, written_tokens
 from context_aware.reply.replies import Renderable, document_of
 from context_aware.text.tokens import count_tokens
@@ -182,6 +182,12 @@ class Fitter:
         self._set(id_, None)
         self._steps = [step for step in self._steps if step.key != id_]
 
+    def as_it_is(self, reply: R) -> R | None:
+        """A whole reply with the notices so far, if it fits, so that nothing has to be offered."""
+        reply = replace(reply, notices=tuple(self._notices))
+        tokens = document_tokens(document_of(reply), self.output.format)
+        return replace(reply, tokens=tokens) if tokens <= self.budget else None
+
     def finish(self, assemble: Callable[[list[Part]], R], *closing: Callable[[], Notice]) -> R:
         """The reply of the parts that were taken, with notices that depend on which those are."""
         for_notes = self._held_tokens + max(self.room, 0)
@@ -299,4 +305,6 @@ class Fitter:
 
 
 def _key(part: Part) -> Hashable:
+    if isinstance(part, Row):
+        return part.key
     return part.id if isinstance(part, Item | Passage) else part

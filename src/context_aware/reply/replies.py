@@ -4,21 +4,30 @@ from collections.abc import Iterator
 from typing import get_args
 
 from msgspec import Struct, json
-from msgspec.structs import replace
 
 from context_aware.errors import UsageError
 from context_aware.model.results import (
     Citation,
     Confidence,
+    Definition,
     Format,
     Item,
+    Mention,
     ModelUsage,
     Note,
     RankedFile,
     RankedSymbol,
     Reference,
 )
-from context_aware.reply.document import NAME_GROUPS, REFERENCE_GROUPS, Document, Name, Passage, Row
+from context_aware.reply.document import (
+    NAME_GROUPS,
+    ROW_GROUPS,
+    Document,
+    Entry,
+    Name,
+    Passage,
+    Row,
+)
 from context_aware.reply.formats import renderer
 
 STOPPED_EARLY = (
@@ -95,12 +104,16 @@ class References(Renderable, frozen=True, kw_only=True):
     """For a method, `supertypes` are those that it overrides, and `subtypes` its overrides."""
 
     id: str
+    definitions: tuple[Definition, ...] = ()
     callers: tuple[Reference, ...] = ()
     callees: tuple[Reference, ...] = ()
     importers: tuple[Reference, ...] = ()
     supertypes: tuple[Reference, ...] = ()
     subtypes: tuple[Reference, ...] = ()
     tests: tuple[Reference, ...] = ()  # these are among the callers too
+    mentions: tuple[Mention, ...] = ()  # the other lines that have the name and may mean it
+    elsewhere: int = 0  # how many lines have the name and are proven to mean another symbol
+    paths: tuple[tuple[Reference, ...], ...] = ()  # the chains that lead to `to`, shortest first
     external: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # of those, the ones whose library is not installed
     without_source: tuple[str, ...] = ()  # and the ones whose library is, but only compiled
@@ -109,20 +122,32 @@ class References(Renderable, frozen=True, kw_only=True):
     notices: tuple[str, ...] = ()
 
     def _document(self) -> Document:
-        rows = [row for group in REFERENCE_GROUPS for row in self._rows(group)]
+        rows = [row for group in ROW_GROUPS for row in self._rows(group)]
         names = [Name(group, name) for group in NAME_GROUPS for name in getattr(self, group)]
-        return Document([*rows, *names], self.notices, self.id, STOPPED_EARLY not in self.notices)
+        is_complete = STOPPED_EARLY not in self.notices
+        return Document([*rows, *names], self.notices, self.id, is_complete, self.elsewhere)
 
     def _rows(self, group: str) -> Iterator[Row]:
-        tests = set(self.tests if group == "callers" else ())
-        alike: dict[Reference, list[Reference]] = {}
+        if group == "paths":
+            yield from (Row(group, chain, "") for chain in self.paths if chain)
+            return
+        tests = {(each.id, each.line) for each in self.tests} if group == "callers" else ()
+        alike: dict[tuple[object, ...], list[Entry]] = {}
         for each in getattr(self, group):
-            if each not in tests:
-                alike.setdefault(replace(each, line=0), []).append(each)
-        for each, references in alike.items():
-            holder = self.id if group in ("callees", "supertypes") else each.id
-            is_known = f":{each.path}:" in holder + ":"
-            yield Row(group, tuple(references), "" if is_known else each.path)
+            if (each.id, each.line) not in tests:
+                alike.setdefault(_what_a_row_shares(each), []).append(each)
+        for entries in alike.values():
+            first = entries[0]
+            holder = self.id if group in ("callees", "supertypes") else first.id
+            is_known = f":{first.path}:" in holder + ":"
+            yield Row(group, tuple(entries), "" if is_known else first.path)
+
+
+def _what_a_row_shares(entry: Entry) -> tuple[object, ...]:
+    shared = entry.id, entry.path, bool(entry.text)
+    if isinstance(entry, Reference):
+        return *shared, entry.confidence, entry.depth
+    return *shared, isinstance(entry, Mention) and entry.kind
 
 
 class Answer(Renderable, frozen=True, kw_only=True):

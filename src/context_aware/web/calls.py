@@ -131,6 +131,8 @@ class ListUsers(PageCall):
         exact = {each.id for each in users if each.confidence == "exact"}
         ids = dict.fromkeys(each.id for each in users)
         offers = [{"id": id_, "is_guess": id_ not in exact} for id_ in ids]
+        mentioned = dict.fromkeys(each.id for each in found.mentions if each.id not in ids)
+        offers += ({"id": id_, "is_guess": True, "is_mention": True} for id_ in mentioned)
         return {"offers": offers, "notices": found.notices}
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from context_aware.commands.map.command import map_of
 from context_aware.commands.query.command import Query, query
-from context_aware.commands.refs import references
+from context_aware.commands.refs import command as refs
 from context_aware.commands.retrieve import retrieve
 from context_aware.errors import IdError, UsageError
 from context_aware.llm.clipping import clipped
@@ -40,7 +40,7 @@ def _result(codebase: Codebase, nearest: Nearest, tool: Tool, text: str, output:
     if not text:
         raise UsageError(f"{tool} needs an input")
     if tool == "refs":
-        return references(codebase, text, 1, output).render("markdown")
+        return refs.references(codebase, refs.Request(text), output).render("markdown")
     if tool == "retrieve":
         # Unlike `retrieve`, the look-up refuses libraries.
         Lookup(codebase.root, codebase.snapshot).find(text)

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Protocol, TypeVar, cast
 
 from context_aware.model.results import Item
-from context_aware.reply.document import Document, Part
+from context_aware.reply.document import Document, Part, Row
 from context_aware.text.tokens import SPARE_TOKENS, count_tokens
 
 P = TypeVar("P")
@@ -54,6 +54,17 @@ def written_tokens(text: str, parts: Sequence[Part]) -> int:
 
 def parts_of(document: Document, kind: type[P]) -> list[P]:
     return [part for part in document.parts if isinstance(part, kind)]
+
+
+def why_empty(document: Document) -> str:
+    """What to say if nothing uses the subject. Any notice may mean that something is left over."""
+    groups = {row.group for row in parts_of(document, Row)}
+    if not groups.isdisjoint(("callers", "tests")):
+        return ""
+    if not document.is_complete:
+        return "None before the search stopped."
+    is_left_over = document.notices or not groups.isdisjoint(("importers", "mentions", "paths"))
+    return "" if is_left_over else "None found."
 
 
 def printable(text: str) -> str:

@@ -1,18 +1,20 @@
 """Markdown, in which all of the user's text is in code spans or fences."""
 
 import posixpath
+from collections.abc import Sequence
 
-from context_aware.model.results import Citation, Item, Note
+from context_aware.model.results import Citation, Definition, Item, Note, Reference
 from context_aware.reply.document import (
     NAME_GROUPS,
-    REFERENCE_GROUPS,
+    ROW_GROUPS,
     Document,
+    Entry,
     Name,
     Part,
     Passage,
     Row,
 )
-from context_aware.reply.formats import lines_of, parts_of, printable, remark_of
+from context_aware.reply.formats import lines_of, parts_of, printable, remark_of, why_empty
 from context_aware.text.quoting import backtick_fence, code
 
 
@@ -40,10 +42,23 @@ def write(part: Part) -> str:
             return f"- {code(f'{part.path}:{part.line}')} {code(part.id)}"
         case Name():
             return code(part.text)
-    first, lines = part.references[0], " ".join(str(each.line) for each in part.references)
-    place = f"{code(part.path)} line" if part.path else "line"
-    depth = f", depth {first.depth}" if first.depth > 1 else ""
-    return f"- {code(first.id)}, {place} {lines}, {first.confidence}{depth}"
+    if part.group == "paths":
+        links = (_row([each], each.path) for each in part.references)
+        return "\n".join([f"Chain of {len(part.references)}:", *links, ""])
+    return _row(part.references, part.path)
+
+
+def _row(entries: Sequence[Entry], path: str) -> str:
+    first, numbers = entries[0], " ".join(str(each.line) for each in entries)
+    head = f"- {code(first.id)}, {f'{code(path)} ' if path else ''}line {numbers}"
+    if isinstance(first, Reference):
+        head += f", {first.confidence}" + (f", depth {first.depth}" if first.depth > 1 else "")
+    return "\n".join([head, *(_line(each) for each in entries if each.text)])
+
+
+def _line(entry: Entry) -> str:
+    kind = "" if isinstance(entry, Definition) else f" {entry.kind}"
+    return f"  - {entry.line}{kind}: {code(entry.text)}"
 
 
 def heading(part: Part) -> str:
@@ -52,20 +67,16 @@ def heading(part: Part) -> str:
 
 def _references(document: Document) -> list[str]:
     blocks = [f"## {code(document.subject)}"]
-    for group in REFERENCE_GROUPS:
+    for group in ROW_GROUPS:
         rows = [write(row) for row in parts_of(document, Row) if row.group == group]
-        blocks.append("\n".join([f"### {group.title()}", *(rows or [_why_empty(document, group)])]))
+        if text := "\n".join(rows).rstrip() or (why_empty(document) if group == "callers" else ""):
+            blocks.append(f"### {group.title()}\n{text}")
+    if document.elsewhere:
+        blocks.append(f"Lines that mean another symbol of this name: {document.elsewhere}")
     for group in NAME_GROUPS:
         if names := [write(name) for name in parts_of(document, Name) if name.group == group]:
             blocks.append(f"{group.capitalize().replace('_', ' ')}: {', '.join(names)}")
     return blocks
-
-
-def _why_empty(document: Document, group: str) -> str:
-    if group == "callers" and any(row.group == "tests" for row in parts_of(document, Row)):
-        return "See the tests below."
-    is_unfinished = not document.is_complete and group in ("callers", "importers", "tests")
-    return "None before the search stopped." if is_unfinished else "None found."
 
 
 def _item(item: Item) -> str:

@@ -1,16 +1,19 @@
 """XML that is always well-formed, with source verbatim in CDATA."""
 
-from context_aware.model.results import Citation, Item, Note
+from collections.abc import Sequence
+
+from context_aware.model.results import Citation, Definition, Item, Note, Reference
 from context_aware.reply.document import (
     NAME_GROUPS,
-    REFERENCE_GROUPS,
+    ROW_GROUPS,
     Document,
+    Entry,
     Name,
     Part,
     Passage,
     Row,
 )
-from context_aware.reply.formats import lines_of, parts_of, printable, remark_of
+from context_aware.reply.formats import lines_of, parts_of, printable, remark_of, why_empty
 
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _ATTRIBUTE_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", "'": "&apos;", "\t": "&#9;"})
@@ -36,15 +39,33 @@ def write(part: Part) -> str:
             return f"  <citation{_attributes(id=part.id, at=f'{part.path}:{part.line}')}/>"
         case Name():
             return _escaped(part.text)
-    first = part.references[0]
+    if part.group == "paths":
+        links = (f"  {_ref([each], each.path)}" for each in part.references)
+        return "\n".join(["      <path>", *links, "      </path>"])
+    return _ref(part.references, part.path)
+
+
+def _ref(entries: Sequence[Entry], path: str) -> str:
+    first = entries[0]
+    is_linked = isinstance(first, Reference)
     attributes = _attributes(
         id=first.id,
-        path=part.path,
-        lines=" ".join(str(each.line) for each in part.references),
-        confidence=first.confidence,
-        depth=first.depth if first.depth > 1 else None,
+        path=path,
+        lines=" ".join(str(each.line) for each in entries),
+        confidence=first.confidence if isinstance(first, Reference) else None,
+        depth=first.depth if isinstance(first, Reference) and first.depth > 1 else None,
     )
-    return f"      <ref{attributes}/>"
+    tag = "ref" if is_linked else type(first).__name__.lower()
+    if not first.text:
+        return f"      <{tag}{attributes}/>"
+    lines = "".join(f"\n        {_line(each)}" for each in entries)
+    return f"      <{tag}{attributes}>{lines}</{tag}>"
+
+
+def _line(entry: Entry) -> str:
+    kind = None if isinstance(entry, Definition) else entry.kind
+    text = entry.text if _escaped(entry.text) == entry.text else _cdata(entry.text)
+    return f"<line{_attributes(n=entry.line, kind=kind)}>{text}</line>"
 
 
 def heading(part: Part) -> str:
@@ -52,10 +73,12 @@ def heading(part: Part) -> str:
 
 
 def _references(document: Document) -> list[str]:
-    lines = [f"  <refs{_attributes(id=document.subject)}>"]
-    for group in REFERENCE_GROUPS:
+    lines = [f"  <refs{_attributes(id=document.subject, elsewhere=document.elsewhere)}>"]
+    for group in ROW_GROUPS:
         rows = [write(row) for row in parts_of(document, Row) if row.group == group]
-        lines += [f"    <{group}>", *rows, f"    </{group}>"] if rows else [f"    <{group}/>"]
+        lines += [f"    <{group}>", *rows, f"    </{group}>"] if rows else []
+    if why := why_empty(document):
+        lines.append(f"    <callers>{why}</callers>")
     for group in NAME_GROUPS:
         if names := [write(name) for name in parts_of(document, Name) if name.group == group]:
             lines.append(f"    <{group}>{' '.join(names)}</{group}>")

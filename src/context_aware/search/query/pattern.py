@@ -32,13 +32,7 @@ def search_pattern(
     root: str, snapshot: Snapshot, pattern: str, scope: Filter, is_regex: bool, ignores_case: bool
 ) -> Iterator[FileMatches]:
     """Source before tests and documents, then by path."""
-    is_literal, flags = not is_regex, regex.MULTILINE | (regex.IGNORECASE if ignores_case else 0)
-    if (len(pattern) if is_literal else _size(pattern)) > _LARGEST_PATTERN:
-        raise UsageError(f"{brief(pattern)} is too long or repeats too often; make it simpler")
-    try:
-        compiled = regex.compile(regex.escape(pattern) if is_literal else pattern, flags)
-    except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
-        raise UsageError(f"{brief(pattern)} is not a regular expression: {error}") from error
+    compiled = _compiled(pattern, not is_regex, ignores_case)
     roles = snapshot.roles
     paths = [p for p, role in roles.items() if role is not Role.LISTED and scope.has_path(p)]
     deadline = time.thread_time() + _SECONDS_PER_FILE
@@ -57,6 +51,33 @@ def search_pattern(
             lines = {line: column for line, column in lines.items() if line not in outside}
         if lines:
             yield FileMatches(path, lines)
+
+
+def matcher(pattern: str) -> Callable[[str], bool]:
+    """Tells whether a short text has the pattern. All the texts together get one file's time."""
+    compiled, seconds = _compiled(pattern, False, False), float(_SECONDS_PER_FILE)
+
+    def is_match(text: str) -> bool:
+        nonlocal seconds
+        started = time.thread_time()
+        try:
+            return compiled.search(text, timeout=max(seconds, _SECONDS_PER_READ)) is not None
+        except (TimeoutError, MemoryError) as error:
+            raise UsageError(f"{brief(pattern)} takes too long; make it simpler") from error
+        finally:
+            seconds += _SECONDS_PER_READ + started - time.thread_time()
+
+    return is_match
+
+
+def _compiled(pattern: str, is_literal: bool, ignores_case: bool) -> "regex.Pattern[str]":
+    flags = regex.MULTILINE | (regex.IGNORECASE if ignores_case else 0)
+    if (len(pattern) if is_literal else _size(pattern)) > _LARGEST_PATTERN:
+        raise UsageError(f"{brief(pattern)} is too long or repeats too often; make it simpler")
+    try:
+        return regex.compile(regex.escape(pattern) if is_literal else pattern, flags)
+    except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
+        raise UsageError(f"{brief(pattern)} is not a regular expression: {error}") from error
 
 
 def as_hits(

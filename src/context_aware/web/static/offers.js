@@ -20,9 +20,10 @@ async function preview(id) {
   update({ preview: item, detailTab: "source" });
 }
 
-function offer({ id, is_guess }, mode) {
+function offer({ id, is_guess, is_mention }, mode) {
   const code = parsed(id);
   const label = `Add ${title(code)}`;
+  const doubt = is_mention ? "mentions it · " : is_guess && "likely · ";
   return h(
     "div",
     { class: "offer", "data-id": id },
@@ -30,7 +31,7 @@ function offer({ id, is_guess }, mode) {
       "button",
       { class: "look", title: id, "data-key": id, onclick: () => preview(id).catch(report) },
       qualifiedName(titleParts(code)),
-      h("span", { class: "about" }, is_guess && "likely · ", shortPath(code.path)),
+      h("span", { class: "about" }, doubt, shortPath(code.path)),
     ),
     isCovered(id, state.view?.items ?? [])
       ? h("span", { class: "tag" }, "in set")
@@ -76,6 +77,7 @@ export async function findUsers() {
 function neighbours(item) {
   const [uses, users] = [state.dependencies.get(item.id), state.users.get(item.id)];
   const isFound = Boolean(users?.offers);
+  const nothing = users?.notices?.length ? "None so far." : "None found.";
   const ask = h(
     "button",
     { class: "more", title: "Find callers (r)", onclick: findUsers },
@@ -95,7 +97,7 @@ function neighbours(item) {
       "Selected item is used by",
       users?.offers ?? [],
       "full",
-      users ? hint(isFound ? "None found." : "Searching…") : ask,
+      users ? hint(isFound ? nothing : "Searching…") : ask,
     ),
     ...(users?.notices ?? []).map(hint),
   ];

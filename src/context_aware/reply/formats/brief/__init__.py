@@ -1,7 +1,7 @@
 """Plain lines, for a reader who can make another call. Each path is written once."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from context_aware.model.results import Citation, Item, Note
 from context_aware.reply.document import Document, Name, Part, Passage, Row
 from context_aware.reply.formats import lines_of, parts_of, printable, remark_of
 from context_aware.reply.formats.brief import references
-from context_aware.reply.formats.brief.ids import on_one_line, path_and_name
+from context_aware.reply.formats.brief.ids import ids_by_path, on_one_line, path_and_name
 
 # The order of a pack's roles, since a client may cut off the end.
 _ROLES: tuple[str | None, ...] = (
@@ -139,16 +139,7 @@ def _links(item: Item) -> Iterator[str]:
         yield f"called by {'; '.join(callers)}"
     if item.dependencies:
         more = f"; {item.more_dependencies} more" if item.more_dependencies else ""
-        yield f"uses {'; '.join(_by_path(item.dependencies, item.path))}{more}"
-
-
-def _by_path(ids: Iterable[str], home: str) -> Iterator[str]:
-    names: dict[str, list[str]] = {}
-    for path, name in map(path_and_name, ids):
-        names.setdefault(path, []).append(name)
-    for path, own in names.items():
-        listed = ", ".join(filter(None, own))
-        yield listed if path == home and listed else ":".join(filter(None, (path, listed)))
+        yield f"uses {'; '.join(ids_by_path(item.dependencies, item.path))}{more}"
 
 
 def _note(note: Note) -> str:

@@ -1,0 +1,74 @@
+"""Finds where the text spells the name of a use or an import, and tells the kind of a use."""
+
+import re
+from functools import lru_cache
+
+from context_aware.graph.callers import Site
+from context_aware.graph.dependencies import Graph
+from context_aware.languages.lexical import SourceText, declares_only_a_type
+from context_aware.model.facts import CALL, CONSTRUCT, INSTANCE, Symbol, Use
+from context_aware.model.results import UseKind
+
+
+@lru_cache(maxsize=512)
+def whole_word(*names: str) -> re.Pattern[str]:
+    """Each name comes before the look behind it, so that the search can skip ahead to it."""
+    escaped = map(re.escape, sorted(names, key=lambda name: (-len(name), name)))
+    return re.compile("|".join(rf"{each}(?<!\w{each})(?!\w)" for each in escaped) or "(?!)")
+
+
+def spelling(name: str) -> str:
+    """A setter such as `total=` is called as `total = 1`."""
+    return name[:-1] if name.endswith("=") and name[:-1].isidentifier() else name
+
+
+def start_of(source: SourceText, use: Use) -> int:
+    """The text that was parsed may differ from the file's within a line, but keeps its lines."""
+    position = source.position_of(use.offset)
+    return position if source.line_at(position) == use.line else source.start_of(use.line)
+
+
+def position_in(source: SourceText, use: Use, name: str, skipped: int = 0) -> int | None:
+    """Of one name in a chain, which may run over many lines. None if the text does not spell it."""
+    start, name = start_of(source, use), spelling(name)
+    if not name:
+        return None
+    if not skipped and use.expression.startswith(name) and source.has_word_at(start, name):
+        return start
+    return source.in_chain(start, name, skipped)
+
+
+def position_in_import(source: SourceText, line: int, word: re.Pattern[str]) -> int | None:
+    """Of a word in the import statement that starts on a line."""
+    start = source.start_of(line)
+    if not (match := word.search(source.text, start)):
+        return None
+    if source.line_at(match.start()) == line:
+        return match.start()
+    matches = word.finditer(source.text, start, source.statement_at(start)[1])
+    return next((m.start() for m in matches if source.place_of(m.start()) == "code"), None)
+
+
+def kind_of(graph: Graph, site: Site, position: int | None, used: Symbol | None) -> UseKind:
+    """`used` is None for a module."""
+    if used is None:
+        return "value"
+    source, steps = graph.source(site.user.path), site.use.expression.split(".")
+    next_step = "".join(steps[steps.index(site.name) + 1 :][:1]) if site.name in steps else ""
+    is_data = used.kind == "variable" or used.is_property
+    is_type, is_assigned = next_step == INSTANCE, False
+    if position is not None:
+        end = position + len(spelling(site.name))
+        is_type = is_type or source.is_in_type(position, end, used.kind == "class")
+        can_be_set = is_data or (used.kind == "function" and source.is_member(position))
+        is_assigned = can_be_set and source.is_assigned(position, end)
+    if is_assigned and not is_type:
+        return "write"
+    if not site.name or next_step.startswith((CALL, CONSTRUCT)):
+        return "call"
+    if used.kind == "function" and not is_data:
+        has_bare_calls = graph.resolver.view(site.user.path).language.has_bare_calls
+        return "call" if has_bare_calls else "value"
+    if is_type or (declares_only_a_type(used.signature) and not next_step):
+        return "type"
+    return "read" if is_data else "value"
