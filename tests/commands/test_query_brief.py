@@ -22,7 +22,7 @@ def test_a_few_matches_come_with_their_function_and_the_totals(make):
     done = run("query", "-b", "--regex", "LIMIT", cwd=make(FILES).root)
     assert done.stdout == (
         "src/cart.py\n"
-        "LIMIT 1-1 | 1 LIMIT = 5\n"
+        "1 LIMIT = 5\n"
         "add 4-7\n"
         "4 def add(item):\n"
         "5     if size() > LIMIT:\n"
@@ -34,6 +34,16 @@ def test_a_few_matches_come_with_their_function_and_the_totals(make):
         "\n"
         "3 lines in 2 files.\n"
     )
+
+
+def test_a_few_matches_in_many_functions_come_with_the_short_blocks_that_they_open(make):
+    call = "def f{0}():\n    before()\n    save(\n{1}    )\n    after()\n"
+    code = "".join(call.format(n, f"        name{n},\n") for n in range(3))
+    text = brief(
+        make({"a.py": code + call.format(3, "        long,\n" * 20)}), r"save\(", regex=True
+    )
+    assert "f0 1-6\n3     save(\n4         name0,\n5     )\nf1" in text
+    assert text.endswith("f3 19-43 | 21 save(\n\n4 lines in 1 file.")
 
 
 def test_every_line_is_listed_past_the_limit_of_the_other_formats(make):

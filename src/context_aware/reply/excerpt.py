@@ -114,3 +114,19 @@ def _best_column(line: str, weights: Mapping[str, float]) -> int:
     words = list(re.finditer(r"\w{1,100}", line)) if weights else []
     scores = relevance([word[0] for word in words], 0, weights)
     return words[max(scores, key=scores.__getitem__)].start() if scores else 0
+
+
+def block_at(lines: Sequence[str], number: int, most: int) -> range:
+    """A line, with the deeper ones under it and their closing bracket unless they exceed `most`."""
+    head = lines[number - 1]
+    last, depth = number, len(head) - len(head.lstrip())
+    if not head.rstrip().endswith(("(", "[", "{", ":", ",", "=", "=>", "->", "do", "|")):
+        return range(number, number + 1)
+    for at, line in enumerate(lines[number : number + most], number + 1):
+        if not (text := line.lstrip()):
+            continue
+        if len(line) - len(text) <= depth:
+            is_closing = text[0] in ")]}" or text.rstrip() == "end"
+            return range(number, (at if is_closing else last) + 1)
+        last = at
+    return range(number, (last if number + most >= len(lines) else number) + 1)

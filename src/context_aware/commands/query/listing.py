@@ -1,6 +1,6 @@
 """The brief of a search by pattern: every matching line, or else counts by file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -9,6 +9,7 @@ from context_aware.model.ids import Ref
 from context_aware.model.notices import Notice, Option
 from context_aware.model.results import Item, Kind
 from context_aware.reply.codebase import Codebase
+from context_aware.reply.excerpt import block_at
 from context_aware.reply.fitter import Fitter
 from context_aware.reply.replies import Reply
 from context_aware.reply.short_forms import short_source
@@ -17,7 +18,8 @@ from context_aware.search.query.pattern import FileMatches
 
 _LEAST_LINE_TOKENS = 8
 _FEW_LINES, _FEW_FUNCTIONS = 8, 3
-_FUNCTIONS_SHARE = 0.4  # of the budget
+_FEW_FOR_BLOCKS, _LONGEST_BLOCK = 12, 12  # matching lines; lines of a block
+_CONTEXT_SHARE = 0.4  # of the budget
 _COUNTS_SHARE = 0.3
 
 
@@ -39,9 +41,16 @@ def list_matches(
     with fitter.within(fitter.budget * _COUNTS_SHARE):
         ordered = sorted(counted, key=lambda f: (roles[f.path] is not Role.SOURCE, -len(f.columns)))
         all(fitter.offer([_count(codebase, each)]) for each in ordered)
-    if not counted and sum(len(each.columns) for each in source or found) <= _FEW_LINES:
-        wanted = {each.path for each in source or found}
-        _offer_functions(codebase, {r: i for r, i in listed.items() if r.path in wanted}, fitter)
+    if not counted:
+        wanted = {each.path: each for each in source or found}
+        main = {ref: item for ref, item in listed.items() if ref.path in wanted}
+        count = sum(len(item.marked_lines) for item in main.values())
+        with fitter.within(fitter.budget * _CONTEXT_SHARE):
+            if count <= _FEW_LINES:
+                _offer_functions(codebase, main, fitter)
+            for ref, item in main.items() if count <= _FEW_FOR_BLOCKS else ():
+                if fitter.item(item.id) == item:
+                    _offer_blocks(codebase, ref, item, wanted[ref.path].columns, fitter)
 
     def totals() -> Notice:
         total = _total(len(each.columns) for each in found)
@@ -93,10 +102,21 @@ def _count(codebase: Codebase, matches: FileMatches) -> Item:
 
 def _offer_functions(codebase: Codebase, listed: dict[Ref, Item], fitter: Fitter) -> None:
     functions = {ref: item for ref, item in listed.items() if item.kind == "function"}
-    with fitter.within(fitter.budget * _FUNCTIONS_SHARE):
-        for ref, item in functions.items() if len(functions) <= _FEW_FUNCTIONS else ():
-            whole = replace(codebase.item(ref, "full"), marked_lines=item.marked_lines)
-            fitter.offer(short_source(codebase, whole, ref, {}, item.marked_lines))
+    for ref, item in functions.items() if len(functions) <= _FEW_FUNCTIONS else ():
+        whole = replace(codebase.item(ref, "full"), marked_lines=item.marked_lines)
+        fitter.offer(short_source(codebase, whole, ref, {}, item.marked_lines))
+
+
+def _offer_blocks(
+    codebase: Codebase, ref: Ref, item: Item, columns: Mapping[int, int], fitter: Fitter
+) -> None:
+    """A matching line says little without the arguments or the short body that it opens."""
+    if not codebase.snapshot.entry(ref.path).language:
+        return
+    lines = codebase.lines(ref.path)
+    shown = {n for first in item.marked_lines for n in block_at(lines, first, _LONGEST_BLOCK)}
+    if len(shown) > len(item.marked_lines):
+        fitter.offer([codebase.matches(ref, shown, columns)])
 
 
 def _total(counts: Iterable[int]) -> str:

@@ -99,7 +99,10 @@ def _body(item: Item) -> Iterator[str]:
     lines = list(_numbered(item)) if has_numbers else item.text.split("\n")
     if is_symbol and len(lines) == 1 and item.mode != "full":
         line = re.sub(r"^(\d+)\s+", r"\1 ", lines[0])
-        yield f"{title}{ending} | {line}" if line else title + ending
+        if item.start_line == item.end_line and line.startswith(f"{item.start_line} "):
+            # The line is all of the symbol, so only the name of a member adds anything.
+            title = name if ending or "." in name else ""
+        yield " | ".join(filter(None, (title + ending, line)))
     elif item.mode == "list":
         yield (item.text + ending).strip()
     else:
