@@ -13,7 +13,7 @@ def test_references(make):
             // -> exact Shop/Order.cs:Entity.Entity
             public Order Parent { get; set; }
             public void Save() { Check(); }
-            // -> likely Shop/Order.Rules.cs:Order.Check
+            // -> exact Shop/Order.Rules.cs:Order.Check
             public void Add(int cents) {}
             public void Add(string code, int count = 1, int tax = 0) {}
         }
@@ -33,18 +33,18 @@ def test_references(make):
         class Program {
             List<Draft> drafts;
             [Audit]
-            // -> likely Shop/Order.cs:AuditAttribute
+            // -> exact Shop/Order.cs:AuditAttribute
             void Run(Order order, object other) {
                 order?.Parent.Save();
-                // -> only likely Shop/Order.cs:Order.Save
+                // -> only exact Shop/Order.cs:Order.Save
                 order.Add("a", 2);
-                // -> likely Shop/Order.cs:Order.Add(string,int,int)
+                // -> exact Shop/Order.cs:Order.Add(string,int,int)
                 order.Log();
-                // -> likely Shop/Order.cs:Entity.Log
+                // -> exact Shop/Order.cs:Entity.Log
                 order.Wrap();
-                // -> likely Shop/Order.Rules.cs:Gifts.Wrap
+                // -> exact Shop/Order.Rules.cs:Gifts.Wrap
                 Round(1);
-                // -> likely Util/Money.cs:Money.Round
+                // -> exact Util/Money.cs:Money.Round
                 foreach (var each in drafts) each.Save();
                 // -> only exact App/Program.cs:Draft.Save
                 var draft = new Draft();
@@ -129,3 +129,150 @@ def test_skeleton_has_no_bodies(make):
         "5\tint Count\n"
         "10\t[Pure] public int Sum(int a) /// Adds to Size."
     )
+
+
+def test_a_project_sees_only_its_references_and_its_own_global_usings(make):
+    project = make("""
+        --- Core/Core.csproj
+        <Project/>
+        --- Core/Note.cs
+        namespace Desk.Core;
+        public class Note { public void Pin() {} }
+        public class Tag {}
+        public static class Clock { public static void Tick() {} }
+        --- Data/Data.csproj
+        <Project><ItemGroup>
+          <ProjectReference Include="..\\Core\\Core.csproj"/>
+        </ItemGroup></Project>
+        --- Web/Web.csproj
+        <Project><ItemGroup>
+          <ProjectReference Include="../Data/Data.csproj"/>
+          <Using Include="Desk.Core.Clock" Static="true"/>
+        </ItemGroup></Project>
+        --- Web/Usings.cs
+        global using Desk.Core;
+        global using Label = Desk.Core.Tag;
+        --- Web/Page.cs
+        namespace Web;
+        class Page {
+            void Show(Note note, Label label) { note.Pin(); Tick(); }
+            // -> only exact Core/Note.cs:Note.Pin
+            // -> exact Core/Note.cs:Tag
+            // -> exact Core/Note.cs:Clock.Tick
+            void Hide(Desk.Core.Note note) { note.Pin(); }
+            // -> only exact Core/Note.cs:Note.Pin
+        }
+        --- Old/Old.csproj
+        <Project/>
+        --- Old/Note.cs
+        namespace Desk.Core;
+        public class Note { public void Pin() {} }
+        class Board { Tag tag; }
+        // -> none Tag
+        --- Data/Row.cs
+        namespace Data;
+        class Row { Note note; }
+        // -> none Note
+        """)
+    check(project)
+    assert not project.refs("class:Old/Note.cs:Note").callers
+
+
+def test_namespaces_nest_and_a_file_may_have_several(make):
+    check(
+        make("""
+        --- A.cs
+        namespace Shop { class Cart {} namespace Tax { class Rate {} } }
+        namespace Mail { class Rate {} }
+        --- Near.cs
+        namespace Shop.Tax.Rules;
+        class Cart {}
+        --- B.cs
+        namespace Shop.Tax.Forms;
+        class Form {
+            Cart cart;
+            // -> only exact A.cs:Cart
+            Rate rate;
+            // -> only exact A.cs:Rate#1
+            Rules.Cart other;
+            // -> only exact Near.cs:Cart
+        }
+        """)
+    )
+
+
+def test_extension_methods(make):
+    check(
+        make("""
+        --- Extras.cs
+        namespace Extras;
+        public interface IStore { void Find(int id); }
+        public static class More {
+            public static IHost Warm(this IHost host) => host;
+            public static string Slug(this string text) => text;
+            public static string Slug(this int number) => "";
+            public static void Find(this IStore store, string name) {}
+            public static void Dump<T>(this T value) {}
+        }
+        --- Hidden.cs
+        namespace Hidden;
+        public static class Other { public static void Warm(this IHost host) {} }
+        --- Use.cs
+        using Extras;
+        class Use {
+            void Run(IHost host, IStore store, int size) {
+                host.Warm().Warm();
+                // -> only exact Extras.cs:More.Warm
+                Host.Create().Warm();
+                // -> only likely Extras.cs:More.Warm
+                "a".Slug();
+                // -> only exact Extras.cs:More.Slug(string)
+                More.Slug(size);
+                // -> only exact Extras.cs:More.Slug(int)
+                store.Find(1);
+                // -> only exact Extras.cs:IStore.Find
+                store.Find("a");
+                // -> only exact Extras.cs:More.Find
+                store.Dump();
+                // -> only exact Extras.cs:More.Dump
+                size.Warm(1);
+                // -> none Warm
+            }
+        }
+        """)
+    )
+
+
+def test_types_that_are_not_written_and_names_that_mislead(make):
+    project = make("""
+        --- A.cs
+        enum Colour { Red }
+        class Pen { public Pen(int size) {} public int Width { get; set; } public void Dip() {} }
+        partial class Desk(Pen spare) { }
+        --- B.cs
+        partial class Desk {
+            int Width { get; set; }
+            Colour Colour { get; set; }
+            // -> only exact A.cs:Colour
+            void Run(List<Pen> pens, Dictionary<string, Pen> named, object[] all) {
+                Draw(Colour.Red);
+                // -> only exact A.cs:Colour
+                Pen pen = new(1) {
+                // -> exact A.cs:Pen.Pen
+                    Width = 2 };
+                spare.Dip();
+                // -> only exact A.cs:Pen.Dip
+                pens.Where(each => each.Dip());
+                // -> only exact A.cs:Pen.Dip
+                if (named.TryGetValue("a", out var found)) found.Dip();
+                // -> only exact A.cs:Pen.Dip
+                foreach (var pair in named) pair.Value.Dip();
+                // -> only exact A.cs:Pen.Dip
+                all.OfType<Pen>().First().Dip();
+                // -> only exact A.cs:Pen.Dip
+            }
+        }
+        """)
+    check(project)
+    assert [each.line for each in project.refs("Pen.Width").callers] == [10]
+    assert not project.refs("Desk.Width").callers

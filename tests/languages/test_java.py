@@ -60,9 +60,9 @@ def test_references(make):
                 for (var each : orders) each.add("a", 2);
                 // -> only exact src/shop/Order.java:Order.add(String,int)
                 order.add(1);
-                // -> only likely src/shop/Order.java:Order.add
+                // -> only exact src/shop/Order.java:Order.add(int)
                 log("a");
-                // -> likely src/app/Base.java:Base.log
+                // -> only exact src/app/Base.java:Base.log
                 round(1);
                 // -> exact src/util/Money.java:Money.round
                 util.Money.round(1);
@@ -178,3 +178,71 @@ def test_record_patterns(make):
         """)
     check(project)
     assert not project.status().skipped
+
+
+def test_overloads_by_the_types_of_their_arguments(make):
+    check(
+        make("""
+        --- Out.java
+        class Shape {}
+        class Box extends Shape {}
+        class Out {
+            Out(int size) {}
+            Out(String name) {}
+            void put(long value) {}
+            void put(Integer value) {}
+            void put(String value) {}
+            void put(Shape value) {}
+            void put(Object value) {}
+            void put(char[] value) {}
+            Box box() { return null; }
+            void run(int count, java.io.File file, char[] letters, java.util.Map<String, ?> map) {
+                put(count);
+                // -> only exact Out.java:Out.put(long)
+                put("a" + count);
+                // -> only exact Out.java:Out.put(String)
+                put(box());
+                // -> only exact Out.java:Out.put(Shape)
+                put(file);
+                // -> only exact Out.java:Out.put(Object)
+                put(letters);
+                // -> only exact Out.java:Out.put(char[])
+                put(file.getName());
+                // -> only likely Out.java:Out.put
+                new Out("a");
+                // -> exact Out.java:Out.Out(String)
+            }
+        }
+        """)
+    )
+
+
+def test_lombok_accessors_are_uses_of_their_field(make):
+    project = make("""
+        --- Pet.java
+        @Data @Builder
+        class Pet {
+            private Owner owner;
+            private boolean tame;
+            @Getter(AccessLevel.NONE) private int secret;
+            static int count;
+        }
+        class Owner { void call() {} }
+        --- Use.java
+        class Use {
+            void run(Pet pet) {
+                pet.getOwner().call();
+                // -> exact Pet.java:Pet.owner
+                // -> only exact Pet.java:Owner.call
+                pet.setTame(true);
+                // -> exact Pet.java:Pet.tame
+                Pet.builder().owner(null).build().isTame();
+                // -> exact Pet.java:Pet.owner
+                // -> exact Pet.java:Pet.tame
+                pet.getSecret(); pet.getCount();
+                // -> none secret
+                // -> none count
+            }
+        }
+        """)
+    check(project)

@@ -43,34 +43,34 @@ def test_references(make):
             }
             fun run(other: Any, audit: () -> Unit) {
                 order.save()
-                // -> only likely src/shop/Order.kt:Order.save
+                // -> only exact src/shop/Order.kt:Order.save
                 order.add("a", 2)
-                // -> only likely src/shop/Order.kt:Order.add(String,Int,Boolean)
+                // -> only exact src/shop/Order.kt:Order.add(String,Int,Boolean)
                 order.each(1) { }
-                // -> only likely src/shop/Order.kt:Order.each(Int,LineUnit)
+                // -> only exact src/shop/Order.kt:Order.each(Int,LineUnit)
                 for (line in order.lines) line.save()
-                // -> only likely src/shop/Order.kt:Line.save
+                // -> only exact src/shop/Order.kt:Line.save
                 Order.empty().archive()
-                // -> likely src/shop/Order.kt:Order.empty
-                // -> likely src/shop/Order.kt:Order.archive
+                // -> exact src/shop/Order.kt:Order.empty
+                // -> exact src/shop/Order.kt:Order.archive
                 empty()
-                // -> likely src/shop/Order.kt:Order.empty
+                // -> exact src/shop/Order.kt:Order.empty
                 Registry.find()!!.save()
-                // -> only likely src/shop/Order.kt:Order.save
+                // -> only exact src/shop/Order.kt:Order.save
                 (other as Line).save()
-                // -> only likely src/shop/Order.kt:Line.save
+                // -> only exact src/shop/Order.kt:Line.save
                 order merge order
-                // -> likely src/shop/Order.kt:Order.merge
+                // -> exact src/shop/Order.kt:Order.merge
                 Order(Line(1))
-                // -> likely src/shop/Order.kt:Order.constructor
+                // -> exact src/shop/Order.kt:Order.constructor
                 order.lines.forEach { it.save() }
-                // -> likely src/shop/Order.kt:Line.save
+                // -> exact src/shop/Order.kt:Line.save
                 inspect()
-                // -> likely src/shop/Order.kt:audit
+                // -> exact src/shop/Order.kt:audit
                 audit()
                 // -> none audit
                 Money.round(1)
-                // -> likely src/util/Money.java:Money.round
+                // -> exact src/util/Money.java:Money.round
             }
         }
         """)
@@ -173,9 +173,9 @@ def test_extensions_of_library_types_and_constructors_of_a_superclass(make):
         class Child(name: String) : Base(0)
         fun run(file: File, name: String) {
             file.sink()
-            // -> likely a.kt:File.sink
+            // -> exact a.kt:File.sink
             name.loud()
-            // -> likely a.kt:String.loud
+            // -> exact a.kt:String.loud
             file.close()
             // -> none Pipe.close
             Child("a")
@@ -222,3 +222,75 @@ def test_newer_syntax(make, member):
     }
     assert [each.id.rpartition(":")[2] for each in project.refs("A.one").callers] == ["A.f"]
     assert not project.status().skipped
+
+
+def test_an_extension_applies_where_it_is_in_scope_and_the_type_suits(make):
+    check(
+        make("""
+        --- text/Text.kt
+        package text
+        import android.view.View
+        class Page { fun fold() {} }
+        fun Page.fold() {}
+        fun String.trimmed() = this
+        fun Int.trimmed() = this
+        fun View.hide() {}
+        fun View.show() {}
+        fun View.blink() { hide() }
+        // -> only exact text/Text.kt:View.hide
+        val String.initial: Page get() = Page()
+        --- other/Other.kt
+        package other
+        fun String.trimmed() = this
+        --- app/App.kt
+        package app
+        import android.view.View
+        import text.trimmed
+        import text.initial
+        import text.hide as conceal
+        fun run(view: View, name: String) {
+            "a".trimmed()
+            // -> only exact text/Text.kt:String.trimmed
+            name.initial.fold()
+            // -> only exact text/Text.kt:Page.fold#1
+            view.conceal()
+            // -> exact text/Text.kt:View.hide
+            view.rootView.conceal()
+            // -> likely text/Text.kt:View.hide
+            view.show()
+            // -> none show
+        }
+        """)
+    )
+
+
+def test_lambdas_delegates_and_invoke(make):
+    check(
+        make("""
+        --- a.kt
+        class Job { var name = ""; fun start() {} }
+        class Fetch { operator fun invoke(id: Int): Job = Job() }
+        private fun helper() {}
+        --- b.kt
+        class Screen(val fetch: Fetch, val jobs: List<Job>) {
+            val first by lazy { Job() }
+            fun start() {}
+            fun run(name: Fetch) {
+                fetch(1).start()
+                // -> exact a.kt:Fetch.invoke
+                // -> only exact a.kt:Job.start
+                first.apply { start() }
+                // -> only exact a.kt:Job.start
+                with(first) { name(2) }
+                // -> exact a.kt:Fetch.invoke
+                jobs.forEach { it.let { job -> job.start() } }
+                // -> only exact a.kt:Job.start
+                helper()
+                // -> none helper
+            }
+        }
+        --- C.java
+        class C { void run(Job job) { job.getName(); } }
+        // -> exact a.kt:Job.name
+        """)
+    )

@@ -120,3 +120,25 @@ def test_skeleton_has_no_bodies(make):
         "5\tvar count: Int\n"
         "8\t@discardableResult func sum(_ a: Int) throws -> Int /// Adds up."
     )
+
+
+def test_extensions_of_library_types(make):
+    check(
+        make("""
+        --- Extras.swift
+        extension String {
+            func slug() -> String { self }
+            func title() -> String { slug() }
+            // -> only exact Extras.swift:String.slug
+        }
+        extension Int { func slug() -> String { "" } }
+        extension View { func card() -> some View { self } }
+        --- Use.swift
+        func run(name: String) {
+            name.slug()
+            // -> only likely Extras.swift:String.slug
+            Text("a").padding().card()
+            // -> only likely Extras.swift:View.card
+        }
+        """)
+    )

@@ -358,7 +358,7 @@ def test_jvm_packages(tmp_path):
         --- app/src/Main.kt
         import com.acme.util.Text
         fun main() { Text.trim() }
-        // -> only likely app/src/Text.java:Text.trim
+        // -> only exact app/src/Text.java:Text.trim
         --- app/src/Text.java
         package com.acme.util; public class Text { static void trim() {} }
         --- app/src/Log.java

@@ -65,6 +65,8 @@ class Edges:
                 self._record(resolution, path, step)
             elif step.text.startswith((CALL, CONSTRUCT)):
                 resolution.edges.extend(self._constructors(path, step))
+                if language.calls_objects and step.text.startswith(CALL):
+                    resolution.edges.extend(self._call_methods(path, step))
             call = step.following if step.following.startswith(CALL) else ""
             if language.has_bare_calls and step.text[:1].islower():
                 call = call or "(0)"
@@ -78,9 +80,6 @@ class Edges:
                     known = {edge.targets for edge in resolution.edges}
                     guesses = self._guesses(path, step.text, call)
                     resolution.edges.extend(each for each in guesses if each.targets not in known)
-            elif is_guessed and language.has_extensions and isinstance(step.values[0], Outside):
-                guesses = self._guesses(path, step.text, call)
-                resolution.edges.extend(each for each in guesses if self._extends_outside(each))
         return resolution
 
     def _is_attribute(self, step: Step) -> bool:
@@ -90,10 +89,6 @@ class Edges:
             isinstance(each, Instance) and member(each.ref, step.text, step.following)
             for each in step.receivers or ()
         )
-
-    def _extends_outside(self, edge: Edge) -> bool:
-        ref = edge.targets[0]
-        return bool(self._snapshot.symbol(ref).owner) and not self._resolver.classes.owners_of(ref)
 
     def of_import(self, path: str, statement: Import) -> Resolution:
         resolution = Resolution([], [], [])
@@ -149,12 +144,32 @@ class Edges:
             owners = [receiver.ref] if isinstance(receiver, Class) else []
             if step.text.startswith(CONSTRUCT) and isinstance(receiver, Instance | Super):
                 # `this(...)` and `super(...)`
-                owners = classes.lineage(receiver.ref)[isinstance(receiver, Super) :][:1]
+                own = len(self._resolver.packages.parts(receiver.ref))
+                owners = classes.lineage(receiver.ref)[own * isinstance(receiver, Super) :][:1]
             for owner in owners:
-                for each in classes.grouped(tuple(classes.constructors(owner, step.text))):
+                refs = classes.constructors(owner, step.text)
+                refs = self._resolver.overloads.best(
+                    self._resolver.view(path), refs, step.arguments
+                )
+                for each in classes.grouped(tuple(refs)):
                     if isinstance(each, Found):
                         is_sole = each.is_certain and len(step.receivers or ()) == 1
                         yield self._edge(path, each.refs, "", True, is_sole)
+
+    def _call_methods(self, path: str, step: Step) -> Iterator[Edge]:
+        """The method behind the call of an object. For a class, a constructor may be meant."""
+        resolver, language = self._resolver, self._resolver.view(path).language
+        for receiver in step.receivers or ():
+            if not isinstance(receiver, Class | Instance):
+                continue
+            owner = self._snapshot.symbol(receiver.ref)
+            for each in resolver.classes.member(receiver.ref, language.call_method, step.text):
+                if isinstance(each, Found) and (
+                    isinstance(receiver, Instance)
+                    or language.is_static(self._snapshot.symbol(each.refs[0]), owner)
+                ):
+                    is_sole = isinstance(receiver, Instance) and len(step.receivers or ()) == 1
+                    yield self._edge(path, each.refs, "", True, is_sole)
 
     def _find_guesses(self, path: str, name: str, call: str) -> list[Edge]:
         """The methods of this name that the file plausibly means; none if too many are."""
@@ -198,7 +213,7 @@ class Edges:
         symbols = self._snapshot.outline(refs[0].path).symbols
         symbol = symbols[refs[0].position]
         is_closure = symbol.scope != NOWHERE and symbols[symbol.parent].kind == "function"
-        if symbol.is_attribute:
+        if symbol.is_attribute or self._resolver.extensions.is_one(refs[0]):
             return ()
         return () if is_closure else self._resolver.classes.fitting(refs, call)
 

@@ -24,6 +24,7 @@ SymbolKind = Literal["class", "function", "variable"]
 UNKNOWN = "?"  # first step: a value that cannot be followed
 LITERAL = "#"  # first step: a value of a built-in type
 CALL = "("  # "(2)" has two arguments; "()" has an unknown number
+ARGUMENT = ";"  # "(2;a;b/c)" also says what they are: `a` and `b.c`
 CONSTRUCT = "{"  # "{2}", in languages that mark construction
 INSTANCE = "!"  # a value of the type so far
 MANY = "*"  # a collection of the value so far
@@ -50,6 +51,20 @@ def is_name(step: str) -> bool:
 
 
 _MARKS = frozenset({"", UNKNOWN, LITERAL, INSTANCE, MANY, ELEMENT, EACH})
+
+
+def call_step(mark: str, count: int, arguments: Iterable[str] = ()) -> str:
+    """A `CALL` or a `CONSTRUCT`. The arguments' own calls do not list theirs."""
+    listed = ARGUMENT.join([str(count), *arguments]).replace(".", "/")
+    return mark + listed + (")" if mark == CALL else "}")
+
+
+def read_call(step: str) -> tuple[str, list[str] | None]:
+    """Any step without its arguments, and those if they are known."""
+    if ARGUMENT not in step or not step.startswith((CALL, CONSTRUCT)):
+        return step, [] if step in ("(0)", "{0}") else None
+    start, *arguments = step[:-1].replace("/", ".").split(ARGUMENT)
+    return start + step[-1], arguments
 
 
 class Compound(StrEnum):
@@ -156,6 +171,18 @@ class Symbol(Struct, array_like=True, gc=False):
     is_namespace: bool = False
     type_parameters: tuple[str, ...] = ()  # of a class
     is_attribute: bool = False  # only methods set it; its span is empty, at the top of its class
+    extends: str = ""  # an expression for its first parameter, if that may be a call's receiver
+
+    def takes(self, following: str, has_receiver: bool = False) -> bool:
+        """Whether an expression's next step suits it: a call with so many arguments, or none."""
+        if not following.startswith(CALL):
+            return self.kind != "function" or self.is_property
+        count = following[1:-1]
+        if self.kind != "function":
+            return self.is_property and count in ("", "0")
+        if not count or self.arity is None:
+            return True
+        return self.arity[0] <= int(count) + (has_receiver and bool(self.extends)) <= self.arity[1]
 
     @property
     def is_type(self) -> bool:

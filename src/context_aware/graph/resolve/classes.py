@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from context_aware.graph.resolve.file_view import FileView
 from context_aware.graph.resolve.prototypes import members_with_definitions
 from context_aware.graph.resolve.values import Class, Found, Instance, Value, erased
-from context_aware.model.facts import CALL, CONSTRUCT, Symbol, Written, stem_of
+from context_aware.model.facts import CALL, CONSTRUCT, Written, stem_of
 from context_aware.model.ids import Ref
 from context_aware.text.terms import name_key
 
@@ -22,6 +23,7 @@ class Classes:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
         self._symbol = resolver.facts.symbol
+        self._accessors = cache(self._find_accessors)
 
     def bases(self, ref: Ref) -> list[Value]:
         """The supertypes that a class declares, with those that its file adds to it."""
@@ -40,11 +42,12 @@ class Classes:
         return self._resolver.evaluate(ref.path, written)
 
     def ancestors(self, ref: Ref) -> list[Value]:
-        """Nearest first; those outside the project too."""
+        """Nearest first; those outside the project too. Its own other parts lead."""
 
         def answer() -> list[Value]:
-            line: list[Value] = []
-            for base in self.bases(ref):
+            parts = self._resolver.packages.parts(ref)
+            line: list[Value] = list(map(Class, parts[1:]))
+            for base in (each for part in parts for each in self.bases(part)):
                 line += [base, *self.ancestors(base.ref)] if isinstance(base, Class) else [base]
             # A shared ancestor comes after all the classes that extend it.
             return [each for each in dict.fromkeys(reversed(line)) if each != Class(ref)][::-1]
@@ -71,10 +74,11 @@ class Classes:
         language = self._resolver.view(ref.path).language
         name = language.constructor_name(class_name)
         is_inherited = language.inherits_constructors and name != class_name
-        found = self.members_named(ref, name) if is_inherited else self.own(ref, name)
+        own = [each for part in self._resolver.packages.parts(ref) for each in self.own(part, name)]
+        found = self.members_named(ref, name) if is_inherited else own
         step = call and call.replace(CONSTRUCT, CALL)
         functions = [each for each in found if self._symbol(each).kind == "function"]
-        return [each for each in functions if not step or _fits(self._symbol(each), step)]
+        return [each for each in functions if not step or self._symbol(each).takes(step)]
 
     def own(self, owner: Ref, name: str, has_owner: bool = False) -> tuple[Ref, ...]:
         """The members of a name in a class's body, or else those that are defined outside it."""
@@ -83,7 +87,7 @@ class Classes:
         inside = tuple(Ref(owner.path, position) for position in positions)
         if view.language.has_open_classes and not inside:
             return self.main_part(f"{self._symbol(owner).name}.{name}", view)
-        if not view.language.has_detached_members:
+        if not view.language.has_detached_members or view.language.imports_extensions:
             return inside
         ending = f".{self._symbol(owner).short_name}.{name}"
         named = self._resolver.facts.named(name_key(name))
@@ -153,7 +157,8 @@ class Classes:
         attributes: list[Value] = []
         overloads: dict[str, list[Ref]] = {}
         set_by_methods: list[Value] = []
-        for owner in self.lineage(ref)[skip_own:]:
+        lineage = self.lineage(ref)[len(self._resolver.packages.parts(ref)) if skip_own else 0 :]
+        for owner in lineage:
             refs = self.fitting(self.own(owner, name), following)
             if refs and self._symbol(refs[0]).is_attribute:
                 # A subclass that sets an attribute again makes no second one.
@@ -168,20 +173,24 @@ class Classes:
                     overloads.setdefault(parameters, []).append(each)
             attributes = attributes or self.attribute(owner, name, following)
         found = self.grouped(tuple(each for refs in overloads.values() for each in refs))
-        return found or set_by_methods or attributes
+        found = found or set_by_methods or attributes
+        if not found and following and following.startswith(CALL):
+            found = [named[name] for named in map(self._accessors, lineage) if name in named][:1]
+        return found
+
+    def _find_accessors(self, owner: Ref) -> dict[str, Value]:
+        view, found = self._resolver.view(owner.path), dict[str, Value]()
+        if view.language.has_accessors:
+            for position, symbol in enumerate(view.symbols):
+                if owner.position in (position, symbol.parent) and symbol.kind != "function":
+                    named = view.language.accessors(symbol, view.symbols[owner.position])
+                    for name, kind in named.items():
+                        found[name] = Found((Ref(owner.path, position),), accessor=kind)
+        return found
 
     def fitting(self, refs: tuple[Ref, ...], following: str | None) -> tuple[Ref, ...]:
         if following is None or not refs:
             return refs
-        fitting = tuple(ref for ref in refs if _fits(self._symbol(ref), following))
+        fitting = tuple(ref for ref in refs if self._symbol(ref).takes(following))
         is_strict = self._resolver.view(refs[0].path).language.methods_have_own_names
         return fitting if is_strict or (fitting and following.startswith(CALL)) else refs
-
-
-def _fits(symbol: Symbol, following: str) -> bool:
-    if not following.startswith(CALL):
-        return symbol.kind != "function" or symbol.is_property
-    count = following[1:-1]
-    if symbol.kind != "function":
-        return symbol.is_property and count in ("", "0")
-    return not count or symbol.arity is None or symbol.arity[0] <= int(count) <= symbol.arity[1]

@@ -90,6 +90,10 @@ class Modules:
         for name in names:
             holders = resolver.contents(values) if values else []
             values = [new for old in holders for new in self._inside(old, name)]
+        if language.imports_extensions and names:
+            holder = ".".join([statement.module, *names[:-1]])
+            values = values + resolver.extensions.declared_in(view, holder, names[-1])
+        values = resolver.packages.usable(view, values)
         if not values and self._clones and language.has_namespace_packages and statement.module:
             values = self.find(view, str(outside)) if names else []
         return values or [outside]
@@ -180,6 +184,7 @@ class Modules:
         """Another clone may have a package of the same name by chance."""
         package, clone = view.outline.package, self.clone_of(view.path)
         values = self._in_package(package, name, view.language, clone)
+        values = self._resolver.packages.usable(view, values)
         first = values[0] if values else None
         if isinstance(first, Found) and self.clone_of(first.refs[0].path) != clone:
             return _as_guesses(values) if package and name not in view.language.builtins else []
@@ -194,13 +199,13 @@ class Modules:
                 if each.name == name
                 and language_named(facts.entry(each.ref.path).language).family == language.family
             ]
-            refs, is_certain = self._nearest(refs, clone)
+            refs, is_certain = self.nearest(refs, clone)
             found: list[Value] = [Found(tuple(g)) for _, g in groupby(refs, lambda ref: ref.path)]
             return found if is_certain else _as_guesses(found)
 
         return self._resolver.once(("package", package, name, language.family, clone), answer)
 
-    def _nearest(self, refs: list[Ref], clone: str) -> tuple[list[Ref], bool]:
+    def nearest(self, refs: list[Ref], clone: str) -> tuple[list[Ref], bool]:
         """A clone's own definitions, or else the others' source; and whether that is certain."""
         if not (tree := self._clones):
             return refs, True
@@ -216,7 +221,7 @@ class Modules:
             for source in self._resolver.contents(self.imported(view, statement)):
                 if isinstance(source, Outside) or source == UNKNOWN_VALUE:
                     continue
-                found = self._inside(source, name, following)
+                found = self._resolver.packages.usable(view, self._inside(source, name, following))
                 if found and not (isinstance(found[0], Imported) and not found[0].module.file):
                     return found
         return []

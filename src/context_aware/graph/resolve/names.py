@@ -20,10 +20,12 @@ from context_aware.graph.resolve.values import (
     Outside,
     Super,
     Value,
+    instance_of,
 )
 from context_aware.languages.core.language import Module
 from context_aware.model.facts import (
     CALL,
+    CONSTRUCT,
     INSTANCE,
     LITERAL,
     UNKNOWN,
@@ -31,6 +33,7 @@ from context_aware.model.facts import (
     Binding,
     Import,
     Written,
+    is_name,
 )
 from context_aware.model.ids import Ref
 
@@ -53,7 +56,11 @@ class Names:
         is_method = is_method and following.startswith(CALL)
         is_type = language.types_have_own_names and following == INSTANCE
         scope_start, declarations = view.visible(name, offset, not (is_method or is_type))
-        if found := self._member_in_scope(view, name, offset, following, scope_start):
+        is_local = language.locals_hide_members and any(type(e) is Binding for e in declarations)
+        found = (
+            [] if is_local else self._member_in_scope(view, name, offset, following, scope_start)
+        )
+        if found and not (language.checks_calls and self._yields(found[0], name, following)):
             return found
         if language.has_included_names and scope_start <= 0:
             # Headers add to this file's own declarations, which may be in other namespaces.
@@ -65,9 +72,13 @@ class Names:
         if found := self._from_elsewhere(view, name, offset, following):
             return resolver.classes.narrowed(found, following)
         if name in language.builtins:
-            return [OUTSIDE]
+            is_told_apart = language.has_extensions or language.conversions
+            return [Outside(builtin=name) if is_told_apart else OUTSIDE]
         may_be_module = language.has_rooted_paths and following and not is_method
         if may_be_module and (found := resolver.modules.find(view, name)):
+            return found
+        # A lambda may have a receiver that we do not know.
+        if found := self._extension(view, UNKNOWN_VALUE, Written(name, offset), following):
             return found
         return [Outside(name) if may_be_module and name.islower() else Outside("", name)]
 
@@ -119,7 +130,7 @@ class Names:
         ]
 
     def _receiver(self, view: FileView, name: str, offset: int) -> list[Value]:
-        start, classes = next(self._classes_around(view, offset), (0, []))
+        start, classes = next(self.classes_around(view, offset), (0, []))
         if not classes:
             return [UNKNOWN_VALUE]
         language = view.language
@@ -130,7 +141,7 @@ class Names:
             return [Super(each.ref) if isinstance(each, Class) else each for each in classes]
         return [form(each.ref) if isinstance(each, Class | Instance) else each for each in classes]
 
-    def _classes_around(self, view: FileView, offset: int) -> Iterator[tuple[int, list[Value]]]:
+    def classes_around(self, view: FileView, offset: int) -> Iterator[tuple[int, list[Value]]]:
         """From the inside out, each after the offset where it starts."""
         start, unnamed = view.visible("".join(view.language.self_names[:1]), offset, True)
         for position, symbol in view.around(offset):
@@ -150,7 +161,7 @@ class Names:
     ) -> list[Value]:
         """A member of a class around the offset, unless a nearer declaration hides it."""
         if view.language.members_in_scope:
-            for start, classes in self._classes_around(view, offset):
+            for start, classes in self.classes_around(view, offset):
                 if start <= hidden_from > 0:
                     break
                 for each in classes:
@@ -158,6 +169,12 @@ class Names:
                         found := self._resolver.classes.member(each.ref, name, following)
                     ):
                         return [] if self._is_constructor(found[0], name) else found
+                for each in classes if view.language.has_extensions else ():
+                    found = self._extension(
+                        view, instance_of(each), Written(name, offset), following
+                    )
+                    if any(isinstance(value, Found) and value.is_certain for value in found):
+                        return found
         elif view.language.class_body_sees_members:
             for position, symbol in view.around(offset):
                 if symbol.span[0] <= hidden_from > 0:
@@ -173,6 +190,40 @@ class Names:
                     return [Found(refs)] if refs else []
         return []
 
+    def _extension(
+        self, view: FileView, receiver: Value, name: Written, following: str
+    ) -> list[Value]:
+        """One that is used by its bare name, as only those with an owner can be."""
+        language = view.language
+        if following == INSTANCE or not (language.has_extensions and language.has_detached_members):
+            return []
+        if not language.members_in_scope:
+            return []
+        found = self._resolver.extensions.on(view, receiver, name, following)
+        symbol = self._resolver.facts.symbol
+        return [each for each in found if isinstance(each, Found) and symbol(each.refs[0]).owner]
+
+    def _yields(self, member: Value, name: str, following: str) -> bool:
+        """True if the type is meant where a field has the name of its type, as in `Color Color`."""
+        resolver = self._resolver
+        if (
+            not isinstance(member, Found)
+            or (symbol := resolver.facts.symbol(member.refs[0])).is_type
+        ):
+            return False
+        if following == INSTANCE or following.startswith(CONSTRUCT):
+            return symbol.kind != "class"
+        if not is_name(following) or [e.expression for e in symbol.values] != [
+            f"{name}.{INSTANCE}"
+        ]:
+            return False
+        return any(
+            resolver.view(ref.path).language.is_static(*map(resolver.facts.symbol, (ref, each.ref)))
+            for each in resolver.contents([member])
+            if isinstance(each, Instance)
+            for ref in resolver.classes.members_named(each.ref, following)
+        )
+
     def _is_constructor(self, member: Value, name: str) -> bool:
         """Its bare name means the class."""
         if not isinstance(member, Found):
@@ -184,6 +235,8 @@ class Names:
         self, view: FileView, name: str, offset: int, following: str
     ) -> list[Value]:
         modules, language = self._resolver.modules, view.language
+        if language.has_nested_packages:
+            return self._resolver.packages.look_up(view, name, offset, following)
         neighbours = modules.in_own_package(view, name) if language.has_packages else []
         if neighbours and UNKNOWN_VALUE not in neighbours:
             return neighbours

@@ -8,6 +8,8 @@ from msgspec.structs import replace
 
 from context_aware.graph.resolve.classes import Classes
 from context_aware.graph.resolve.compounds import Compounds
+from context_aware.graph.resolve.conversions import Conversions
+from context_aware.graph.resolve.extensions import Extensions
 from context_aware.graph.resolve.facts import Facts
 from context_aware.graph.resolve.file_view import FileView
 from context_aware.graph.resolve.generics import Generics
@@ -16,6 +18,8 @@ from context_aware.graph.resolve.memo import Memo
 from context_aware.graph.resolve.modules import Modules
 from context_aware.graph.resolve.names import Names
 from context_aware.graph.resolve.namespaces import Namespaces
+from context_aware.graph.resolve.overloads import Overloads
+from context_aware.graph.resolve.packages import Packages
 from context_aware.graph.resolve.values import (
     OUTSIDE,
     UNKNOWN_VALUE,
@@ -48,6 +52,8 @@ from context_aware.model.facts import (
     NO_PARENT,
     Symbol,
     Written,
+    is_name,
+    read_call,
 )
 from context_aware.model.ids import Ref
 from context_aware.store.snapshot import MOST_OPEN_FILES
@@ -62,6 +68,7 @@ class Step(NamedTuple):
     following: str
     receivers: list[Value] | None  # None for the first step
     values: list[Value]
+    arguments: list[Written] | None = None  # of a call, if they are known
 
 
 class Resolver:
@@ -78,13 +85,18 @@ class Resolver:
         self.classes = Classes(self)
         self.generics = Generics(self)
         self.compounds = Compounds(self)
+        self.packages = Packages(self)
+        self.conversions = Conversions(self)
+        self.overloads = Overloads(self)
+        self.extensions = Extensions(self)
         self.once = Memo().once
 
     def steps(self, path: str, written: Written) -> Iterator[Step]:
         view = self.view(path)
         texts = written.expression.split(".")
+        arguments = _take_arguments(texts, written.offset) if view.language.checks_calls else {}
         receivers: list[Value] | None = None
-        for text, following in zip(texts, [*texts[1:], ""], strict=True):
+        for at, (text, following) in enumerate(zip(texts, [*texts[1:], ""], strict=True)):
             if text.startswith(COMPOUND):
                 values = self._compound(view, receivers, text, written.offset)
             elif receivers is None:
@@ -94,12 +106,34 @@ class Resolver:
             else:
                 if text not in (INSTANCE, MANY):
                     receivers = list(map(erased, receivers))
-                values = [new for old in receivers for new in self.step(view, old, text, following)]
+                name, given = Written(text, written.offset), arguments.get(at + 1)
+                values = [
+                    new for old in receivers for new in self._on(view, old, name, following, given)
+                ]
                 if len(receivers) > 1 and self._are_companions(receivers):
                     values = [each for each in values if isinstance(each, Found)] or values
-            yield Step(text, following, receivers, values)
+            if view.language.checks_calls and following.startswith(CALL):
+                values = self.overloads.narrowed(
+                    view, receivers or [], values, following, arguments.get(at + 1)
+                )
+            yield Step(text, following, receivers, values, arguments.get(at))
             if following:
                 receivers = self._passed_on(view, values, following)
+
+    def _on(
+        self,
+        view: FileView,
+        value: Value,
+        step: Written,
+        following: str,
+        arguments: list[Written] | None,
+    ) -> list[Value]:
+        values = self.step(view, value, step.expression, following)
+        if isinstance(value, Imported):
+            return self.packages.usable(view, values) or [UNKNOWN_VALUE]
+        if view.language.has_extensions and is_name(step.expression):
+            return self.extensions.added(view, value, values, step, following, arguments)
+        return values
 
     def _compound(
         self, view: FileView, receivers: list[Value] | None, step: str, offset: int
@@ -116,6 +150,8 @@ class Resolver:
 
     def _passed_on(self, view: FileView, values: list[Value], following: str) -> list[Value]:
         contents = self.contents(values)
+        if following.startswith(CALL) and view.language.has_accessors:
+            contents = self._as_accessor(values, contents, following)
         if not view.language.has_bare_calls or following.startswith(CALL):
             return contents
         results = (
@@ -123,6 +159,16 @@ class Resolver:
             for each in contents
         )
         return self.contents([each for values in results for each in values])
+
+    def _as_accessor(self, values: list[Value], contents: list[Value], call: str) -> list[Value]:
+        """A field may be called by a method that is not written."""
+        if len(values) != 1 or not isinstance(found := values[0], Found):
+            return contents
+        ref, symbol = found.refs[0], self.facts.symbol(found.refs[0])
+        if found.accessor == "set":
+            return [Method(Instance(ref if symbol.is_type else Ref(ref.path, symbol.parent)))]
+        is_getter = found.accessor or (symbol.kind == "variable" and symbol.takes(call))
+        return list(map(Method, contents)) if is_getter else contents
 
     def evaluate(self, path: str, alternatives: Iterable[Written]) -> list[Value]:
         return [
@@ -216,6 +262,8 @@ class Resolver:
         if isinstance(value, Unknown):
             return [value]
         if step.startswith((CALL, CONSTRUCT)):
+            if isinstance(value, Outside) and step[0] == CALL and view.language.marks_construction:
+                return [instance_of(value.dot("()"))]
             return self.call(value, step)
         if step == INSTANCE:
             return [instance_of(value)]
@@ -282,7 +330,9 @@ class Resolver:
                 elements = dict.fromkeys(each for listed in arguments for each in listed)
                 return [_method_of_collection(language, Many(each), name) for each in elements]
             case Many():
-                return [_method_of_collection(language, value, name)]
+                member = _method_of_collection(language, value, name)
+                is_read = name in language.collection_fields
+                return [member.result if is_read and isinstance(member, Method) else member]
         return [OUTSIDE]
 
     def _is_read_as_field(self, method: Ref) -> bool:
@@ -338,6 +388,16 @@ class Resolver:
             case Outside():
                 return [instance_of(value.dot("()"))]
         return [UNKNOWN_VALUE]
+
+
+def _take_arguments(steps: list[str], offset: int) -> dict[int, list[Written]]:
+    """Removes them from the steps, and gives them by their step's position."""
+    found = {}
+    for position, step in enumerate(steps):
+        steps[position], listed = read_call(step)
+        if listed is not None:
+            found[position] = [Written(each, offset) for each in listed]
+    return found
 
 
 def _method_of_collection(language: Language, collection: Many, name: str) -> Value:

@@ -14,6 +14,7 @@ from context_aware.repo.files.reading import read_indexed
 from context_aware.repo.files.roles import role_of
 from context_aware.repo.git.clones import OWN, clone_of, prefix_of
 from context_aware.store.snapshot import Snapshot
+from context_aware.text.terms import terms
 
 if TYPE_CHECKING:
     from context_aware.graph.resolve.clones import Clones
@@ -61,6 +62,9 @@ class IndexedTree(Tree):
 
     def files_under(self, folder: str) -> list[str]:
         return paths_under(self._sorted_paths, folder) if folder else self._sorted_paths
+
+    def files_with(self, word: str) -> list[str]:
+        return self._snapshot.files_with(terms(word))
 
     def has_package(self, name: str) -> bool:
         return self._has_package(name)

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from context_aware.languages.core.language import Module
+from context_aware.languages.core.language import Accessor, Module
 from context_aware.model.ids import Ref
 
 
@@ -14,6 +14,7 @@ class Found(Struct, frozen=True):
     receiver: "Instance | None" = None  # gives a member's type variables their meaning
     is_alias: bool = False  # reached by a local's name, so only a call of it is a use
     is_hidden: bool = False  # the same attribute as set further up, which adds no value
+    accessor: Accessor | None = None  # reached by a method that a compiler writes for it
 
 
 class Function(Struct, frozen=True):
@@ -82,6 +83,7 @@ class Outside(Struct, frozen=True):
     module: str = ""
     member: str = ""  # a dotted path, in which `()` is a call
     is_instance: bool = False
+    builtin: str = ""  # the name of one of the language's own types, which no reply lists
 
     def __str__(self) -> str:
         joint = "." * bool(self.module and self.member and not self.module.endswith("."))
@@ -113,8 +115,8 @@ def instance_of(value: Value) -> Value:
     match value:
         case Class(ref):
             return Instance(ref)
-        case Outside(module, member):
-            return Outside(module, member, is_instance=True)
+        case Outside(module, member, _, builtin):
+            return Outside(module, member, True, builtin)
         case Variable(name, bound):
             return Variable(name, instance_of(bound), is_instance=True)
         case Instance() | Many() | Tuple() | Object() | Method():

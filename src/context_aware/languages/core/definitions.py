@@ -167,6 +167,7 @@ def _symbol(language: Language, source: bytes, definition: Definition) -> Symbol
         arity=language.arity(node) if is_function else None,
         parameters=_type_list(language, node) if is_function and language.has_overloads else "",
         is_property=mark in ("getter", "property") or language.is_property(decorators),
+        extends=language.extended_type(node) if is_function else "",
         is_namespace=mark == "namespace",
         type_parameters=tuple(language.type_parameters(node)) if kind == "class" else (),
     )
@@ -221,5 +222,5 @@ def _bare_type(written: str) -> str:
     """Without type arguments, quotes and colons, which would make an id hard to type or to read."""
     if written.isidentifier():
         return written
-    plain = re.sub(r"(?s)<.*>|\[.+\]|\{.*\}|\bconst\b", "", written[:200]).replace("::", ".")
+    plain = re.sub(r"(?s)<.*>|\[[^\],].*\]|\{.*\}|\bconst\b", "", written[:200]).replace("::", ".")
     return re.sub(r"[^\w.\[\]*&|]", "", plain)[:40]

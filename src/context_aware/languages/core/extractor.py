@@ -249,7 +249,9 @@ def _bindings(
     language: Language, matches: _Matches, scopes: Scopes, implied: list[Implied]
 ) -> dict[str, list[Binding]]:
     held = {
-        each.node.start_byte: each.values for each in implied if each.values and not each.holder
+        each.node.start_byte: each.values
+        for each in implied
+        if each.values and not each.holder and not each.name
     }
     outer = {
         (text_of(captures["outer"][0]), scopes.at(captures["outer"][0].start_byte))
@@ -282,6 +284,11 @@ def _bindings(
             bounds = bounds or (Written(UNKNOWN, node.start_byte),)
             bounds = tuple(Written(each.expression + step, each.offset) for each in bounds)
         bindings[text_of(node)].append(Binding(scopes.at(node.start_byte).span, bounds))
+    for each in implied:
+        if each.name:  # its value is looked up just outside, where the name may mean another
+            start, end = each.node.byte_range
+            values = tuple(Written(value, start) for value in each.values)
+            bindings[each.name].append(Binding((start + 1, end), values))
     for captures in matches["scope.object"]:
         body = captures["scope.object"][0].byte_range
         bindings[language.self_names[0]].append(Binding(body, *values_of(language, captures)))

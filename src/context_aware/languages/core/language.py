@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar, cast
 
 from context_aware.model.facts import (
     INSTANCE,
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     Link = Callable[[Node], tuple[str, Node | None]]
 
 T = TypeVar("T")
+Accessor = Literal["get", "set"]  # one gives the field's value, the other the object again
 
 _LINKS_FOLLOWED = range(256)
 _ALPHANUMERIC = re.compile(r"[^\W_]")
@@ -52,6 +53,7 @@ class Implied(NamedTuple):
     values: Sequence[str] = ()  # what the local at this node holds
     use: str = ""  # what it refers to
     attribute: str = ""  # of the class at this node, which holds the values; `f()` for a method
+    name: str = ""  # of a local that is not written, and is visible inside this node
     holder: str = ""  # the field or variable that holds the values, if not a local at this node
 
 
@@ -69,6 +71,10 @@ class Tree(Protocol):
 
     def files_under(self, folder: str) -> list[str]:
         """None in a tree that cannot be listed, such as a library's."""
+        return []
+
+    def files_with(self, word: str) -> list[str]:
+        """Those that may have a word; none in a tree that cannot be searched."""
         return []
 
     def remember(self, read: Callable[[Tree, str], T], argument: str = "") -> T:
@@ -151,6 +157,8 @@ class Language:
     follows_aliases = False  # after `g = a.f`, a call of `g` is one of `f`
     has_namespace_packages = False  # one package may have parts in several clones
     has_packages = False  # a file sees the top-level names of the other files in its package
+    has_nested_packages = False  # and those of the packages around its own, the nearest first
+    limits_access = False  # `is_private` and `can_use` hide some of a package's names
     has_global_names = False  # a name that is found nowhere else may be any file's
     has_global_enumerators = False  # so may the variables of a type that are not its fields
     has_included_names = False  # first of all, by namespace, one in the headers that it includes
@@ -161,7 +169,9 @@ class Language:
     exports_its_imports = True  # what a module imports can in turn be imported from it
     has_detached_members = False  # methods may be defined outside their class, with an `@owner`
     has_structural_interfaces = False  # a type implements one by having its methods
-    has_extensions = False  # detached methods may also be added to a type outside the project
+    has_extensions = False  # members may be added to any type, also to one outside the project
+    imports_extensions = False  # one applies only where it, or its package, is in scope
+    has_accessors = False  # a compiler writes methods for some fields; see `accessors`
     has_open_classes = False  # classes of one qualified name are parts of one class
     has_bare_calls = False  # a function's name alone calls it
     inherits_constructors = True
@@ -171,9 +181,20 @@ class Language:
     types_have_own_names = False  # in `struct page *page`, the variable does not hide the type
     methods_have_own_names = False  # `x()` and `x` never name the same member
     has_overloads = False  # the arguments choose between functions of one name
+    checks_calls = False  # a call that suits none of them may mean a library's function
+    marks_construction = False  # a plain call never makes an instance
+    calls_objects = False  # `a()` counts as a use of the `call_method`
+    locals_hide_members = False  # also those of an object that is nearer than the local
     locals_are_hoisted = False  # a local is visible in its whole scope, not only after it is set
 
+    # Built-in types, for overloads and extensions
+    conversions: Mapping[str, tuple[str, ...]] = {}  # what each final type becomes, the best first
+    top_types: tuple[str, ...] = ()  # that of all values, then those that some have unwritten
+    collection_types: frozenset[str] = frozenset()
+    conversion_prefix = ""  # starts the name of a member that converts to or from its class
+
     # Built-in collections and wrappers
+    collection_fields: frozenset[str] = frozenset()  # those below that are read, not called
     element_methods: frozenset[str] = frozenset()  # these give one element
     collection_methods: frozenset[str] = frozenset()  # these give the same elements again
     mapping_views: tuple[str, ...] = ()  # these give a mapping's keys, its values, and both
@@ -296,6 +317,10 @@ class Language:
     def arity(self, definition: Node) -> tuple[int, int] | None:
         return None
 
+    def extended_type(self, definition: Node) -> str:
+        """For a function that is no member of the type that it extends; see `Symbol.extends`."""
+        return ""
+
     def decorators(self, definition: Node) -> list[Node]:
         return []
 
@@ -354,8 +379,28 @@ class Language:
         return False
 
     def is_private(self, path: str, symbol: Symbol) -> bool:
-        """True if other files are not meant to use it, in a language with global names."""
+        """True if other files are not meant to use it."""
         return False
+
+    def can_use(self, user: str, path: str, tree: Tree) -> bool:
+        """False if the build keeps a file's definitions from another file."""
+        return True
+
+    def project_imports(self, user: str, tree: Tree) -> list[Import]:
+        """Those that the build, or another file, adds to a file's own."""
+        return []
+
+    def is_partial(self, symbol: Symbol) -> bool:
+        """True for a class that may have more parts."""
+        return False
+
+    def is_static(self, member: Symbol, owner: Symbol) -> bool:
+        """True if it is reached by the name of its class."""
+        return False
+
+    def accessors(self, symbol: Symbol, owner: Symbol) -> Mapping[str, Accessor]:
+        """The methods that a compiler writes for a field, or for `owner` itself, by name."""
+        return {}
 
     def hides_namespace(self, path: str, tree: Tree) -> bool:
         """True if a macro opens a file's outermost namespace, whose name is then unknown."""

@@ -5,121 +5,104 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from context_aware.languages.c.directives import without_conditionals
-from context_aware.languages.core.language import Language, root_link, step_link, text_of, words
+from context_aware.languages.core.language import Implied, Language, Tree, text_of, words
+from context_aware.languages.csharp import expressions, implicit
+from context_aware.languages.csharp.expressions import plain_name
 from context_aware.model.facts import (
     CONSTRUCT,
-    ELEMENT,
     INSTANCE,
-    LITERAL,
     MANY,
     UNKNOWN,
+    WHOLE_FILE,
     WILDCARD,
+    Compound,
     Import,
+    NamespaceBlocks,
+    Symbol,
 )
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from context_aware.languages.core.language import Link
+    from context_aware.languages.csharp.projects import Projects
 
 _MANY_ARGUMENTS = 255
 _CONDITIONAL = re.compile(rb"(?m)^[ \t]*#[ \t]*if\b")
+_IS_PARTIAL = re.compile(r"\bpartial (?:class|struct|interface|record)\b").search
 # Their last type argument is what they hold.
 _CONTAINERS = words(
     """
-    ConcurrentDictionary ConcurrentQueue Dictionary HashSet IAsyncEnumerable ICollection IDictionary
-    IEnumerable IList IReadOnlyCollection IReadOnlyDictionary IReadOnlyList ISet ImmutableArray
-    ImmutableList List Queue ReadOnlySpan Span Stack
+    Collection ConcurrentBag ConcurrentQueue DbSet HashSet IAsyncEnumerable ICollection IEnumerable
+    IList IOrderedEnumerable IOrderedQueryable IQueryable IReadOnlyCollection IReadOnlyList
+    IReadOnlySet ISet ImmutableArray ImmutableList KeyValuePair Lazy LinkedList List Memory
+    ObservableCollection Queue ReadOnlyCollection ReadOnlyMemory ReadOnlySpan SortedSet Span Stack
+    """
+)
+_DICTIONARIES = words(
+    """
+    ConcurrentDictionary Dictionary FrozenDictionary IDictionary IReadOnlyDictionary
+    ImmutableDictionary SortedDictionary
     """
 )
 _AWAITED = words("Task ValueTask")
 _SYSTEM = """
     Action ArgumentException ArgumentNullException Array Console DateTime Exception Func Guid
     IDisposable InvalidOperationException Math NotSupportedException Task TimeSpan Type nameof value
+    object void
 """
-
-
-def _argument_count(call: Node) -> int:
-    listed = next((each for each in call.children if each.type == "argument_list"), None)
-    return sum(each.type == "argument" for each in listed.children) if listed else 0
-
-
-def _plain_name(name: Node | None) -> str:
-    is_generic = name is not None and name.type == "generic_name"
-    return text_of(name.child(0) if name and is_generic else name) or UNKNOWN
-
-
-def _member(node: Node) -> tuple[str, Node | None]:
-    return _plain_name(node.child_by_field_name("name")), node.child(0)
-
-
-def _conditional_member(node: Node) -> tuple[str, Node | None]:
-    """The `.b` of `a?.b`, whose receiver is further up the tree."""
-    name, above = _plain_name(node.child_by_field_name("name")), node.parent
-    while above is not None and above.start_byte == node.start_byte:
-        above = above.parent
-    receiver = above.child_by_field_name("condition") if above else None
-    return (name, receiver) if receiver else (f"{UNKNOWN}.{name}", None)
-
-
-def _attribute(node: Node) -> tuple[str, Node | None]:
-    """`[Audit]` names the class `AuditAttribute`."""
-    name = node.children[0]
-    is_qualified = name.type == "qualified_name"
-    last, qualifier = _member(name) if is_qualified else (_plain_name(name), None)
-    return last.removesuffix("Attribute") + "Attribute", qualifier
-
-
-_LINKS: dict[str, Link] = {
-    "member_access_expression": _member,
-    "qualified_name": _member,
-    "member_binding_expression": _conditional_member,
-    "attribute": _attribute,
-    "invocation_expression": lambda node: (f"({_argument_count(node)})", node.child(0)),
-    "object_creation_expression": lambda node: (
-        f"{CONSTRUCT}{_argument_count(node)}}}",
-        node.child_by_field_name("type"),
-    ),
-    "constructor_initializer": lambda node: (
-        f"{CONSTRUCT}{_argument_count(node)}}}",
-        node.child(1),
-    ),
-    "conditional_access_expression": lambda node: ("", node.children[-1]),
-    "alias_qualified_name": step_link("", "name"),
-    "element_access_expression": step_link(ELEMENT, "expression"),
-    "cast_expression": step_link(INSTANCE, "type"),
-    "as_expression": step_link(INSTANCE, "right"),
-    **dict.fromkeys(
-        words(
-            "generic_name nullable_type ref_type parenthesized_expression await_expression"
-            " postfix_unary_expression primary_constructor_base_type"
-        ),
-        step_link(""),
-    ),
-    **dict.fromkeys(
-        words("predefined_type string_literal interpolated_string_expression typeof_expression"),
-        root_link(LITERAL),
-    ),
+_FRACTIONS = ("float", "double", "decimal")
+_CONVERSIONS = {
+    "byte": ("short", "ushort", "int", "uint", "long", "ulong", *_FRACTIONS),
+    "sbyte": ("short", "int", "long", *_FRACTIONS),
+    "short": ("int", "long", *_FRACTIONS),
+    "ushort": ("int", "uint", "long", "ulong", *_FRACTIONS),
+    "char": ("ushort", "int", "uint", "long", "ulong", *_FRACTIONS),
+    "int": ("long", *_FRACTIONS),
+    "uint": ("long", "ulong", *_FRACTIONS),
+    **dict.fromkeys(("long", "ulong"), _FRACTIONS),
+    "float": ("double",),
+    "string": ("String", "ReadOnlySpan"),
+    **dict.fromkeys(("double", "decimal", "bool", "Guid", "TimeSpan", "CancellationToken"), ()),
 }
 
 
 class CSharp(Language):
     name = "csharp"
     doc_format = "/// {}"
-    dotted_types = words("identifier this base qualified_name")
-    links = _LINKS
+    is_resolved = True
+    dotted_types = expressions.DOTTED_TYPES
+    links = expressions.LINKS
     function_values = words("lambda_expression anonymous_method_expression switch_expression")
     doc_marks = ("///", "/**")
-    builtins = words(_SYSTEM)
+    builtins = words(_SYSTEM) | set(_CONVERSIONS)
+    conversions = _CONVERSIONS
+    top_types = ("object", "Object", "dynamic", "Enum", "ValueType", "Delegate")
+    collection_types = _CONTAINERS | _DICTIONARIES | {"Array"}
+    conversion_prefix = "operator_"
     super_names = ("base",)
     has_packages = True
-    has_global_names = True  # for the outer namespaces, and each `global using` of another file
+    has_nested_packages = True
+    limits_access = True
     has_rooted_paths = True
+    has_extensions = True
+    imports_extensions = True
     members_in_scope = True
+    sets_attributes = True  # for the primary constructor of a partial class
     has_overloads = True
-    element_methods = words("First FirstOrDefault Last Single SingleOrDefault Peek Pop Dequeue")
-    collection_methods = words("Where OrderBy Distinct Skip Take Reverse ToArray ToList")
-    identity_methods = words("ConfigureAwait")
+    checks_calls = True
+    marks_construction = True
+    element_methods = words(
+        "First FirstOrDefault Last LastOrDefault Single SingleOrDefault ElementAt Find MaxBy MinBy"
+        " Peek Pop Dequeue GetValueOrDefault GetOrAdd FirstAsync FirstOrDefaultAsync Value"
+    )
+    collection_methods = words(
+        "Where OrderBy OrderByDescending ThenBy ThenByDescending Distinct DistinctBy Skip Take"
+        " Reverse Except ToArray ToList ToHashSet AsEnumerable AsQueryable AsNoTracking Include"
+        " ToListAsync ToArrayAsync"
+    )
+    mapping_views = ("", "Values", "")
+    collection_fields = words("Value Values")
+    identity_methods = words("ConfigureAwait GetAwaiter GetResult")
     universal_methods = words("ToString Equals GetHashCode GetType")
     library_methods = (
         universal_methods
@@ -138,41 +121,65 @@ class CSharp(Language):
     def instances(self, declared_type: Node) -> list[str]:
         if declared_type.type == "nullable_type":
             declared_type = declared_type.children[0]
-        if declared_type.type == "array_type":
-            return [f"{each}.{MANY}" for each in super().instances(declared_type.children[0])]
         if declared_type.type == "generic_name":
-            name, held = _plain_name(declared_type), declared_type.children[-1].named_children
-            if held and name in _CONTAINERS:
-                return [f"{self.expression(held[-1])}.{INSTANCE}.{MANY}"]
-            if held and name in _AWAITED:
-                return super().instances(held[-1])
+            name, held = plain_name(declared_type), declared_type.children[-1].named_children
+            element = f"{self.expression(held[-1] if held else None)}.{INSTANCE}"
+            if name in _CONTAINERS:
+                return [f"{element}.{MANY}"]
+            if name in _DICTIONARIES:  # a loop gives pairs, each of which holds a `Value`
+                return [Compound.MAPPING.of(f"{element}.{MANY}", element)]
+            if name in _AWAITED and held:
+                return self.instances(held[-1]) if held[-1].descendant_count < 50 else []
         return super().instances(declared_type)
+
+    def alternatives(self, value: Node) -> list[Node]:
+        options = value.named_children[1:] if value.type == "conditional_expression" else [value]
+        return [each for each in options if each.type != "null_literal" and not each.is_extra]
+
+    def implied(self, node: Node) -> Iterator[Implied]:
+        return implicit.in_argument(node)
 
     def name_of(self, name: Node) -> str:
         following = name.next_sibling if name.type in ("~", "operator") else None
         if following is None:
             return text_of(name)
         space = " " * (name.type == "operator" and following.is_named)
-        return text_of(name) + space + _plain_name(following)
+        return text_of(name) + space + plain_name(following)
 
     def imports(self, statement: Node) -> Iterator[Import]:
         parts = [each for each in statement.named_children if not each.is_extra]
         top, _, member = self.expression(parts[-1] if parts else None).partition(".")
-        if top not in (UNKNOWN, LITERAL):
+        if top != UNKNOWN:
             yield Import(text_of(statement.child_by_field_name("name")) or WILDCARD, top, member)
 
+    def namespaces(self, nodes: list[Node]) -> NamespaceBlocks:
+        """The package tells where a file with one namespace is."""
+        blocks = NamespaceBlocks([], [])
+        ends: list[tuple[int, tuple[str, ...]]] = []  # each with the namespace that then goes on
+
+        def close(offset: int) -> None:
+            while ends and ends[-1][0] <= offset:
+                blocks.starts.append(ends[-1][0])
+                blocks.paths.append(ends.pop()[1])
+
+        for node in sorted(nodes, key=lambda each: each.start_byte) if nodes[1:] else ():
+            close(node.start_byte)
+            outer = blocks.at(node.start_byte)
+            ends.append((node.end_byte, outer))
+            blocks.starts.append(node.start_byte)
+            blocks.paths.append((*outer, *text_of(node.child_by_field_name("name")).split(".")))
+        close(WHOLE_FILE[1])
+        return blocks
+
     def bases(self, definition: Node) -> list[str]:
-        bases = [
+        written = (
             self.expression(base)
             for clause in definition.named_children
             if clause.type == "base_list"
             for base in clause.named_children
             if base.type != "argument_list" and not base.is_extra
-        ]
-        if any(each.text == b"partial" for each in definition.children if each.type == "modifier"):
-            # Its full name means all its parts, whose members it has as if it inherited them.
-            bases.append(_full_name(definition))
-        return bases
+        )
+        return [each.partition("." + CONSTRUCT)[0] for each in written]
 
     def parameter_types(self, definition: Node) -> list[str]:
         return [
@@ -188,8 +195,33 @@ class CSharp(Language):
             if each.type == "parameter" and all(part.type != "=" for part in each.children)
         ]
         is_open = any(each.type != "parameter" for each in listed)
-        is_extension = bool(listed) and any(part.text == b"this" for part in listed[0].children)
-        return len(required) - is_extension, _MANY_ARGUMENTS if is_open else len(listed)
+        return len(required), _MANY_ARGUMENTS if is_open else len(listed)
+
+    def extended_type(self, definition: Node) -> str:
+        listed = definition.child_by_field_name("parameters")
+        first = listed.child(1) if listed and listed.child_count > 2 else None
+        if first is None or b"this " not in (first.text or b""):
+            return ""
+        extended = first.child_by_field_name("type")
+        if extended is None or all(part.text != b"this" for part in first.children):
+            return ""
+        return "".join(self.instances(extended)) or UNKNOWN
+
+    def can_use(self, user: str, path: str, tree: Tree) -> bool:
+        return _projects(tree).can_use(user, path)
+
+    def project_imports(self, user: str, tree: Tree) -> list[Import]:
+        return _projects(tree).global_usings(user)
+
+    def is_private(self, path: str, symbol: Symbol) -> bool:
+        return symbol.signature.startswith("file ")
+
+    def is_partial(self, symbol: Symbol) -> bool:
+        return bool(_IS_PARTIAL(symbol.signature))
+
+    def is_static(self, member: Symbol, owner: Symbol) -> bool:
+        is_marked = not {"static", "const"}.isdisjoint(member.signature.split())
+        return is_marked or member.is_type or "enum" in owner.signature.split()
 
     def decorators(self, definition: Node) -> list[Node]:
         return [each for each in definition.children if each.type == "attribute_list"]
@@ -207,14 +239,10 @@ class CSharp(Language):
         return "", top
 
 
-def _full_name(definition: Node) -> str:
-    names = []
-    node: Node | None = definition
-    while node is not None:
-        if name := node.child_by_field_name("name"):
-            names.append(text_of(name))
-        node = node.parent
-    return ".".join(reversed(names))
+def _projects(tree: Tree) -> Projects:
+    from context_aware.languages.csharp.projects import Projects
+
+    return tree.remember(Projects)
 
 
 def _parameters(definition: Node) -> list[Node]:

@@ -28,6 +28,11 @@
   (enum_constant name: (identifier) @name arguments: (_)? @value body: (_)? @body)
 ] @definition.variable
 
+(enum_declaration
+  name: (_) @type
+  body: (enum_body
+    (enum_constant name: (identifier) @name arguments: (_)? @value !body) @definition.variable))
+
 (record_declaration
   parameters: (formal_parameters
     (formal_parameter type: (_) @type name: (identifier) @name) @definition.property))

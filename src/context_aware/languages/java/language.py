@@ -3,78 +3,22 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from context_aware.languages.core.language import Language, text_of, words
-from context_aware.languages.java import patterns
+from context_aware.languages.core.language import Accessor, Language, text_of, words
+from context_aware.languages.java import expressions, lombok, patterns
 from context_aware.model.facts import (
-    CONSTRUCT,
-    ELEMENT,
     INSTANCE,
-    LITERAL,
     MANY,
     UNKNOWN,
     WILDCARD,
     Import,
+    Symbol,
 )
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from context_aware.languages.core.language import Link
-
 _MANY_ARGUMENTS = 255  # the most that a Java method can take
 
-
-def _argument_count(call: Node) -> int:
-    arguments = call.child_by_field_name("arguments")
-    if arguments is None or not (named := arguments.named_child_count):
-        return 0
-    if named > 1 and arguments.child_count == 2 * named + 1:
-        return named  # with their commas and brackets, they leave no room for a comment
-    return len([each for each in arguments.named_children if not each.is_extra])
-
-
-def _invocation(node: Node) -> tuple[str, Node | None]:
-    field = node.child_by_field_name
-    return f"{text_of(field('name'))}.({_argument_count(node)})", field("object")
-
-
-def _construction(node: Node) -> tuple[str, Node | None]:
-    made = node.child_by_field_name("type") or node.child_by_field_name("constructor")
-    return f"{CONSTRUCT}{_argument_count(node)}}}", made
-
-
-def _method_reference(node: Node) -> tuple[str, Node | None]:
-    name = text_of(node.children[-1])
-    return (CONSTRUCT + "}" if name == "new" else name + ".()"), node.child(0)
-
-
-def _last_part(node: Node) -> tuple[str, Node | None]:
-    return text_of(node.children[-1]), node.child(0)
-
-
-_QUALIFIED = ("field_access", "scoped_identifier", "scoped_type_identifier")
-_LINKS: dict[str, Link] = {
-    **dict.fromkeys(_QUALIFIED, _last_part),
-    **dict.fromkeys(
-        ("object_creation_expression", "explicit_constructor_invocation"), _construction
-    ),
-    **dict.fromkeys(
-        ("string_literal", "class_literal", "integral_type", "floating_point_type", "boolean_type"),
-        lambda node: (LITERAL, None),
-    ),
-    "method_invocation": _invocation,
-    "method_reference": _method_reference,
-    "record_pattern": lambda node: (
-        text_of(node.child(0)).partition("<")[0].replace(patterns.DOT, "."),
-        None,
-    ),
-    "array_access": lambda node: (ELEMENT, node.child(0)),
-    "generic_type": lambda node: ("", node.child(0)),
-    "annotated_type": lambda node: ("", node.children[-1]),
-    "wildcard": lambda node: ("", node.children[-1]),
-    "parenthesized_expression": lambda node: ("", node.child(1)),
-    "cast_expression": lambda node: (INSTANCE, node.child_by_field_name("type")),
-}
 
 # Their last type argument is what they hold.
 _CONTAINERS = words(
@@ -95,6 +39,24 @@ _JAVA_LANG = """
     SafeVarargs Short String StringBuffer StringBuilder SuppressWarnings System Thread ThreadLocal
     Throwable UnsupportedOperationException Void var
 """
+_NUMBERS = ("byte", "short", "int", "long", "float", "double")
+_BOXES = {each: each.title() for each in (*_NUMBERS, "boolean")}
+_BOXES |= {"int": "Integer", "char": "Character"}
+
+
+def _conversions() -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Widening is tried before boxing and unboxing."""
+    above = ("Comparable", "Serializable", "Object")
+    yield "String", ("CharSequence", *above)
+    for plain, box in _BOXES.items():
+        wider = _NUMBERS[_NUMBERS.index(plain) + 1 :] if plain in _NUMBERS else ()
+        wider = _NUMBERS[2:] if plain == "char" else wider
+        supertypes = ("Number", *above) if plain in _NUMBERS else above
+        yield plain, (*wider, box, *supertypes)
+        yield box, (*supertypes, plain, *wider)
+
+
+_CONVERSIONS = dict(_conversions())
 
 
 class Java(Language):
@@ -102,11 +64,14 @@ class Java(Language):
     family = "jvm"
     doc_format = "/** {} */"
     is_resolved = True
-    dotted_types = frozenset({"identifier", "type_identifier", "this", "super", *_QUALIFIED})
-    links = _LINKS
+    dotted_types = expressions.DOTTED_TYPES
+    links = expressions.LINKS
     links_look_around = False
     function_values = frozenset({"lambda_expression", "switch_expression"})
-    builtins = frozenset(_JAVA_LANG.split())
+    builtins = words(_JAVA_LANG) | set(_BOXES)
+    conversions = _CONVERSIONS
+    top_types = ("Object", "Enum", "Record", "Comparable", "Serializable", "Cloneable")
+    collection_types = _CONTAINERS
     element_methods = words(
         "get getOrDefault getFirst getLast getValue next peek poll pop take remove first last join"
         " orElse orElseGet orElseThrow computeIfAbsent put putIfAbsent peekFirst peekLast pollFirst"
@@ -119,6 +84,9 @@ class Java(Language):
     members_in_scope = True
     methods_have_own_names = True
     has_overloads = True
+    checks_calls = True
+    marks_construction = True
+    has_accessors = True
 
     def reparse(
         self, source: bytes, root: Node, parse: Callable[[bytes], Node]
@@ -128,7 +96,7 @@ class Java(Language):
 
     def instances(self, declared_type: Node) -> list[str]:
         if declared_type.type == "array_type":
-            return [f"{self.expression(declared_type.child(0))}.{INSTANCE}.{MANY}"]
+            return [self.expression(declared_type)]
         written = self.expression(declared_type)
         if declared_type.type == "generic_type" and written.rpartition(".")[2] in _CONTAINERS:
             arguments = declared_type.children[-1].named_children
@@ -172,6 +140,9 @@ class Java(Language):
         if parameters and parameters[-1].type == "spread_parameter":
             return len(parameters) - 1, _MANY_ARGUMENTS
         return len(parameters), len(parameters)
+
+    def accessors(self, symbol: Symbol, owner: Symbol) -> dict[str, Accessor]:
+        return lombok.accessors(symbol, owner) if symbol.decorators or owner.decorators else {}
 
     def decorators(self, definition: Node) -> list[Node]:
         modifiers = definition.children[0]

@@ -30,11 +30,16 @@
   (variable_declaration (identifier) @name [(user_type) (nullable_type)]? @type)
   (expression)? @value
   [(property_delegate) (getter) (setter)]? @body) @definition.variable
+(property_declaration
+  [(user_type) (nullable_type)]? @owner
+  (variable_declaration . (identifier) @name .)
+  (property_delegate) @value @body) @definition.variable
 (class_parameter ["val" "var"] . (identifier) @name . (_) @type) @definition.variable
 (enum_entry (identifier) @name (class_body)? @body) @definition.variable
 
 [(block) (for_statement) (catch_block) (when_expression) (setter)] @scope
 [(lambda_literal) (anonymous_function)] @scope.function
+(lambda_literal) @implied
 (object_literal (delegation_specifiers . (_) @type)? (class_body) @scope.object)
 
 (parameter . (identifier) @local . (_) @type)

@@ -4,11 +4,29 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from context_aware.languages.core.language import Language, step_link, text_of, words
+from context_aware.languages.core.language import (
+    Accessor,
+    Implied,
+    Language,
+    root_link,
+    step_link,
+    text_of,
+    words,
+)
 from context_aware.languages.java.language import Java
+from context_aware.languages.kotlin import implicit
 from context_aware.languages.kotlin import repairs as kotlin_repairs
 from context_aware.languages.kotlin.newer import in_older_syntax
-from context_aware.model.facts import CONSTRUCT, ELEMENT, INSTANCE, MANY, UNKNOWN, WILDCARD, Import
+from context_aware.model.facts import (
+    CONSTRUCT,
+    ELEMENT,
+    INSTANCE,
+    MANY,
+    UNKNOWN,
+    WILDCARD,
+    Import,
+    Symbol,
+)
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -77,6 +95,17 @@ _LINKS: dict[str, Link] = {
     ),
     "identifier": _identifier,
     "string_content": lambda node: (re.split(r"\W", text_of(node))[0] or UNKNOWN, None),  # "$name"
+    **dict.fromkeys(
+        ("string_literal", "multiline_string_literal"), root_link(f"String.{INSTANCE}")
+    ),
+    "number_literal": lambda node: (
+        f"{'Long' if text_of(node)[-1] == 'L' else 'Int'}.{INSTANCE}",
+        None,
+    ),
+    "float_literal": lambda node: (
+        f"{'Float' if text_of(node)[-1] in 'fF' else 'Double'}.{INSTANCE}",
+        None,
+    ),
     "call_expression": _call,
     "navigation_expression": _member,
     "infix_expression": lambda node: (f"{text_of(node.child(1))}.(1)", node.child(0)),
@@ -115,13 +144,19 @@ _STANDARD = words(
 class Kotlin(Language):
     name = "kotlin"
     family = "jvm"
+    is_resolved = True
     constructor_format = "constructor"
+    call_method = "invoke"
+    subscript_method = "get"
     doc_format = "/** {} */"
     dotted_types = frozenset({"identifier"})
     links = _LINKS
     function_values = words("lambda_literal anonymous_function object_literal when_expression")
     body_signs = ("{",)
     builtins = Java.builtins | _STANDARD | _CONTAINERS
+    conversions = dict.fromkeys(words("Boolean Byte Char Double Float Int Long Short String"), ())
+    top_types = ("Any", "Enum", "Comparable")
+    collection_types = _CONTAINERS
     element_methods = words(
         "get getValue getOrNull getOrPut first firstOrNull last lastOrNull single find next"
     )
@@ -135,6 +170,12 @@ class Kotlin(Language):
     has_rooted_paths = True
     has_detached_members = True
     has_extensions = True
+    imports_extensions = True
+    limits_access = True
+    has_accessors = True  # for Java's calls
+    checks_calls = True
+    calls_objects = True
+    locals_hide_members = True
     members_in_scope = True
     has_overloads = True
     inherits_constructors = False
@@ -151,13 +192,25 @@ class Kotlin(Language):
     def mend(self, source: bytes) -> bytes:
         return kotlin_repairs.without_keywords_as_names(source)
 
-    def expression(self, node: Node | None) -> str:
-        written = super().expression(node)
-        return UNKNOWN + written[2:] if written.partition(".")[0] == "it" else written
-
     def alternatives(self, value: Node) -> list[Node]:
         is_elvis = text_of(value.child_by_field_name("operator")) == "?:"
         return value.children[:1] if is_elvis else [value]
+
+    def values(self, value: Node) -> list[str]:
+        is_delegate = value.type == "property_delegate"
+        call = value.children[-1] if is_delegate else value
+        given = implicit.given_by(call) if call.type == "call_expression" else None
+        if given is None:
+            return [self.expression(value)]
+        if given.type == "type_projection":
+            return self.instances(given)
+        # After `by`, what `remember` gives is only the holder of the value.
+        is_holder = is_delegate and text_of(call.child(0)) != "lazy"
+        is_lazy = not is_delegate and text_of(call.child(0)) == "lazy"
+        return [UNKNOWN if is_holder or is_lazy else self.expression(given)]
+
+    def implied(self, node: Node) -> Iterator[Implied]:
+        return implicit.in_lambda(self, node)
 
     def instances(self, declared_type: Node) -> list[str]:
         if declared_type.type == "nullable_type":
@@ -190,9 +243,25 @@ class Kotlin(Language):
         parts = [each for parameters in listed for each in parameters.children]
         count = sum(each.type == "parameter" for each in parts)
         required = count - sum(each.type == "=" for each in parts)
+        if any(each.text == b"override" for each in _grandchildren(definition, "modifiers")):
+            required = 0  # it has the defaults of the function that it overrides
         if any(each.type == "parameter_modifiers" and "vararg" in text_of(each) for each in parts):
             return required - 1, _MANY_ARGUMENTS
         return required, count
+
+    def is_private(self, path: str, symbol: Symbol) -> bool:
+        return symbol.signature.removeprefix("companion ").startswith("private ")
+
+    def is_static(self, member: Symbol, owner: Symbol) -> bool:
+        return member.signature.startswith("companion ") or "object" in owner.signature.split()
+
+    def accessors(self, symbol: Symbol, owner: Symbol) -> dict[str, Accessor]:
+        name = symbol.short_name
+        if symbol.kind != "variable" or symbol.owner:
+            return {}
+        is_flag = re.match("is[A-Z]", name)
+        stem = name[2:] if is_flag else name[:1].upper() + name[1:]
+        return {name if is_flag else "get" + stem: "get", "set" + stem: "set"}
 
     def decorators(self, definition: Node) -> list[Node]:
         modifiers = _grandchildren(definition, "modifiers")

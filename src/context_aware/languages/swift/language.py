@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from context_aware.languages.core.language import Language, root_link, step_link, text_of, words
-from context_aware.model.facts import ELEMENT, INSTANCE, LITERAL, MANY, UNKNOWN, Import
+from context_aware.model.facts import ELEMENT, INSTANCE, MANY, UNKNOWN, Import
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -70,9 +70,10 @@ _LINKS: dict[str, Link] = {
     ),
     # The grammar reads `a + b.c()` as a call of `a + b.c`.
     **dict.fromkeys(words("additive_expression multiplicative_expression"), _last_part),
+    "line_string_literal": root_link(f"String.{INSTANCE}"),
+    # These take the type that their place asks for.
     **dict.fromkeys(
-        words("line_string_literal integer_literal array_literal dictionary_literal"),
-        root_link(LITERAL),
+        words("integer_literal real_literal array_literal dictionary_literal"), root_link(UNKNOWN)
     ),
 }
 
@@ -86,10 +87,13 @@ class Swift(Language):
     function_values = words("lambda_literal")
     doc_marks = ("///", "/**")
     builtins = words(_STANDARD)
+    conversions = dict.fromkeys(words("Bool Character Double Float Int String UInt"), ())
+    collection_types = words("Array Collection Dictionary Optional Sequence Set")
     self_names = ("self",)
     class_names = ("Self",)
     has_global_names = True
     has_detached_members = True
+    has_extensions = True
     members_in_scope = True
     has_overloads = True
     element_methods = words("removeFirst removeLast popLast remove removeValue")

@@ -1,0 +1,143 @@
+"""Chooses between functions of one name by the number and the types of a call's arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
+
+from context_aware.graph.resolve.conversions import GENERIC, POSSIBLE, SAME, TOP, UNDECIDED, Fit
+from context_aware.graph.resolve.file_view import FileView
+from context_aware.graph.resolve.values import UNKNOWN_VALUE, Class, Found, Imported, Value
+from context_aware.model.facts import INSTANCE, MANY, Written
+from context_aware.model.ids import Ref
+
+if TYPE_CHECKING:
+    from context_aware.graph.resolve.resolver import Resolver
+
+
+class _Match(NamedTuple):
+    """A function that may take the arguments."""
+
+    types: list[str]  # as written, one for each argument
+    fits: list[Fit]
+    is_plain: bool  # no parameter is left out, and none takes several arguments
+
+
+class Overloads:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self._symbol = resolver.facts.symbol
+        self._type = cache(self._find_type)
+
+    def narrowed(
+        self,
+        view: FileView,
+        receivers: list[Value],
+        values: list[Value],
+        call: str,
+        arguments: Sequence[Written] | None,
+    ) -> list[Value]:
+        """Of what a name means on its receivers, what a call of it may run."""
+        if len(receivers) > 1:
+            return values
+        has_receiver = bool(receivers) and not isinstance(receivers[0], Class | Imported)
+        refs = [ref for each in values if isinstance(each, Found) for ref in each.refs]
+        symbols = list(map(self._symbol, refs))
+        if not refs or any(each.kind != "function" or each.is_property for each in symbols):
+            return values
+        fitting = [
+            ref
+            for ref, symbol in zip(refs, symbols, strict=True)
+            if symbol.takes(call, has_receiver)
+        ]
+        if not fitting:  # a library may have the one that is meant
+            return [replace(e, is_certain=False) if isinstance(e, Found) else e for e in values]
+        chosen = self.best(view, fitting, arguments, has_receiver)
+        if len(chosen) == len(refs):
+            return values
+        kept = (
+            replace(each, refs=tuple(ref for ref in each.refs if ref in chosen))
+            if isinstance(each, Found)
+            else each
+            for each in values
+        )
+        return [each for each in kept if not isinstance(each, Found) or each.refs]
+
+    def best(
+        self,
+        view: FileView,
+        refs: list[Ref],
+        arguments: Sequence[Written] | None,
+        has_receiver: bool = False,
+    ) -> list[Ref]:
+        """Those that may take the arguments, less those that another certainly beats.
+
+        `has_receiver` is true for a call on a value, which fills an extension's first place.
+        """
+        if arguments is None or len(refs) < 2:
+            return refs
+        given = self._given(view, arguments)
+        matches = {ref: m for ref in refs if (m := self._match(view, ref, given, has_receiver))}
+        unbeaten = [
+            ref
+            for ref, match in matches.items()
+            if not any(_beats(other, match) for other in matches.values())
+        ]
+        return unbeaten or refs
+
+    def accepts(self, view: FileView, ref: Ref, arguments: Sequence[Written] | None) -> bool:
+        """False only if the type of an argument rules it out."""
+        return not arguments or bool(self._match(view, ref, self._given(view, arguments), False))
+
+    def _given(self, view: FileView, arguments: Sequence[Written]) -> list[list[Value]]:
+        return [self._resolver.evaluate(view.path, [each]) or [UNKNOWN_VALUE] for each in arguments]
+
+    def _match(
+        self, view: FileView, ref: Ref, given: list[list[Value]], has_receiver: bool
+    ) -> _Match | None:
+        symbol = self._symbol(ref)
+        types = list(filter(None, symbol.parameters[1:-1].split(",")))
+        is_variadic = symbol.arity is not None and symbol.arity[1] > len(types)
+        types = types[has_receiver and bool(symbol.extends) :]
+        match = _Match([], [], not is_variadic and len(types) == len(given))
+        for position, values in enumerate(given):
+            written = types[min(position, len(types) - 1)] if types else ""
+            fit = self._fit(view, ref, values, written)
+            if is_variadic and position >= len(types) - 1:
+                one = written.removesuffix("..." if written.endswith("...") else "[]")
+                is_open = fit or one == written or self._fit(view, ref, values, one)
+                fit = (UNDECIDED if fit == UNDECIDED else POSSIBLE) if is_open else None
+            if fit is None:
+                return None
+            match.types.append(written)
+            match.fits.append(fit)
+        return match
+
+    def _fit(self, view: FileView, ref: Ref, given: list[Value], written: str) -> Fit | None:
+        return self._resolver.conversions.fit(view.language, given, self._type(ref, written))
+
+    def _find_type(self, ref: Ref, written: str) -> Value:
+        name, *dimensions = written.replace("...", "[]").split("[]")
+        if not all(map(str.isidentifier, name.split("."))):
+            return UNKNOWN_VALUE
+        expression = ".".join([name, INSTANCE, *[MANY] * len(dimensions)])
+        where = self._symbol(ref).span[0]
+        found = self._resolver.evaluate(ref.path, [Written(expression, where)])
+        return found[0] if len(found) == 1 else UNKNOWN_VALUE
+
+
+def _beats(one: _Match, other: _Match) -> bool:
+    """True if `one` takes the arguments whenever `other` does, and is then preferred."""
+    is_better = one.is_plain and not other.is_plain
+    for ours, theirs, fit, rival in zip(one.types, other.types, one.fits, other.fits, strict=True):
+        if ours == theirs:
+            continue
+        # A type variable takes the argument's own type, which some languages count as the best.
+        is_vague = fit in (TOP, GENERIC) or (rival == GENERIC and fit != SAME)
+        if is_vague or not fit.is_certain or rival == UNDECIDED or fit.distance >= rival.distance:
+            return False
+        is_better = True
+    return is_better
