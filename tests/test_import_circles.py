@@ -8,12 +8,16 @@ import grimp
 RECURSIVE_PARTS = (
     "classes",
     "compounds",
+    "conversions",
+    "extensions",
     "generics",
     "global_names",
     "includes",
     "modules",
     "names",
     "namespaces",
+    "overloads",
+    "packages",
 )
 ALLOWED = [(f"graph.resolve.{part}", "graph.resolve.resolver") for part in RECURSIVE_PARTS]
 
