@@ -171,8 +171,8 @@ def test_a_name_is_found_through_includes_and_namespaces(make):
         #include "db/log.h"
         namespace db::log {
         void Writer::add(int a, int b) { level(); }
-        int level() { return 1; }
         }
+        int db::log::level() { return 1; }
         --- src/unseen.h
         namespace db { inline void flush() {} }
         --- src/run.cc
@@ -194,15 +194,18 @@ def test_a_name_is_found_through_includes_and_namespaces(make):
           // -> only likely src/unseen.h:flush
         }
         }
+        int close(int file);
+        struct File { int close(int a) { return ::close(a); } };
+        // -> only exact src/run.cc:close
         void aliased() { logs::level(); }
-        // -> exact src/log.cc:level
+        // -> exact src/log.cc:log.level
         void opened() { using namespace other; Table table; table.scan(); }
         // -> only exact src/table.h:Table.scan#2
         void declared() { using db::Table; Table table; table.scan(); }
         // -> only exact src/table.h:Table.scan#1
         void library() { cv::flush(); cv::level(); }
         // -> likely src/unseen.h:flush
-        // -> likely src/log.cc:level
+        // -> likely include/db/log.h:level
         """)
     )
 

@@ -7,13 +7,24 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
 from context_aware.graph.resolve.file_view import FileView
 from context_aware.graph.resolve.includes import Includes
 from context_aware.graph.resolve.prototypes import with_definitions
-from context_aware.graph.resolve.values import UNKNOWN_VALUE, Found, Imported, Outside, Value
+from context_aware.graph.resolve.values import Found, Imported, Outside, Value
 from context_aware.languages import language_named
 from context_aware.languages.core.language import Module
-from context_aware.model.facts import CALL, CONSTRUCT, INSTANCE, NOWHERE, WILDCARD, is_name
+from context_aware.model.facts import (
+    CALL,
+    CONSTRUCT,
+    INSTANCE,
+    NO_PARENT,
+    NOWHERE,
+    WILDCARD,
+    Reach,
+    is_name,
+)
 from context_aware.model.ids import Ref
 from context_aware.text.terms import name_key
 
@@ -37,6 +48,7 @@ class Namespaces:
         self._symbol = resolver.facts.symbol
         self._includes = Includes(resolver)
         self._named = cache(self._find_named)
+        self._definitions = cache(self._find_definitions)
         self._namespace_of = cache(self._find_namespace)
 
     def look_up(self, view: FileView, name: str, offset: int, following: str) -> list[Value]:
@@ -49,6 +61,8 @@ class Namespaces:
     ) -> list[Value]:
         """A name after a qualifier, which is kept as it was written until now."""
         qualifier = tuple(filter(None, (namespace.module.package or "").split(".")))
+        if namespace.module.package == "":  # the global one, which nothing around us hides
+            offset = 0
         return (
             self._meaning(view, qualifier, name, offset, following)
             or self._inner_namespace(view, qualifier, name, following)
@@ -61,8 +75,9 @@ class Namespaces:
         self, view: FileView, qualifier: Path, name: str, following: str
     ) -> list[Value]:
         """A qualifier is a namespace unless the project has a class of its name."""
-        if not is_name(following) or not self._resolver.modules.find(view, name):
-            return []
+        found = self._resolver.modules.find(view, name) if is_name(following) else []
+        if not found or not name.isidentifier():
+            return found
         if any(
             self._symbol(ref).kind == "class" for ref in self._named(name, view.language.family)
         ):
@@ -96,6 +111,8 @@ class Namespaces:
         if following == INSTANCE or following.startswith(CONSTRUCT):
             named = [ref for ref in named if self._symbol(ref).kind == "class"]
         seen = self._in_sight(place.file, named, name)
+        if following.startswith(CALL):
+            seen = [ref for ref in seen if self._symbol(ref).name == name]  # no enumerators
         refs = next(filter(None, self._by_distance(place, qualifier, seen)), [])
         # An enumerator may need its type's name before it.
         refs = [ref for ref in refs if self._symbol(ref).name == name] or refs
@@ -109,18 +126,21 @@ class Namespaces:
         if any(self._symbol(ref).kind == "class" for ref in refs):
             found: list[Value] = [Found(tuple(g)) for _, g in groupby(refs, lambda r: r.path)]
             return found
-        return self._linked(refs, named)
+        homes = set(map(self._namespace_of, refs))
+        if language.hides_namespace(refs[0].path, self._resolver.tree):
+            homes |= {
+                written[:1] + home for home in homes for written in (qualifier, place.namespace)
+            }
+        is_defined = all(self._symbol(ref).reach is Reach.DEFINITION for ref in refs)
+        defined = [] if is_defined else self._definitions(name, language.family)
+        linked = [ref for ref in defined if ref not in refs and self._is_defined_in(ref, homes)]
+        return with_definitions(self._resolver.facts, refs, linked)
 
-    def _linked(self, refs: list[Ref], named: list[Ref]) -> list[Value]:
-        """The declarations in sight, with the definitions that the linker joins to them."""
-        facts, homes = self._resolver.facts, set(map(self._namespace_of, refs))
-        others = [
-            ref
-            for ref in named
-            if ref not in refs and self._symbol(ref).has_body and self._namespace_of(ref) in homes
-            if not self._resolver.view(ref.path).language.is_private(ref.path, self._symbol(ref))
-        ]
-        return with_definitions(facts, refs, others) or [UNKNOWN_VALUE]
+    def _is_defined_in(self, ref: Ref, homes: set[Path]) -> bool:
+        qualifier = tuple(filter(None, self._symbol(ref).owner.split(".")))
+        home = self._namespace_of(ref) + qualifier
+        # In `void b::f() {}`, an opened namespace may hold `b`.
+        return any(e[-len(home) :] == home for e in homes) if qualifier else self._is_in(ref, homes)
 
     def _in_sight(self, user: str, named: list[Ref], name: str) -> list[Ref]:
         seen = [ref for ref in named if self._includes.sees(user, ref.path)]
@@ -140,15 +160,14 @@ class Namespaces:
             # What is opened counts as declared where it and this place have a namespace in common.
             homes = [outer, *(e for e in opened if _common(e, place.namespace) == outer)]
             wanted = {home + qualifier for home in homes}
-            yield [ref for ref in refs if self._namespace_of(ref) in wanted]
-        language, tree = self._resolver.view(place.file).language, self._resolver.tree
-        for home in (*around, *opened):
-            inner = (home + qualifier)[1:]
-            yield [
-                ref
-                for ref in refs
-                if self._namespace_of(ref) == inner and language.hides_namespace(ref.path, tree)
-            ]
+            yield [ref for ref in refs if self._is_in(ref, wanted)]
+
+    def _is_in(self, ref: Ref, namespaces: set[Path]) -> bool:
+        if (home := self._namespace_of(ref)) in namespaces:
+            return True
+        language = self._resolver.view(ref.path).language
+        is_inside = any(each[1:] == home for each in namespaces)
+        return is_inside and language.hides_namespace(ref.path, self._resolver.tree)
 
     def _find_named(self, name: str, family: str) -> list[Ref]:
         """Those that are in a namespace, and not in a class or a function."""
@@ -159,6 +178,18 @@ class Namespaces:
             if each.name.rpartition(".")[2] == name and each.name.count(".") < 2
             if language_named(facts.entry(each.ref.path).language).family == family
             if each.name == name or (each.kind == "variable" and self._is_enumerator(each.ref))
+        ]
+
+    def _find_definitions(self, name: str, family: str) -> list[Ref]:
+        """The functions that the linker may join to a prototype."""
+        facts = self._resolver.facts
+        return [
+            each.ref
+            for each in facts.named(name_key(name))
+            if each.kind == "function" and each.name.rpartition(".")[2] == name
+            if (language := language_named(facts.entry(each.ref.path).language)).family == family
+            if (symbol := self._symbol(each.ref)).has_body and symbol.parent == NO_PARENT
+            if not language.is_private(each.ref.path, replace(symbol, name=name))
         ]
 
     def _is_enumerator(self, ref: Ref) -> bool:

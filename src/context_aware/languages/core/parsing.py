@@ -60,11 +60,12 @@ def parse(language: Language, path: str, source: bytes) -> Parsed:
         root = parser.parse(source).root_node
         line = len(source.split(b"\n"))
         problem = f"over {_MOST_UNCLOSED} unclosed braces, so no definitions after line {line}"
-    for mend in (lambda source, _: language.mend(source), _with_balanced_brackets):
-        if root.has_error and (mended := mend(source, root)) != source:
-            mended_root = parser.parse(mended).root_node
-            if error_bytes(mended_root) <= error_bytes(root):
-                source, root = mended, mended_root
+    for mend in (lambda source, _: [language.mend(source)], _with_balanced_brackets):
+        for mended in dict.fromkeys(mend(source, root) if root.has_error else ()):
+            if mended != source and root.has_error:
+                mended_root = parser.parse(mended).root_node
+                if error_bytes(mended_root) <= error_bytes(root):
+                    source, root = mended, mended_root
     if not end and language.is_damaged(root):
         source, root = without_bad_statements(
             source, root, lambda text: parser.parse(text).root_node
@@ -95,27 +96,32 @@ def _tokens(root: Node) -> Iterator[Node]:
             yield node
 
 
-def _with_balanced_brackets(source: bytes, root: Node) -> bytes:
+def _with_balanced_brackets(source: bytes, root: Node) -> list[bytes]:
     """Closes each bracket that is still open where the indentation says that it has ended.
 
-    Left open, it makes the parser take the rest of the file for its contents.
+    Left open, it makes the parser take the rest of the file for its contents. The later
+    results also end the statement, so that the next one is not taken for its rest.
     """
     unclosed: list[tuple[bytes, int]] = []  # the closer, and the indentation that it belongs to
     pieces: list[bytes] = []
+    ends: set[int] = set()  # the pieces after which a statement is cut short
     copied = previous_end = indent = 0
     previous_row = -1
     tokens = list(_tokens(root))
     counts = Counter(token.type for token in tokens)
-    if all(counts[opener] == counts[closer.decode()] for opener, closer in _CLOSERS.items()):
-        return source
+    uneven = {end for opener, end in _CLOSERS.items() if counts[opener] != counts[end.decode()]}
+    if not uneven:
+        return []
     for token in tokens:
         row, column = token.start_point
         is_closer = token.type in (")", "]", "}")
         if row > previous_row and token.type != "{":
             indent = column
-            while unclosed and unclosed[-1][1] >= indent + is_closer:
+            while unclosed and unclosed[-1][1] >= indent + is_closer and unclosed[-1][0] in uneven:
                 pieces += (source[copied:previous_end], unclosed.pop()[0])
                 copied = previous_end
+                if pieces[-1] != b"}" and (not unclosed or unclosed[-1][0] == b"}"):
+                    ends.add(len(pieces) - 1)
         if token.type in _CLOSERS:
             unclosed.append((_CLOSERS[token.type], indent))
         elif is_closer and any(token.text == closer for closer, _ in unclosed[-4:]):
@@ -125,4 +131,11 @@ def _with_balanced_brackets(source: bytes, root: Node) -> bytes:
             indent = unclosed.pop()[1]
         previous_row, previous_end = token.end_point[0], token.end_byte
     closers = [closer for closer, _ in reversed(unclosed)]
-    return b"".join([*pieces, source[copied:previous_end], *closers, source[previous_end:]])
+    pieces += (source[copied:previous_end], *closers, source[previous_end:])
+    results = [b"".join(pieces)]
+    for ending in (b";", b"{}"):
+        ended = list(pieces)
+        for at in ends:
+            ended[at - 1 : at + 1] = pieces[at - 1].removesuffix(b","), pieces[at] + ending
+        results.append(b"".join(ended))
+    return results

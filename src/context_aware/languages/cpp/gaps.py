@@ -18,6 +18,9 @@ _GAPS = (
     (re.compile(rb"\n((?:export )?(?:import|module)\b[\w.:<> ]*+;|export\b)"), b""),
     (re.compile(rb"using (typename)"), b""),
     (re.compile(rb"[( ](\w++::)\*"), b""),  # a pointer to a member
+    (re.compile(rb"(template) for ?\("), b""),  # this and the next two are C++26's reflection
+    (re.compile(rb"(\[:(?!:)[^\n\[\]]*:\])"), _FILLER),
+    (re.compile(rb"(\^\^)"), b""),
 )
 
 

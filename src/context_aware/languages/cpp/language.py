@@ -70,6 +70,11 @@ def _path(node: Node) -> list[str]:
     return [*names, _plain_name(node)]
 
 
+def _qualified(node: Node) -> tuple[str, Node | None]:
+    root = [namespaces.ROOT] if node.children[0].type == "::" else []
+    return ".".join(root + _path(node)), None
+
+
 def _call(node: Node) -> tuple[str, Node | None]:
     function = node.children[0]
     count = argument_count(node.child_by_field_name("arguments"))
@@ -95,7 +100,7 @@ _LINKS: dict[str, Link] = {
         _plain_name(node.child_by_field_name("field")),
         node.child_by_field_name("argument"),
     ),
-    "qualified_identifier": lambda node: (".".join(_path(node)), None),
+    "qualified_identifier": _qualified,
     "subscript_expression": step_link(ELEMENT, "argument"),
     "dependent_type": step_link(""),
     **dict.fromkeys(
@@ -208,8 +213,8 @@ class Cpp(C):
         return fewest, _MANY_ARGUMENTS if is_open else len(kinds)
 
     def find_module(self, name: str, importer: str, tree: Tree) -> Module | None:
-        if name.startswith(namespaces.ALIASED):
-            name = name.removeprefix(namespaces.ALIASED)
+        if name.startswith(namespaces.ROOT):
+            name = name.removeprefix(namespaces.ROOT)
         elif not name.isidentifier():
             return super().find_module(name, importer, tree)
         elif name not in tree.remember(namespaces.qualifiers_in, importer):

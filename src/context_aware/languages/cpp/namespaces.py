@@ -12,7 +12,7 @@ from context_aware.model.facts import LITERAL, WILDCARD, Import, NamespaceBlocks
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-ALIASED = "::"  # starts the module of a namespace's alias
+ROOT = "::"  # the global namespace; it also starts the module of a namespace's alias
 _MOST_NESTING = 40
 _OPENING_MACRO = re.compile(r"\n[A-Z_]*NAMESPACE")
 
@@ -49,7 +49,7 @@ def imports_of(statement: Node) -> Iterator[Import]:
         return
     path, offset = ".".join(names), statement.start_byte
     if statement.type == "namespace_alias_definition":
-        yield Import(text_of(statement.child_by_field_name("name")), ALIASED + path)
+        yield Import(text_of(statement.child_by_field_name("name")), ROOT + path)
     elif statement.children[1].type == "namespace":
         yield Import(WILDCARD, "", path, values=(Written(LITERAL, offset),))  # it has no id
     elif len(names) > 1:
