@@ -281,18 +281,24 @@ class Project:
         path: str | os.PathLike[str] | None = None,
         *,
         focus: str | Sequence[str] = (),
+        routes: bool = False,
         budget: int = MAP_BUDGET,
         format: Format = "xml",
     ) -> Reply:
         """An overview of the project, or of a `path` relative to the root.
 
         With a `focus` of ids, the skeletons that matter most around those, within `path`.
+        With `routes`, the endpoints and their handlers; `path` may then be the start of a URL.
         """
-        from context_aware.commands.map.command import map_of
+        from context_aware.commands.map.command import map_of, routes_of
 
         typed = None if path is None else checked_text("path", os.fspath(path))
         ids = checked_ids(focus, may_be_none=True)
         output = self._session.output(budget, format)
+        if routes and ids:
+            raise UsageError("give either a focus or routes, not both")
+        if routes:
+            return self._session.with_codebase(lambda codebase: routes_of(codebase, typed, output))
         return self._session.with_codebase(lambda codebase: map_of(codebase, typed, ids, output))
 
     @staticmethod

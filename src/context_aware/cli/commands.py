@@ -210,13 +210,20 @@ def refs(
     metavar="ID",
     help="Give the skeletons that matter most around this file or symbol. Repeatable.",
 )
+@click.option(
+    "--routes",
+    is_flag=True,
+    help="List the endpoints with their handlers. PATH may then be the start of a URL.",
+)
 @budget_option(MAP_BUDGET)
 @format_option
 @root_option
-def map_(path: str | None, focus: tuple[str, ...], budget: int, format: Format) -> None:
+def map_(
+    path: str | None, focus: tuple[str, ...], routes: bool, budget: int, format: Format
+) -> None:
     """Show the manifests, folders and central symbols of the project, or of PATH in it."""
     with _project() as project:
-        reply = project.map(path, focus=focus, budget=budget, format=format)
+        reply = project.map(path, focus=focus, routes=routes, budget=budget, format=format)
     _print(reply.render(format))
 
 

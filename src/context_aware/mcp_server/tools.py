@@ -121,15 +121,19 @@ class Refs(Call, kw_only=True):
 
 
 class Map(Call, kw_only=True):
-    """Overview of the repo or a folder; with focus ids, the skeletons around those."""
+    """Overview of the repo or a folder; with focus ids, the skeletons around those;
+    with routes, URLs and their handlers."""
 
     path: str = ""
     focus: list[str] = []
+    routes: bool = False
     budget: Budget = None
 
     def run(self, project: Project, format: Format) -> Reply:
         budget = MAP_BUDGET if self.budget is None else self.budget
-        return project.map(self.path or None, focus=self.focus, budget=budget, format=format)
+        return project.map(
+            self.path or None, focus=self.focus, routes=self.routes, budget=budget, format=format
+        )
 
 
 def _half_by_default(budget: int | None, format: Format) -> int | None:
