@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from context_aware.graph.callers import Site, users_of
 from context_aware.graph.occurrences import Linked, has_mentions, linked_use
+from context_aware.graph.routes import routing_files
 from context_aware.model.facts import NO_PARENT, Role
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item, Reference
@@ -14,10 +15,10 @@ from context_aware.reply.fitter import Fitter
 from context_aware.reply.short_forms import with_callees
 from context_aware.search.covering_tests import is_test
 from context_aware.store.snapshot import Snapshot
-from context_aware.text.quoting import around
+from context_aware.text.quoting import around, first_few
 
 LONGEST_LINE = 500  # characters
-_MAIN_CALLERS = 5
+_MAIN_CALLERS, _MOST_ROUTES = 5, 4
 _BRIEF_CALLERS, _BRIEF_CALLEES = 3, 4
 _FILES_FOR_MAIN_CALLERS, _FILES_FOR_MENTIONS = 12, 30
 
@@ -27,8 +28,11 @@ def with_callers(codebase: Codebase, item: Item, ref: Ref, most: int = _MAIN_CAL
     graph = codebase.graph
     users = users_of(graph, [ref], _FILES_FOR_MAIN_CALLERS)
     first_sites: dict[Ref, Site] = {}
+    start, end = graph.span_of(ref)
     for site in in_order(codebase.snapshot, users.sites):
-        first_sites.setdefault(site.user, site)
+        is_own_decorator = site.user == Ref(ref.path) and start <= site.use.offset < end
+        if not is_own_decorator:
+            first_sites.setdefault(site.user, site)
     uses = (linked_use(graph, site, ref) for site in list(first_sites.values())[:most])
     callers = tuple(reference_at(codebase, use) for use in uses)
     has_more = (
@@ -36,7 +40,21 @@ def with_callers(codebase: Codebase, item: Item, ref: Ref, most: int = _MAIN_CAL
         or not users.is_complete
         or has_mentions(graph, [ref], users, _FILES_FOR_MENTIONS, in_prose=not callers)
     )
+    if (routes := routes_handled(codebase, [ref])) and routes not in item.reasons:
+        others = (each for each in item.reasons if not each.startswith("handles "))
+        item = replace(item, reasons=(routes, *others))
     return replace(item, callers=callers, has_more_callers=has_more)
+
+
+def routes_handled(codebase: Codebase, refs: Iterable[Ref]) -> str:
+    """A route's own line seldom spells the whole URL. Empty if there are none."""
+    if not routing_files(codebase.graph):
+        return ""
+    from context_aware.graph.routes.endpoints import endpoints_of
+
+    found = (each for ref in refs for each in endpoints_of(codebase.graph, ref))
+    routes = list(dict.fromkeys(str(each) for each in found if not each.is_inline))
+    return f"handles {first_few(routes, _MOST_ROUTES)}" if routes else ""
 
 
 def offer_callers(fitter: Fitter, codebase: Codebase, item: Item, ref: Ref) -> bool:

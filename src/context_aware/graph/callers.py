@@ -11,6 +11,7 @@ from context_aware.graph.edges import Edge, Resolution
 from context_aware.graph.hierarchy import overridden, subtypes
 from context_aware.graph.resolve.file_view import FileView
 from context_aware.graph.resolve.values import Found, Function, Imported
+from context_aware.graph.routes import routing_files
 from context_aware.languages.core.language import Module
 from context_aware.model.facts import (
     CALL,
@@ -18,6 +19,7 @@ from context_aware.model.facts import (
     DEFAULT_EXPORT,
     EXPORTED,
     NO_PARENT,
+    UNKNOWN,
     WHOLE_MODULE,
     WILDCARD,
     Reach,
@@ -29,6 +31,8 @@ from context_aware.model.facts import (
 from context_aware.model.ids import FILE, Ref
 
 _MARKS = re.compile(r"[<>,| ]")  # between the names in a compound step
+
+_ROUTE_LINES = 4
 
 
 class Site(NamedTuple):
@@ -73,7 +77,30 @@ def users_of(graph: Graph, targets: Sequence[Ref], most_files: int | None = None
         others = _UserSearch(graph, [holder]).run(most_files)
         users.sites.extend(each._replace(is_exact=False) for each in others.sites if _calls(each))
         users = users._replace(is_complete=users.is_complete and others.is_complete)
-    return users
+    return _with_routes(graph, targets, users, most_files) if routing_files(graph) else users
+
+
+def _with_routes(
+    graph: Graph, targets: Sequence[Ref], users: Users, most_files: int | None
+) -> Users:
+    """A handler is used by its route, and likely by the code that asks for its URL."""
+    from context_aware.graph.routes.clients import clients_of
+    from context_aware.graph.routes.endpoints import endpoints_of
+
+    endpoints = [each for ref in targets for each in endpoints_of(graph, ref) if not each.is_inline]
+    known = {(site.user.path, site.use.line) for site in users.sites}
+    for path, route in dict.fromkeys((each.path, each.route) for each in endpoints):
+        # The route's own call may already name the handler, perhaps a few lines down.
+        if known.isdisjoint((path, route.line + n) for n in range(_ROUTE_LINES)):
+            view = graph.resolver.view(path)
+            user = user_at(view, route.offset) if route.handlers else Ref(path)
+            is_exact = view.language.is_resolved or path == targets[0].path
+            users.sites.append(Site(user, Use(UNKNOWN, route.offset, route.line), "", is_exact))
+    requests, is_complete = clients_of(graph, endpoints, most_files)
+    for path, each in requests:
+        user = user_at(graph.resolver.view(path), each.offset)
+        users.sites.append(Site(user, Use(UNKNOWN, each.offset, each.line), "", False))
+    return users._replace(is_complete=users.is_complete and is_complete)
 
 
 def _calls(site: Site) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from context_aware.commands.callers import routes_handled
 from context_aware.commands.refs.collector import Collector
 from context_aware.commands.refs.fitting import fitted
 from context_aware.commands.refs.lines import Lines
@@ -75,7 +76,8 @@ def _all_around(
         without_source=tuple(n for n, absence in outside.items() if absence == "without source"),
         unresolved=tuple(dict.fromkeys(unresolved)),
     )
-    return reply, list(_notices(collector, lines, reply))
+    routes = routes_handled(codebase, targets)
+    return reply, [*([f"It {routes}."] if routes else []), *_notices(collector, lines, reply)]
 
 
 def _notices(collector: Collector, lines: Lines, reply: References) -> Iterator[Notice]:

@@ -1,6 +1,6 @@
 """Finds the code that asks for an endpoint by its URL. That is never more than likely."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from context_aware.graph.dependencies import Graph
 from context_aware.graph.routes.endpoints import Endpoint, endpoints_at, table_of
@@ -8,25 +8,30 @@ from context_aware.graph.routes.patterns import literal_segments, match
 from context_aware.model.routing import ANY_METHOD, Request
 from context_aware.text.terms import terms
 
+_CHEAPER = 20  # than resolving a file's names is a look at its requests
+
 
 def clients_of(
     graph: Graph, endpoints: Sequence[Endpoint], most_files: int | None = None
-) -> Iterator[tuple[str, Request]]:
-    """Each request with its file, if no other endpoint matches it better."""
+) -> tuple[list[tuple[str, Request]], bool]:
+    """The requests that no other endpoint matches better, and whether all files were searched."""
     paths = sorted({path for each in endpoints for path in _files_that_may_ask(graph, each)})
-    for path in paths[:most_files]:
-        if not (requests := graph.snapshot.usage(path).requests):
-            continue
+    searched = paths[: most_files and _CHEAPER * most_files]
+    found = []
+    for path in searched:
+        usage = graph.snapshot.usage(path)
         # To the rules, `app.get("/users", list)` is also a request.
-        declared = {each.offset for each in graph.snapshot.usage(path).routing}
-        for request in requests:
-            if request.offset not in declared and _asks_for(graph, path, request, endpoints):
-                yield path, request
+        seen = {each.offset for each in usage.routing}
+        for request in usage.requests:
+            if request.offset not in seen and _asks_for(graph, path, request, endpoints):
+                found.append((path, request))
+    return found, searched == paths
 
 
 def _files_that_may_ask(graph: Graph, endpoint: Endpoint) -> list[str]:
     words = [word for each in literal_segments(endpoint.url)[-1:] for word in terms(each)[:1]]
-    return graph.snapshot.files_with(words) if words else []
+    paths = graph.snapshot.files_with(words) if words else []
+    return [path for path in paths if graph.snapshot.entry(path).language]
 
 
 def _asks_for(graph: Graph, path: str, request: Request, endpoints: Sequence[Endpoint]) -> bool:

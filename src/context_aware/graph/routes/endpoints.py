@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from context_aware.graph.dependencies import Graph
 from context_aware.graph.resolve.values import Found, Outside
+from context_aware.graph.routes import routing_files
 from context_aware.graph.routes.patterns import Match, match
 from context_aware.graph.routes.prefixes import Prefixes, join
-from context_aware.model.facts import DEFAULT_EXPORT, Binding, Role, Written
+from context_aware.model.facts import DEFAULT_EXPORT, Binding, Written
 from context_aware.model.ids import FILE, Ref
 from context_aware.model.routing import ANY_METHOD, METHODS, Route
-
-_SERVED = (Role.SOURCE, Role.GENERATED, Role.EXAMPLE)  # a test's routes are not the project's
 
 
 class Endpoint(NamedTuple):
@@ -36,9 +35,8 @@ class Table:
     """The routes of one snapshot. Handlers are resolved only for those that are asked for."""
 
     def __init__(self, graph: Graph) -> None:
-        self._snapshot, self._tree = snapshot, _ = graph.snapshot, graph.tree
-        paths = [each for each in snapshot.files_with_routing() if snapshot.roles[each] in _SERVED]
-        self._facts = {path: snapshot.usage(path).routing for path in paths}
+        self._snapshot, self._tree = graph.snapshot, graph.tree
+        self._facts = {path: graph.snapshot.usage(path).routing for path in routing_files(graph)}
         self._dependencies = cache(self._find_dependencies)
         self.urls = cache(self._urls)
         self.routes = [
