@@ -268,12 +268,16 @@ def test_declaring_an_object_calls_its_constructor(make):
         // -> exact lock.h:Lock.Lock(int,int)
         Lock make(Timed);
         // -> none Lock.Lock
+        int* find() {}
         void run(int* mutex) {
           Lock plain;
           // -> exact lock.h:Lock.Lock()
           const Lock named(mutex);
           // -> exact lock.h:Lock.Lock(int*)
           // -> exact lock.cc:Lock.Lock
+          Lock made(find());
+          // -> exact lock.cc:Lock.Lock
+          // -> exact main.cc:find
           Lock listed = {1, 2};
           // -> exact lock.h:Lock.Lock(int,int)
           Lock *pointer, &reference = plain;
@@ -281,3 +285,15 @@ def test_declaring_an_object_calls_its_constructor(make):
         }
         """)
     )
+
+
+def test_a_namesake_is_proven_after_macros_were_left_out(make):
+    project = make("""
+        --- a.cc
+        struct Table { void open() {} };
+        class LIB_API_FOR_ALL Door { LIB_INLINE_ALWAYS void open() {} };
+        TEST_F(Door, Opens) {
+          open(); // and then a long way to the end of the line
+        }
+        """)
+    assert not project.refs("Table.open").mentions

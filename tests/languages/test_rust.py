@@ -172,3 +172,52 @@ def test_a_format_string_uses_the_names_that_it_captures(make):
         """)
     for name in ("MAX", "WIDTH"):
         assert [(c.line, c.confidence) for c in project.refs(name).callers] == [(4, "exact")]
+
+
+def test_extension_traits_on_types_of_libraries(make):
+    check(
+        make("""
+        --- Cargo.toml
+        [package]
+        name = "shop"
+        --- src/ext.rs
+        use std::path::Path;
+        pub struct Loud;
+        impl Loud { pub fn echo(&self) {} }
+        pub trait Shout { fn shout(&self) -> Loud; }
+        impl Shout for str { fn shout(&self) -> Loud { Loud } }
+        impl Shout for u8 { fn shout(&self) -> Loud { Loud } }
+        pub trait Hidden { fn is_hidden(&self) -> bool; }
+        impl Hidden for Path { fn is_hidden(&self) -> bool { true } }
+        pub trait Logged { fn logged(self); }
+        impl<T> Logged for Option<T> { fn logged(self) {} }
+        pub trait Sum { fn checksum(&self); }
+        impl Sum for [u16] { fn checksum(&self) {} }
+        pub trait Pairs: Iterator { fn pairs(self) {} }
+        impl<I: Iterator> Pairs for I {}
+        --- src/lib.rs
+        mod ext;
+        use ext::*;
+        fn run(name: String, byte: u8, path: &std::path::Path, maybe: Option<u8>, words: &[u16]) {
+            "a".shout().echo();
+            // -> only exact src/ext.rs:str.shout
+            // -> exact src/ext.rs:Loud.echo
+            name.shout();
+            // -> only exact src/ext.rs:str.shout
+            byte.shout();
+            // -> only exact src/ext.rs:u8.shout
+            path.is_hidden();
+            // -> only exact src/ext.rs:Path.is_hidden
+            path.join("a").is_hidden();
+            // -> only likely src/ext.rs:Path.is_hidden
+            maybe.logged();
+            // -> only exact src/ext.rs:Option.logged
+            words.checksum();
+            // -> only exact src/ext.rs:u16.checksum
+            name.chars().pairs();
+            // -> only likely src/ext.rs:Pairs.pairs
+            name.echo();
+            // -> none echo
+        }
+        """)
+    )

@@ -32,3 +32,16 @@ class Edits(dict[int, tuple[int, bytes]]):
                 is_gap = not new and source[start - 1 : start] in b" \t\n"
                 copied = end + (is_gap and source[end : end + 1] == b" ")
         return b"".join([*pieces, source[copied:]])
+
+
+def aligned(edited: bytes, original: bytes) -> bytes:
+    """Gives each line its old length, so that an offset still says where in the file it is."""
+    lines, excess = edited.split(b"\n"), 0
+    for row, (line, old) in enumerate(zip(lines, original.split(b"\n"), strict=False)):
+        if excess := excess + len(line) - len(old):
+            if excess > 0:  # what this line's indentation cannot take, a later one does
+                lines[row] = line[:excess].lstrip() + line[excess:]
+            elif not line.endswith(b"\\"):
+                lines[row] = line + b" " * -excess
+            excess += len(lines[row]) - len(line)
+    return b"\n".join(lines)

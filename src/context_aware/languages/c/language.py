@@ -88,10 +88,12 @@ class C(Language):
     def prepare(self, source: bytes) -> bytes:
         # Only workers pay for compiling their patterns.
         from context_aware.languages.c.directives import without_conditionals
+        from context_aware.languages.c.edits import aligned
         from context_aware.languages.c.macros import without_macros
 
         # A macro on the last line needs its line's end.
-        return without_macros(without_conditionals(source + b"\n"), is_cpp=self.name == "cpp")
+        edited = without_macros(without_conditionals(source + b"\n"), is_cpp=self.name == "cpp")
+        return aligned(edited, source)
 
     def is_damaged(self, root: Node) -> bool:
         """An error that stays inside a body, a value or parameters hides no definition.

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _LISTS = ("argument_list", "initializer_list", "parameter_list")
+_CALL_OR_INDEX = ("abstract_function_declarator", "abstract_array_declarator")
 _BLOCKS = ("compound_statement", "case_statement", "for_statement", "init_statement")
 
 
@@ -26,6 +27,16 @@ def of_variables(language: Language, declaration: Node) -> Iterator[Implied]:
     for declarator in declaration.children_by_field_name("declarator"):
         if (count := _count(declaration, declarator)) is not None:
             yield Implied(written, use=f"{language.expression(written)}.({count})")
+
+
+def of_argument(language: Language, parameter: Node) -> Iterator[Implied]:
+    """In `Lock a(make())`, the grammar takes the call for a parameter that is a function."""
+    declaration = parameter
+    while declaration.type != "declaration" and declaration.parent is not None:
+        declaration = declaration.parent
+    if declaration.parent is not None and declaration.parent.type in _BLOCKS:
+        name, arguments = parameter.children[0], parameter.children[-1].children[0]
+        yield Implied(name, use=f"{language.expression(name)}.({argument_count(arguments)})")
 
 
 def of_base(language: Language, initializer: Node) -> Iterator[Implied]:
@@ -46,6 +57,7 @@ def _count(declaration: Node, declarator: Node) -> int | None:
     if declarator.type == "function_declarator":
         # The grammar takes `Lock a(b)` for a prototype, which is rare inside a function.
         holder = declaration.parent
-        is_typed = any(each.child_by_field_name("declarator") for each in listed[0].named_children)
+        names = (each.child_by_field_name("declarator") for each in listed[0].named_children)
+        is_typed = any(each and each.type not in _CALL_OR_INDEX for each in names)
         return count if count and not is_typed and holder and holder.type in _BLOCKS else None
     return count

@@ -63,4 +63,5 @@
 (base_class_clause [(type_identifier) (template_type) (qualified_identifier)] @use)
 (field_initializer . (_) @use)
 (field_initializer) @implied
+(parameter_declaration declarator: (abstract_function_declarator !declarator)) @implied
 (declaration type: [(type_identifier) (template_type) (qualified_identifier)]) @implied

@@ -125,6 +125,7 @@ class Cpp(C):
     has_detached_members = True
     members_in_scope = True
     has_overloads = True
+    checks_calls = True
     element_methods = words("at front back top")
     identity_methods = words("get release value")
     library_methods = words(
@@ -161,6 +162,8 @@ class Cpp(C):
     def implied(self, node: Node) -> Iterable[Implied]:
         if node.type == "declaration":
             return constructions.of_variables(self, node)
+        if node.type == "parameter_declaration":
+            return constructions.of_argument(self, node)
         if node.type == "field_initializer":
             return constructions.of_base(self, node)
         return super().implied(node)

@@ -13,6 +13,7 @@ from context_aware.languages.core.language import (
     text_of,
     words,
 )
+from context_aware.languages.rust.extensions import ANY_TYPE, extended_type
 from context_aware.languages.rust.macros import captured_names, opened
 from context_aware.languages.rust.modules import OWN_MODULE, PATH_ATTRIBUTE, find_module, submodule
 from context_aware.model.facts import ELEMENT, INSTANCE, LITERAL, MANY, UNKNOWN, WILDCARD, Import
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _WRAPPERS = words("Box Rc Arc Cow Pin Ref RefMut MutexGuard")
 _COLLECTIONS = words("Option Result Vec VecDeque HashSet BTreeSet Mutex RwLock RefCell")
 _MAPS = words("HashMap BTreeMap")
+_PRIMITIVES = words("bool char f32 f64 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize")
 _TOKENS_FOLLOWED = 12
 
 
@@ -81,10 +83,8 @@ _LINKS: dict[str, Link] = {
         words("parenthesized_expression unary_expression await_expression bounded_type"),
         step_link(""),
     ),
-    **dict.fromkeys(
-        words("string_literal integer_literal array_expression primitive_type unit_type"),
-        root_link(LITERAL),
-    ),
+    "string_literal": root_link(f"str.{INSTANCE}"),
+    **dict.fromkeys(words("integer_literal array_expression unit_type"), root_link(LITERAL)),
 }
 _PRELUDE = """
     AsRef Box Clone Copy Default Drop Err Fn FnMut FnOnce From Into IntoIterator Iterator None Ok
@@ -98,17 +98,21 @@ class Rust(Language):
     constructor_format = ""
     doc_format = "/// {}"
     is_resolved = True
-    dotted_types = words("identifier type_identifier self crate super")
+    dotted_types = words("identifier type_identifier primitive_type self crate super")
     links = _LINKS
     function_values = words("closure_expression block")
     doc_marks = ("///", "/**")
-    builtins = words(_PRELUDE)
+    builtins = words(_PRELUDE) | _PRIMITIVES
     self_names = ("self",)
     class_names = ("Self",)
     super_names = ()
     has_rooted_paths = True
     has_detached_members = True
+    has_extensions = True
     methods_have_own_names = True
+    conversions = dict.fromkeys(_PRIMITIVES, ()) | {"String": ("str",), "PathBuf": ("Path",)}
+    top_types = ("", ANY_TYPE)
+    collection_types = _COLLECTIONS | _MAPS
     element_methods = words(
         "unwrap expect unwrap_or unwrap_or_else unwrap_or_default borrow borrow_mut"
     )
@@ -124,6 +128,7 @@ class Rust(Language):
         | element_methods
         | words(
             "len is_empty push insert contains map and_then collect is_some is_none as_bytes as_str"
+            " from try_from from_iter extend default partial_cmp"
         )
     )
 
@@ -164,9 +169,11 @@ class Rust(Language):
         ):
             node = inner
         written = self.expression(node)
-        return (
-            written if written[0].isalpha() else "".join(filter(str.isalnum, text_of(node))) or "_"
-        )
+        is_path = written[0].isalpha() and written.partition(".")[0] not in _PRIMITIVES
+        return written if is_path else "".join(filter(str.isalnum, text_of(node))) or "_"
+
+    def extended_type(self, definition: Node) -> str:
+        return extended_type(self, definition)
 
     def decorators(self, definition: Node) -> list[Node]:
         found, before = [], definition.prev_sibling
