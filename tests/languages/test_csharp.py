@@ -276,3 +276,27 @@ def test_types_that_are_not_written_and_names_that_mislead(make):
     check(project)
     assert [each.line for each in project.refs("Pen.Width").callers] == [10]
     assert not project.refs("Desk.Width").callers
+
+
+def test_extension_blocks(make):
+    project = make("""
+        --- A.cs
+        class Pen { public void Dip() {} }
+        static class Pens {
+            extension(Pen pen) {
+                public void Refill(int drops) { pen.Dip(); }
+                // -> only exact A.cs:Pen.Dip
+                public bool IsDry => true;
+            }
+        }
+        --- B.cs
+        class Desk {
+            bool Run(Pen pen) {
+                pen.Refill(1);
+                // -> only exact A.cs:Pens.Refill
+                return pen.IsDry;
+                // -> only exact A.cs:Pens.IsDry
+            }
+        }
+        """)
+    check(project)

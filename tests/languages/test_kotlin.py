@@ -210,6 +210,10 @@ def test_skeleton_marks_companions_and_hides_trailing_lambdas(make):
         "val f: List<Int>\n field: MutableList<Int> = one()",
         "fun f() {\n val [a, b] = one()\n (val c, val d = e) = a\n }",
         "fun f() = suspend { one() }",
+        "fun f() = when (x) {\n is A\n  if x.all { it } &&\n  one() -> 1\n }",
+        "fun f() {\n start(1)\n if (late) one()\n log.flush()\n\n if (a) { b -> c }\n }",
+        'fun f() = one() + """say "a""""',
+        "fun f(text: @Composable (Row.() -> Unit)) = one()",
     ],
 )
 def test_newer_syntax(make, member):
@@ -294,3 +298,15 @@ def test_lambdas_delegates_and_invoke(make):
         // -> exact a.kt:Job.name
         """)
     )
+
+
+@pytest.mark.parametrize(
+    "unknown", ["fun g(): Int | Failure = 1", "fun g() {\n    a @@ b ?! {\n      c\n    }\n  }"]
+)
+def test_unknown_syntax_costs_one_statement(make, unknown):
+    members = ("fun f() = one()", unknown, "@Test\n  fun h() = one()", "fun one() {}")
+    body = "".join(f"  {each}\n" for each in members)
+    project = make({"a.kt": f"class A {{\n{body}}}\nclass Last\n"})
+    assert {"function:A.f", "function:A.h", "class:Last"} <= set(outline(project, "a.kt"))
+    assert [each.id.rpartition(":")[2] for each in project.refs("A.one").callers] == ["A.f", "A.h"]
+    assert project.status().skipped

@@ -51,8 +51,7 @@ class Extensions:
     ) -> list[Value]:
         """Takes what a name means among a receiver's own members; gives what it means in all."""
         members = [ref for each in values if isinstance(each, Found) for ref in each.refs]
-        is_call = following.startswith(CALL)
-        if not is_call and (members or not view.language.has_detached_members):
+        if members and not following.startswith(CALL):
             return values
         members = [ref for ref in members if self._symbol(ref).takes(following)]
         if any(self._resolver.overloads.accepts(view, ref, arguments) for ref in members):

@@ -61,7 +61,7 @@ def _suspects(lines: list[bytes], error: Node) -> Iterator[tuple[int, int]]:
     rows.sort(key=lambda row: -_indent(lines[row]))
     rows.append(max(error.start_point[0] - 1, 0))
     yield from ((row, row + 1) for row in rows)
-    yield from ((row, _end_of_block(lines, row)) for row in rows)
+    yield from ((row, end_of_block(lines, row)) for row in rows)
 
 
 def first_error(node: Node) -> Node:
@@ -74,7 +74,7 @@ def _indent(line: bytes) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _end_of_block(lines: list[bytes], first: int) -> int:
+def end_of_block(lines: list[bytes], first: int) -> int:
     depth = _indent(lines[first])
     for row in range(first + 1, len(lines)):
         line = lines[row]

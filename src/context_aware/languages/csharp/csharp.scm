@@ -57,10 +57,12 @@
   (switch_section)
   (switch_expression_arm)
   (query_expression)
+  (extension_declaration)
 ] @scope
 
 (parameter type: (_)? @type name: (_) @local)
 (parameter_list type: (_) @type name: (_) @local)
+(receiver_parameter type: (_) @type name: (_) @local)
 (implicit_parameter) @local
 (local_declaration_statement
   (variable_declaration type: (_) @type (variable_declarator name: (_) @local (expression)? @value)))

@@ -44,6 +44,7 @@ _DICTIONARIES = words(
     ImmutableDictionary SortedDictionary
     """
 )
+_PARAMETERS = ("parameter", "receiver_parameter")
 _AWAITED = words("Task ValueTask")
 _SYSTEM = """
     Action ArgumentException ArgumentNullException Array Console DateTime Exception Func Guid
@@ -181,9 +182,13 @@ class CSharp(Language):
         )
         return [each.partition("." + CONSTRUCT)[0] for each in written]
 
+    def context(self, definition: Node) -> str:
+        receiver = _receiver_of_block(definition)
+        return f"extension({text_of(receiver)}) " if receiver else ""
+
     def parameter_types(self, definition: Node) -> list[str]:
         return [
-            text_of(each.child_by_field_name("type") if each.type == "parameter" else each)
+            text_of(each.child_by_field_name("type") if each.type in _PARAMETERS else each)
             for each in _parameters(definition)
         ]
 
@@ -192,20 +197,22 @@ class CSharp(Language):
         required = [
             each
             for each in listed
-            if each.type == "parameter" and all(part.type != "=" for part in each.children)
+            if each.type in _PARAMETERS and all(part.type != "=" for part in each.children)
         ]
-        is_open = any(each.type != "parameter" for each in listed)
+        is_open = any(each.type not in _PARAMETERS for each in listed)
         return len(required), _MANY_ARGUMENTS if is_open else len(listed)
 
     def extended_type(self, definition: Node) -> str:
-        listed = definition.child_by_field_name("parameters")
-        first = listed.child(1) if listed and listed.child_count > 2 else None
-        if first is None or b"this " not in (first.text or b""):
-            return ""
+        first = _receiver_of_block(definition)
+        if first is None:
+            listed = definition.child_by_field_name("parameters")
+            first = listed.child(1) if listed and listed.child_count > 2 else None
+            if first is None or b"this" not in (first.text or b""):
+                return ""
+            if all(part.text != b"this" for part in first.children):
+                return ""
         extended = first.child_by_field_name("type")
-        if extended is None or all(part.text != b"this" for part in first.children):
-            return ""
-        return "".join(self.instances(extended)) or UNKNOWN
+        return "".join(self.instances(extended) if extended else ()) or UNKNOWN
 
     def can_use(self, user: str, path: str, tree: Tree) -> bool:
         return _projects(tree).can_use(user, path)
@@ -245,10 +252,19 @@ def _projects(tree: Tree) -> Projects:
     return tree.remember(Projects)
 
 
+def _receiver_of_block(definition: Node) -> Node | None:
+    """The `string s` of `extension(string s) { ... }`."""
+    body = definition.parent
+    block = body.parent if body is not None and body.type == "extension_body" else None
+    parts = block.named_children if block else ()
+    return next((each for each in parts if each.type == "receiver_parameter"), None)
+
+
 def _parameters(definition: Node) -> list[Node]:
     """One that is marked `params` has no node of its own, so its type stands for it."""
     listed = definition.child_by_field_name("parameters")
+    own = [receiver] if (receiver := _receiver_of_block(definition)) else []
     if listed is None:
-        return []
-    own = [each for each in listed.named_children if each.type == "parameter"]
+        return own
+    own += (each for each in listed.named_children if each.type in _PARAMETERS)
     return own + listed.children_by_field_name("type")

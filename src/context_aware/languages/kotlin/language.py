@@ -187,10 +187,14 @@ class Kotlin(Language):
         self, source: bytes, root: Node, parse: Callable[[bytes], Node]
     ) -> tuple[bytes, Node]:
         older = in_older_syntax(source) if root.has_error or b" if " in source else source
-        return (source, root) if older == source else (older, parse(older))
+        if older == source or (new_root := parse(older)).has_error > root.has_error:
+            return source, root
+        return older, new_root
 
     def mend(self, source: bytes) -> bytes:
-        return kotlin_repairs.without_keywords_as_names(source)
+        from context_aware.languages.kotlin.isolation import without_unreadable_statements
+
+        return without_unreadable_statements(kotlin_repairs.without_keywords_as_names(source))
 
     def alternatives(self, value: Node) -> list[Node]:
         is_elvis = text_of(value.child_by_field_name("operator")) == "?:"
