@@ -29,6 +29,7 @@ from context_aware.model.facts import (
     stem_of,
 )
 from context_aware.model.ids import FILE, Ref
+from context_aware.text.terms import name_key
 
 _MARKS = re.compile(r"[<>,| ]")  # between the names in a compound step
 
@@ -110,6 +111,8 @@ def _calls(site: Site) -> bool:
 def importers_of_file(graph: Graph, path: str) -> Iterator[ImportSite]:
     """An import of its whole package counts in a file that has one of its names."""
     outline, names = graph.snapshot.outline(path), {module_name(path)}
+    if _is_markup(graph, path):
+        names.add(stem_of(path))
     if not graph.resolver.view(path).language.has_prototypes:  # an include names only its file
         names.update(each.name for each in outline.symbols if "." not in each.name)
     package = Module(package=outline.package)
@@ -123,6 +126,32 @@ def importers_of_file(graph: Graph, path: str) -> Iterator[ImportSite]:
                 if isinstance(value, Imported) and value.module == package:
                     is_exact = value.is_certain and statement.alias != WILDCARD
                     yield ImportSite(other, statement.line, is_exact)
+
+
+def renderers_of_file(graph: Graph, path: str) -> Iterator[Site]:
+    """The calls and tags that render a template or a component."""
+    names = {stem_of(path), module_name(path)} if _is_markup(graph, path) else set()
+    names |= {name_key(each) for each in names}
+    keys = [name_key(each) for each in names]
+    for other in sorted({each for name in names for each in graph.files_with_name(name)} - {path}):
+        view = graph.resolver.view(other)
+        aliases = {
+            each.alias
+            for each in view.outline.imports
+            if any(key in name_key(each.module) for key in keys)
+        }
+        for use in view.usage.uses:
+            first, _, rest = use.expression.partition(".")
+            if rest == "()" and (first in aliases or name_key(first).endswith(tuple(keys))):
+                for edge in graph.edges.of_use(other, use).edges:
+                    if edge.targets == (Ref(path),):
+                        yield Site(user_at(view, use.offset), use, edge.name, edge.is_exact)
+
+
+def _is_markup(graph: Graph, path: str) -> bool:
+    """One with no code in it has no language."""
+    language = graph.resolver.view(path).language
+    return language.is_template or not language.name
 
 
 def module_name(path: str) -> str:

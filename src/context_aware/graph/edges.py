@@ -68,7 +68,12 @@ class Edges:
                 if language.calls_objects and step.text.startswith(CALL):
                     resolution.edges.extend(self._call_methods(path, step))
             call = step.following if step.following.startswith(CALL) else ""
-            if language.has_bare_calls and step.text[:1].islower():
+            if language.has_untyped_names:
+                if any(isinstance(each, Found) for each in step.values):
+                    continue  # by a presumed type, which is a better guess than a name alone
+                is_ours = self._snapshot.defines(name_key(step.text), step.text)
+                call = (call or "(0)") if is_ours else ""
+            elif language.has_bare_calls and step.text[:1].islower():
                 call = call or "(0)"
             if not call or step.receivers is None or not is_name(step.text):
                 continue
@@ -116,7 +121,7 @@ class Edges:
                     resolution.edges.extend(self._renamed(edge))
             elif isinstance(value, Imported) and value.module.file and is_last:
                 file = Ref(value.module.file)
-                resolution.edges.append(Edge((file,), step.text, False, value.is_certain))
+                resolution.edges.append(Edge((file,), step.text, is_call, value.is_certain))
             elif isinstance(value, Outside) and str(value) and is_last and not value.is_instance:
                 resolution.outside.append(value)
 

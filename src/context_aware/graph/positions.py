@@ -52,7 +52,7 @@ def position_in_import(source: SourceText, line: int, word: re.Pattern[str]) -> 
 def kind_of(graph: Graph, site: Site, position: int | None, used: Symbol | None) -> UseKind:
     """`used` is None for a module."""
     if used is None:
-        return "value"
+        return "call" if site.use.expression == f"{site.name}.()" else "value"
     source, steps = graph.source(site.user.path), site.use.expression.split(".")
     next_step = "".join(steps[steps.index(site.name) + 1 :][:1]) if site.name in steps else ""
     is_data = used.kind == "variable" or used.is_property

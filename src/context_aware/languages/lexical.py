@@ -13,8 +13,9 @@ from typing import Literal
 
 Place = Literal["code", "string", "comment"]
 
-_SAME_SYNTAX = {"notebook": "python"}
+_SAME_SYNTAX = {"notebook": "python", "astro": "svelte", "html": "vue"}
 _WITH_TEMPLATES = ("vue", "svelte")
+_RENDERED = ("blade", "erb", "gotemplate", "jinja", "razor", "thymeleaf")
 _SCRIPTS = ("typescript", "javascript", *_WITH_TEMPLATES)
 _IN_COMMENT, _IN_STRING = "\x01", "\x02"
 _FARTHEST = 20_000  # characters that a search for a bracket covers
@@ -29,6 +30,14 @@ _COMMENTS = {
     "php": f"{_SLASHES}|{_HASH}",
     "vue": f"{_SLASHES}|{_MARKUP}",
     "svelte": f"{_SLASHES}|{_MARKUP}",
+    "elixir": _HASH,
+    "lua": r"--\[=*\[(?s:.*?)(?:\]=*\]|\Z)|--[^\n]*",
+    "blade": r"\{\{--(?s:.*?)(?:--\}\}|\Z)",
+    "erb": r"<%\#(?s:.*?)(?:%>|\Z)",
+    "gotemplate": r"\{\{-? ?/\*(?s:.*?)(?:\*/|\Z)",
+    "jinja": r"\{\#(?s:.*?)(?:\#\}|\Z)",
+    "razor": r"@\*(?s:.*?)(?:\*@|\Z)",
+    "thymeleaf": _MARKUP,
 }
 _DOUBLE = r'"""(?s:.*?)"""|"(?:[^"\\\n]|\\(?s:.))*+"'
 _SINGLE = r"'(?:[^'\\\n]|\\.)*+'"
@@ -40,6 +49,8 @@ _STRINGS = {
     "php": f"{_DOUBLE}|{_SINGLE}",
     "go": f"{_DOUBLE}|{_CHARACTER}|`[^`]*`",
     **dict.fromkeys(_SCRIPTS, _SCRIPT_STRINGS),
+    **dict.fromkeys(("dart", "elixir", "lua"), f"{_DOUBLE}|{_SINGLE}"),
+    **dict.fromkeys(_RENDERED, "(?!)"),  # their quotes are the markup's
 }
 # In the other languages, a class's bare name is a type wherever it stands.
 _CLASSES_ARE_VALUES = ("python", "ruby", *_SCRIPTS)
@@ -49,6 +60,7 @@ _AS_CODE = re.compile(r"[.`#:>]\w|\W?\w+[(`]")
 _BRACKET = re.compile(r"[()\[\]{}]")
 _BRACKET_OR_END = re.compile(r"[()\[\]{}\n;]")
 _INTERPOLATED = re.compile(r"""(?:\{|\\\()[^{}"'\n]*$""")
+_IN_A_TAG = re.compile(r"(?:\{[{%!]|<%|[$*]\{)(?:(?!\}|%>).)*$|@[\w.()]*$|@\w+ ?\([^<]*$")
 _DIRECTIVE = re.compile(r"(?:[:@#]|\bv-)[\w.-]+=$")
 _ASSIGNED = re.compile(r"[ \t]*(?:(?:[-+*/%&|^.]|\*\*|//|<<|>>>?|&&|\|\||\?\?)?=(?![=>~])|\+\+|--)")
 _ANNOTATED_AND_ASSIGNED = re.compile(r"[ \t]*:[^=\n]+=(?!=)")
@@ -122,6 +134,8 @@ class SourceText:
 
     def place_of(self, position: int) -> Place:
         mark = self.code[position : position + 1]
+        if self.language in _RENDERED and mark != _IN_COMMENT:
+            return "code" if _IN_A_TAG.search(self._before(position)) else "string"
         if mark != _IN_STRING:
             return "comment" if mark == _IN_COMMENT else "code"
         head = self.code[max(position - _FARTHEST, 0) : position]
@@ -150,6 +164,11 @@ class SourceText:
 
     def in_chain(self, start: int, word: str, skipped: int = 0) -> int | None:
         """Where the chain at `start` has a word, outside the arguments of its calls if it can."""
+        if self.language in (*_WITH_TEMPLATES, *_RENDERED):
+            # Markup has no statements, so a chain would never seem to end.
+            here = list(self._words(word, start, self.start_of(self.line_at(start) + 1)))
+            if here or self.language in _RENDERED:
+                return next(iter(here[skipped:]), None)
         inner, depth, read = None, 0, start
         for found in self._words(word, start, start + _FARTHEST):
             between = self.text[read:found]

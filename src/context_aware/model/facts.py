@@ -35,6 +35,7 @@ SELF_TYPE = "self"  # the type variable that stands for a method's receiver
 SPREAD = "*"  # the key of an object's entry that brings in another's members
 WILDCARD = "*"  # the alias of an import that brings in every name
 EXPORTED = "export "  # before the alias of an import that only other modules see
+TEMPLATE = "template:"  # before the module of an import that names a template
 DEFAULT_EXPORT = "default"
 WHOLE_MODULE = "="  # the name under which a module exports one value in place of itself
 
@@ -65,6 +66,11 @@ def read_call(step: str) -> tuple[str, list[str] | None]:
         return step, [] if step in ("(0)", "{0}") else None
     start, *arguments = step[:-1].replace("/", ".").split(ARGUMENT)
     return start + step[-1], arguments
+
+
+def unspellable(module: str) -> str:
+    """The alias of a module that an expression loads. It is one step, and no code can spell it."""
+    return '"' + re.sub(r"[<>,| ]", "_", module).replace(".", "·") + '"'
 
 
 class Compound(StrEnum):

@@ -8,7 +8,14 @@ from itertools import groupby
 from context_aware.commands.callers import in_order
 from context_aware.commands.refs.lines import Lines
 from context_aware.graph import hierarchy
-from context_aware.graph.callers import Site, Users, importers_of_file, module_name, users_of
+from context_aware.graph.callers import (
+    Site,
+    Users,
+    importers_of_file,
+    module_name,
+    renderers_of_file,
+    users_of,
+)
 from context_aware.graph.edges import Namesakes
 from context_aware.graph.occurrences import (
     Line,
@@ -71,6 +78,13 @@ class Collector:
             if hop.depth == 1:
                 direct.append(use)
         if first.is_file:
+            for site in renderers_of_file(self._graph, first.path):
+                if self._overflows(callers):
+                    break
+                direct.append(use := self._use(site, first))
+                callers.append((use.user, self._lines.reference(use)))
+            lines = {(each.user.path, each.line) for each in direct if each.kind == "call"}
+            self._imports = [e for e in self._imports if (e.user.path, e.line) not in lines]
             self._mentions = list(mentions_of_file(self._graph, first.path, self._imports, direct))
         roles = self._snapshot.roles
         callers.sort(key=lambda each: (each[1].depth, roles[each[0].path] is not Role.SOURCE))

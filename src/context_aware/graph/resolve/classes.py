@@ -104,7 +104,7 @@ class Classes:
         refs = [
             each.ref
             for each in facts.named(key)
-            if each.name == qualified and facts.entry(each.ref.path).language == language.name
+            if each.name == qualified and facts.entry(each.ref.path).language == language.family
         ]
 
         refs = [ref for ref in refs if clone_of(ref.path) == clone_of(user.path)] or refs

@@ -16,13 +16,22 @@ from context_aware.graph.resolve.values import (
     Class,
     Found,
     Imported,
+    Instance,
     Object,
     Outside,
     Value,
 )
 from context_aware.languages import language_named
 from context_aware.languages.core.language import Language, Module
-from context_aware.model.facts import DEFAULT_EXPORT, EXPORTED, WHOLE_MODULE, WILDCARD, Import, Role
+from context_aware.model.facts import (
+    DEFAULT_EXPORT,
+    EXPORTED,
+    TEMPLATE,
+    WHOLE_MODULE,
+    WILDCARD,
+    Import,
+    Role,
+)
 from context_aware.model.ids import Ref
 from context_aware.text.terms import name_key
 
@@ -56,10 +65,36 @@ class Modules:
     def find(self, view: FileView, name: str) -> list[Value]:
         """The module that a file means by a name; none if it is outside."""
         language = view.language
+        if name.startswith(TEMPLATE):
+            return self._template(view, name.removeprefix(TEMPLATE))
         if self._clones:
             return _with_unknown([*self._clones.across_clones.find(language, name, view.path)])
         module = language.find_module(name, view.path, self._resolver.tree)
         return [Imported(module, language.name)] if module else []
+
+    def _template(self, view: FileView, name: str) -> list[Value]:
+        """A name that fits no file may be no template's at all, so it is not a library's either."""
+        from context_aware.languages.templates.links import find
+
+        tree = self._resolver.tree
+        if not isinstance(tree, IndexedTree):
+            return [UNKNOWN_VALUE]
+        paths, is_certain = find(name, view.path, tree.files_with_stem)
+        found: list[Value] = [
+            Imported(Module(path), view.language.name, is_certain=is_certain)
+            for path in paths
+            if self.clone_of(path) == self.clone_of(view.path)
+        ]
+        return _with_unknown(found) or [UNKNOWN_VALUE]
+
+    def inside(self, module: Imported, path: str) -> list[Value]:
+        """An export, or a member of one."""
+        first, *names = path.split(".")
+        values = self.export(module, first)
+        for name in names:
+            holders = self._resolver.contents(values) if values else []
+            values = [new for old in holders for new in self._inside(old, name)]
+        return values
 
     def imported(self, view: FileView, statement: Import) -> list[Value]:
         return self._resolver.once((view.path, statement), lambda: self._import(view, statement))
@@ -104,7 +139,7 @@ class Modules:
             return self.export(value, name, following)
         if isinstance(value, Outside):
             return [value.dot(name)] if following is None else []
-        if isinstance(value, Class):
+        if isinstance(value, Class | Instance):
             return self._resolver.classes.member(value.ref, name, following)
         if isinstance(value, Object):
             return self._resolver.compounds.member(value, name, following or "")

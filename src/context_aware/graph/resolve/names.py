@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -74,6 +75,8 @@ class Names:
         if name in language.builtins:
             is_told_apart = language.has_extensions or language.conversions
             return [Outside(builtin=name) if is_told_apart else OUTSIDE]
+        if language.has_untyped_names and not name[0].isupper() and not following.startswith(CALL):
+            return [UNKNOWN_VALUE]
         may_be_module = language.has_rooted_paths and following and not is_method
         if may_be_module and (found := resolver.modules.find(view, name)):
             return found
@@ -81,6 +84,24 @@ class Names:
         if found := self._extension(view, UNKNOWN_VALUE, Written(name, offset), following):
             return found
         return [Outside(name) if may_be_module and name.islower() else Outside("", name)]
+
+    def presumed(self, view: FileView, name: str) -> list[Value]:
+        """An instance of the class that a value is named after, as a guess."""
+        resolver = self._resolver
+        words = re.split("_+", re.sub(r"^(?:[$@]|get(?=[A-Z]))", "", name))
+        class_name = "".join(each[:1].upper() + each[1:] for each in words)
+        found = resolver.once(
+            ("global", view.path, class_name, True),
+            partial(resolver.global_names.meaning, view, class_name, True),
+        )
+        refs = [each.refs[0] for each in found if isinstance(each, Found)]
+        symbol, entry = resolver.facts.symbol, resolver.facts.entry
+        may_be_test = entry(view.path).is_test
+        return [
+            Instance(ref)
+            for ref in refs
+            if symbol(ref).is_type and (may_be_test or not entry(ref.path).is_test)
+        ]
 
     def declared(self, view: FileView, found: Sequence[Declaration], offset: int) -> list[Value]:
         refs = tuple(Ref(view.path, each) for each in found if isinstance(each, int))
@@ -248,7 +269,7 @@ class Names:
             return neighbours
         if name not in language.builtins:
             for path, member in language.auto_imports(name, view.path, self._resolver.tree):
-                if found := modules.export(Imported(Module(path), language.name), member):
+                if found := modules.inside(Imported(Module(path), language.name), member):
                     return found
         if language.has_global_names and name not in language.builtins:
             meaning = partial(

@@ -119,6 +119,14 @@ class Resolver:
             yield Step(text, following, receivers, values, arguments.get(at))
             if following:
                 receivers = self._passed_on(view, values, following)
+                if view.language.has_untyped_names and is_name(text) and is_name(following):
+                    receivers = self._or_presumed(view, text, receivers)
+
+    def _or_presumed(self, view: FileView, name: str, values: list[Value]) -> list[Value]:
+        is_untyped = all(isinstance(each, Unknown | Outside) for each in values)
+        is_constant = name[0].isupper() and UNKNOWN_VALUE not in values
+        presumed = self.names.presumed(view, name) if is_untyped and not is_constant else []
+        return [*presumed, UNKNOWN_VALUE] if presumed else values
 
     def _on(
         self,
@@ -325,7 +333,7 @@ class Resolver:
                 others = [each for each in results if not isinstance(each, Function)]
                 return [new for old in others for new in self.step(view, old, name, following)]
             case Outside():
-                return [value.dot(name)]
+                return self._in_undeclared(view, value, name) or [value.dot(name)]
             case Tuple(arguments):
                 elements = dict.fromkeys(each for listed in arguments for each in listed)
                 return [_method_of_collection(language, Many(each), name) for each in elements]
@@ -334,6 +342,13 @@ class Resolver:
                 is_read = name in language.collection_fields
                 return [member.result if is_read and isinstance(member, Method) else member]
         return [OUTSIDE]
+
+    def _in_undeclared(self, view: FileView, namespace: Outside, name: str) -> list[Value]:
+        """The class `A.B` may be the project's though no file declares `A`."""
+        if not view.language.has_open_classes or not name[:1].isupper() or not str(namespace):
+            return []
+        parts = self.classes.main_part(f"{namespace}.{name}", view)
+        return [Found(parts)] if parts else []
 
     def _is_read_as_field(self, method: Ref) -> bool:
         """True if its decorator is a descriptor of the project's."""

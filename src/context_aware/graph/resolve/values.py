@@ -121,6 +121,8 @@ def instance_of(value: Value) -> Value:
             return Variable(name, instance_of(bound), is_instance=True)
         case Instance() | Many() | Tuple() | Object() | Method():
             return value  # the type was an alias
+        case Imported():
+            return value  # where a file is a type
     return UNKNOWN_VALUE
 
 

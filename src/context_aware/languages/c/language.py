@@ -77,7 +77,7 @@ class C(Language):
     doc_marks = ("//", "/*")
     builtins = words(_STANDARD)
     self_names: tuple[str, ...] = ()
-    super_names = ()
+    super_names: tuple[str, ...] = ()
     has_global_names = True
     has_global_enumerators = True
     has_prototypes = True

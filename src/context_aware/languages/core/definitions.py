@@ -142,7 +142,8 @@ def _symbol(language: Language, source: bytes, definition: Definition) -> Symbol
     if decorator_nodes and decorator_nodes[0].start_byte < outer.start_byte:
         first = decorator_nodes[0]
     doc, comment = language.doc(node, first)
-    last_row, last_column = outer.end_point
+    last = captures["body"][0] if language.has_loose_bodies and "body" in captures else outer
+    last_row, last_column = last.end_point
     values, is_declared = values_of(language, captures)
     header = signature(language, source, outer, captures, decorator_nodes)
     is_function = kind == "function"
@@ -154,7 +155,7 @@ def _symbol(language: Language, source: bytes, definition: Definition) -> Symbol
         start_line=(comment or first).start_point[0] + 1,
         end_line=last_row + (last_column > 0),
         name_line=(name_node or node).start_point[0] + 1,
-        span=(first.start_byte, outer.end_byte),
+        span=(first.start_byte, last.end_byte),
         body_start=captures["body"][0].start_byte if "body" in captures else outer.end_byte,
         scope=NOWHERE if owner or mark in _MEMBERS else scope.visible,
         signature=language.header(node, name_node, header),

@@ -172,6 +172,8 @@ def _scopes(language: Language, matches: _Matches) -> Scopes:
         for captures in matches[mark]:
             start, end = captures[mark][0].byte_range
             body_start = captures["body"][0].start_byte if "body" in captures else end
+            if language.has_loose_bodies and "body" in captures:
+                end = captures["body"][0].end_byte
             found.append(LexicalScope("function", (start, end), (body_start, end)))
     bodies = {scope.visible[0] for scope in found}
     for captures in matches["scope.function"]:
@@ -212,7 +214,8 @@ def _definitions(matches: _Matches, scopes: Scopes) -> list[Definition]:
     for mark in _DEFINITIONS:
         for captures in matches[mark]:
             node = captures[mark][0]
-            scope = scopes.around(node.byte_range)
+            end = max(node.end_byte, captures.get("body", (node,))[0].end_byte)
+            scope = scopes.around((node.start_byte, end))
             if mark == "definition.variable" and scope.kind in ("function", "block"):
                 matches["local"].append({**captures, "local": captures["name"]})
             else:

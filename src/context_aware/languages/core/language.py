@@ -136,6 +136,7 @@ class Language:
     links: Mapping[str, Link]  # by node type
     links_look_around = True  # False if they read only inside a node, so that its text decides
     wrappers: frozenset[str] = frozenset()  # node types that belong to the definition inside them
+    has_loose_bodies = False  # a `@body` may follow its definition's node, and always ends it
     function_values: frozenset[str] = frozenset()  # node types of values that hold a body
     body_signs: tuple[str, ...] = ("=>",)  # a value with one of these in its text holds a body
     comment_mark = "//"
@@ -163,6 +164,7 @@ class Language:
     has_global_enumerators = False  # so may the variables of a type that are not its fields
     has_included_names = False  # first of all, by namespace, one in the headers that it includes
     has_function_pointers = False  # a call of a field may run any function that is stored in it
+    has_untyped_names = False  # values come from outside, so `order` is taken for an `Order`
     has_prototypes = False  # a definition may also be declared, with no body, in other files
     has_unnamed_namespaces = False  # its namespaces are no part of ids
     has_rooted_paths = False  # an expression may start with a module that was never imported
@@ -368,7 +370,10 @@ class Language:
         return self.find_module(f"{parent.package}.{name}", "", tree)
 
     def auto_imports(self, name: str, user: str, tree: Tree) -> Iterable[tuple[str, str]]:
-        """The files and exports that a build tool may mean by a name that is never imported."""
+        """The files and exports that a build tool may mean by a name that is never imported.
+
+        An export may be a dotted path.
+        """
         return ()
 
     def provider_files(self, user: str, tree: Tree) -> Iterable[str]:

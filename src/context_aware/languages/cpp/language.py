@@ -11,7 +11,15 @@ from context_aware.languages.c.declarators import (
     unqualified,
 )
 from context_aware.languages.c.language import LINKS, C
-from context_aware.languages.core.language import Implied, Module, Tree, step_link, text_of, words
+from context_aware.languages.core.language import (
+    Extraction,
+    Implied,
+    Module,
+    Tree,
+    step_link,
+    text_of,
+    words,
+)
 from context_aware.languages.cpp import constructions, namespaces
 from context_aware.languages.cpp.constructions import argument_count
 from context_aware.languages.cpp.gaps import without_fillers
@@ -109,6 +117,19 @@ _LINKS: dict[str, Link] = {
 }
 
 
+_CUDA_QUALIFIER = (
+    r"\b__(?:global|device|host|shared|constant|managed|forceinline|restrict)__\b"
+    r"|\b__launch_bounds__\([^()\n]*\)"
+)
+_CUDA_LAUNCH = r"<<<((?:(?!<<<|>>>)[^;])*+)>>>(\s*+)\("
+
+
+def _as_call(launch: re.Match[str]) -> str:
+    """It keeps its number of arguments, as its configuration joins the first."""
+    is_empty = launch.string.startswith(")", launch.end())
+    return f"({launch[2]})[{launch[1]}].at(" if is_empty else f"(({launch[1]}) + {launch[2]}"
+
+
 class Cpp(C):
     """Namespaces are not part of a name: they are reopened at will, often by a macro."""
 
@@ -135,6 +156,15 @@ class Cpp(C):
 
     def claims(self, path: str, text: str) -> bool:
         return not path.lower().endswith(".h") or bool(_CPP_ONLY.search(f"\n{text}"))
+
+    def read(self, path: str, text: str) -> Extraction | None:
+        """CUDA is C++ without its qualifiers, and with a launch as a plain call."""
+        if not path.lower().endswith((".cu", ".cuh")):
+            return None
+        from context_aware.languages.core.extractor import extract_code
+
+        text = re.sub(_CUDA_QUALIFIER, "", text)
+        return extract_code(self, path, re.sub(_CUDA_LAUNCH, _as_call, text))
 
     def queries(self, path: str) -> tuple[str, ...]:
         return ("c/c", "cpp/cpp")

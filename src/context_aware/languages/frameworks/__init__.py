@@ -14,27 +14,40 @@ if TYPE_CHECKING:
 # module to be tried. They keep most files from being searched at all; with none, each file is.
 _FRAMEWORKS: dict[str, dict[str, tuple[bytes, ...]]] = {
     "python": {
+        "rendering": (b".htm", b".j2", b".jinja", b".txt", b"register."),
         "flask": (b".route(", b"lueprint", b"flask", b"fastapi", b"outer", b"@app.", b"@bp."),
         "django": (b"urlpatterns", b"get_urls", b"rest_framework", b"ViewSet"),
         "clients": (b"client.", b"requests.", b"httpx."),
     },
     "javascript": {
+        "rendering": (b".render(",),
+        "vue": (b"defineProps<", b"export default"),
         "express": (b"express", b"outer", b"app.", b"fastify", b"Hono", b"server.", b"routes."),
         "nest": (b"@nestjs/",),
         "file_routes": (),
         "clients": (),
     },
-    "jvm": {"spring": (b"Mapping",), "clients": (b'("/',)},
+    "jvm": {"rendering": (b"@Controller",), "spring": (b"Mapping",), "clients": (b'("/',)},
     "csharp": {
+        "rendering": (b"View(",),
         "aspnet": (b"[Http", b"[Route", b": Controller", b".Map"),
         "clients": (b"lient.",),
     },
     "go": {
+        "rendering": (b"ender", b"emplate", b"HTML("),
         "go_routers": (b"net/http", b"gin-gonic/", b"labstack/", b"gofiber/", b"/chi", b"/mux"),
         "clients": (b'"/',),
     },
-    "php": {"laravel": (b"Route::", b"$router->"), "clients": ()},
-    "ruby": {"rails": (), "clients": (b'"/', b"'/")},
+    "php": {
+        "rendering": (b"view(", b"View::", b"markdown(", b"Content("),
+        "laravel": (b"Route::", b"$router->"),
+        "clients": (),
+    },
+    "ruby": {
+        "rendering": (b"render", b"partial:", b"Controller", b"Mailer", b"Component"),
+        "rails": (),
+        "clients": (b'"/', b"'/"),
+    },
 }
 
 

@@ -124,6 +124,10 @@ class Php(Language):
     methods_have_own_names = True
     locals_are_hoisted = True
 
+    def claims(self, path: str, text: str) -> bool:
+        """Drupal's suffixes have other uses too."""
+        return path.lower().endswith(".php") or "<?php" in text or "<?=" in text
+
     def grammar(self, path: str) -> tuple[str, str]:
         return "tree_sitter_php", "language_php"
 

@@ -35,6 +35,40 @@ def auto_imports(name: str, user: str, tree: Tree) -> Iterator[tuple[str, str]]:
         yield from tree.remember(_offered_in, folder).get(name, ())
 
 
+def components(name: str, user: str, tree: Tree) -> Iterator[tuple[str, str]]:
+    """Nuxt, or a plugin of the bundler, offers those in `components` to all others."""
+    folder = tree.remember(_components_folder, posixpath.dirname(user))
+    found = tree.remember(_components_in, folder) if folder else {}
+    paths = found.get(name) or found.get(name.removeprefix("Lazy"), [])
+    yield from ((path, DEFAULT_EXPORT) for path in paths if len(paths) == 1)
+
+
+def _components_folder(tree: Tree, folder: str) -> str:
+    if _config(tree, folder, "nuxt") is not None:
+        return _join(folder, _nuxt_source(tree, folder), "components")
+    if "unplugin-vue-components" in (_config(tree, folder, "vite") or ""):
+        return _join(folder, "src/components")
+    return tree.remember(_components_folder, posixpath.dirname(folder)) if folder else ""
+
+
+def _components_in(tree: Tree, folder: str) -> dict[str, list[str]]:
+    """By their folders and name, less the words that repeat; or else by their name alone."""
+    by_path: dict[str, list[str]] = {}
+    by_name: dict[str, list[str]] = {}
+    for path in tree.files_under(folder):
+        if path.endswith(".vue"):
+            inner = posixpath.join(posixpath.dirname(path), stem_of(path))[len(folder) + 1 :]
+            *folders, name = (
+                [word[0].upper() + word[1:] for word in re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]", part)]
+                for part in inner.removesuffix("/index").split("/")
+            )
+            prefix = [word for part in folders for word in part]
+            repeats = (at for at in range(len(prefix)) if prefix[at:] == name[: len(prefix) - at])
+            by_path.setdefault("".join(prefix[: next(repeats, None)] + name), []).append(path)
+            by_name.setdefault("".join(name), []).append(path)
+    return by_name | by_path
+
+
 def _join(*parts: str) -> str:
     return posixpath.normpath(posixpath.join(*parts))
 

@@ -16,7 +16,6 @@ from context_aware.languages.typescript.syntax import (
     entries,
     is_plain_name,
     loaded_module,
-    module_alias,
     parts,
     returned,
     unquoted,
@@ -30,6 +29,7 @@ from context_aware.model.facts import (
     WILDCARD,
     Import,
     Written,
+    unspellable,
 )
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def imports_of(language: Language, node: Node) -> Iterator[Import]:
             parent = node.parent
             parent = parent.parent if parent and parent.type == "await_expression" else parent
             if not (parent and parent.type == "variable_declarator" and _binds_plainly(parent)):
-                yield Import(module_alias(source), source)
+                yield Import(unspellable(source), source)
         case "call_expression":
             yield from _exporting_call(language, node)
 

@@ -1,4 +1,4 @@
-"""TypeScript and JavaScript, and the script blocks of Vue and Svelte."""
+"""TypeScript and JavaScript."""
 
 from __future__ import annotations
 
@@ -23,11 +23,10 @@ from context_aware.languages.typescript.modules import find_module
 from context_aware.languages.typescript.syntax import (
     TRANSPARENT,
     loaded_module,
-    module_alias,
     parts,
 )
 from context_aware.languages.typescript.values import Values
-from context_aware.model.facts import ELEMENT, INSTANCE, LITERAL, Import
+from context_aware.model.facts import ELEMENT, INSTANCE, LITERAL, Import, unspellable
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -47,7 +46,7 @@ def _element(node: Node) -> tuple[str, Node | None]:
 def _call(node: Node) -> tuple[str, Node | None]:
     callee = node.child_by_field_name("function")
     if callee and callee.type != "member_expression" and (source := loaded_module(node)):
-        return module_alias(source), None
+        return unspellable(source), None
     return "()", callee
 
 
@@ -241,23 +240,3 @@ class JavaScript(TypeScript):
 
     def queries(self, path: str) -> tuple[str, ...]:
         return ("typescript/javascript", "typescript/javascript-only", "typescript/jsx")
-
-
-class Vue(TypeScript):
-    name = "vue"
-
-    def prepare(self, source: bytes) -> bytes:
-        """Only the script blocks, on their own lines."""
-        kept, end = [], 0
-        while opening := _SCRIPT_TAG.search(source, end):
-            kept.append(b"\n" * source.count(b"\n", end, opening.end()))
-            end = source.find(b"</script", opening.end()) % (len(source) + 1)
-            kept.append(source[opening.end() : end] + b";")
-        return b"".join(kept)
-
-
-class Svelte(Vue):
-    name = "svelte"
-
-
-_SCRIPT_TAG = re.compile(rb"""(?m)^[ \t]*<script\b(?:[^>"']|"[^"]{0,500}"|'[^']{0,500}'){0,500}>""")

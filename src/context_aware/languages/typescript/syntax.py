@@ -60,11 +60,6 @@ def loaded_module(node: Node) -> str:
     return unquoted(first) if is_constant else ""
 
 
-def module_alias(specifier: str) -> str:
-    """The name that stands for a module which an expression loads. No code can spell it."""
-    return '"' + re.sub(r"[<>,| ]", "_", specifier).replace(".", "·") + '"'
-
-
 def entries(literal: Node) -> list[tuple[str, Node]]:
     """The keys of an object with their values; `...` is the key of a spread."""
     found = []

@@ -1,0 +1,1 @@
+"""Code inside markup. See docs/templates.md."""
