@@ -48,7 +48,8 @@ class Sets:
     ) -> ContextSet:
         """Adds items, in full and pinned unless told otherwise.
 
-        For an item that is in the set, `mode` and `pinned` each change only that.
+        For an item that is in the set, `mode` and `pinned` each change only that. One that was
+        dropped, or that left for the budget, returns as it was.
         """
         from context_aware.commands.sets.editing import add
 
@@ -61,7 +62,10 @@ class Sets:
     def drop(
         self, name: str, ids: str | Sequence[str], *, revision: str | None = None
     ) -> ContextSet:
-        """Takes items out, and keeps them out until they are added again."""
+        """Takes items out, and keeps them out until they are added again.
+
+        The id of an item takes out that item. Any other id takes out all that lies inside it.
+        """
         from context_aware.commands.sets.editing import drop
 
         wanted = checked_ids(ids)
@@ -70,7 +74,7 @@ class Sets:
     def compact(
         self, name: str, budget: int, *, revision: str | None = None, format: Format = "xml"
     ) -> ContextSet:
-        """Shortens the least important items that are not pinned, until the set fits."""
+        """Shortens or takes out the least important items that are not pinned, until it fits."""
         from context_aware.commands.sets.editing import compact
 
         output = self._session.output(budget, format)

@@ -94,6 +94,21 @@ def test_discovering_again_keeps_the_choices(shop):
     assert shop.sets.add("job", "tests").dropped == (TAX,)
 
 
+def test_another_task_is_told_which_choices_it_inherits(shop):
+    shop.sets.drop("job", "rounded")
+    assert shop.discover("total of the lines", save="job").notices == ()
+    (notice,) = shop.discover("`rounded` is off by one", save="job").notices
+    assert ROUNDED in notice and "context delete job" in notice
+
+
+def test_an_item_written_by_hand_outlives_discovering(shop):
+    saved = json.loads(file_of(shop).read_text())
+    saved["items"].append({"id": RECEIPT, "mode": "skeleton"})
+    file_of(shop).write_text(json.dumps(saved))
+    assert by_id(shop.discover(save="job"))[RECEIPT].mode == "skeleton"
+    assert by_id(shop.sets.show("job"))[RECEIPT].mode == "skeleton"
+
+
 @pytest.fixture
 def large(make):
     body = "".join(f"    value_{n} = {n}\n" for n in range(40))
@@ -173,7 +188,7 @@ def test_a_linked_folder_is_not_written_to(make, tmp_path):
         ('{"version": 1, "items": [', "damaged"),
         ("", "damaged"),
         ('{"version": 1, "items": [{"id": "x", "mode": "full", "pined": true}]}', "pined"),
-        ('{"version": 2, "other": 1}', "newer"),
+        ('{"version": 3, "other": 1}', "newer"),
     ],
 )
 def test_a_damaged_or_newer_set_is_left_untouched(shop, content, problem):

@@ -62,7 +62,10 @@ def show(name: str, budget: int | None, format: Format) -> None:
 @_text_or_json
 @root_option
 def add(name: str, ids: tuple[str, ...], mode: Mode | None, pin: bool | None, format: str) -> None:
-    """Add items to the set NAME, or change the mode or pin of items in it."""
+    """Add items to the set NAME, or change the mode or pin of items in it.
+
+    An item that was dropped returns as it was.
+    """
     with _project() as project:
         _report(project.sets.add(name, ids, mode=mode, pinned=pin), format)
 
@@ -73,7 +76,10 @@ def add(name: str, ids: tuple[str, ...], mode: Mode | None, pin: bool | None, fo
 @_text_or_json
 @root_option
 def drop(name: str, ids: tuple[str, ...], format: str) -> None:
-    """Take items out of the set NAME. Discovering into it again does not bring them back."""
+    """Take items out of the set NAME. Discovering into it again does not bring them back.
+
+    The id of an item takes out that item. Any other id, such as a folder, takes out all inside it.
+    """
     with _project() as project:
         _report(project.sets.drop(name, ids), format)
 
@@ -84,7 +90,7 @@ def drop(name: str, ids: tuple[str, ...], format: str) -> None:
 @format_option
 @root_option
 def compact(name: str, budget: int, format: Format) -> None:
-    """Shorten the least important items of the set NAME until it fits, and print it."""
+    """Shorten or take out the least important items of the set NAME until it fits, and print it."""
     with _project() as project:
         _print(project.sets.compact(name, budget, format=format).render(format))
 
@@ -104,7 +110,8 @@ def _report(edited: ContextSet, format: str) -> None:
         _print(edited.render("json"))
         return
     over = f", over its budget of {edited.budget:,}" * (edited.tokens > edited.budget)
-    _print(f"{edited.name}: {_items(len(edited.items))} in {edited.tokens:,} tokens{over}.")
+    size = f"{edited.name}: {_items(len(edited.items))} in {edited.tokens:,} tokens{over}."
+    _print("\n".join(map(_printable, [size, *edited.notices])))
 
 
 def _items(count: int) -> str:
@@ -113,4 +120,8 @@ def _items(count: int) -> str:
 
 def _listed(summary: SetSummary) -> str:
     line = f"{summary.name}  {summary.problem or _items(summary.items)}  {summary.task}".rstrip()
+    return _printable(line)
+
+
+def _printable(line: str) -> str:
     return "".join(each if each.isprintable() else " " for each in line)

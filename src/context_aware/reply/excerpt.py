@@ -91,7 +91,7 @@ def only_lines(
         if is_short and not are_matches:
             shown.append(lines[expected - first])  # it costs no more than the mark
         elif number > expected:
-            shown.append(f"{comment_mark} … lines {expected}-{number - 1} left out".lstrip())
+            shown.append(gap_line(comment_mark, expected, number - 1))
             gaps.append((expected, number - 1))
         if number < stop:
             line = lines[number - first]
@@ -102,6 +102,10 @@ def only_lines(
                 shown.append(around(line, column, _LONGEST_MATCH))
         expected = number + 1
     return "\n".join(shown), gaps
+
+
+def gap_line(comment_mark: str, first: int, last: int) -> str:
+    return f"{comment_mark} … lines {first}-{last} left out".lstrip()
 
 
 def _clipped(line: str, weights: Mapping[str, float]) -> str:

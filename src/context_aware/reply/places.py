@@ -117,10 +117,16 @@ def ids_to_drop(codebase: Codebase, typed: str) -> list[str]:
 
 
 class Dropped:
-    """What lies inside a dropped folder, file, class or range is dropped too."""
+    """What lies inside a dropped folder, file, class or range is dropped too.
 
-    def __init__(self, codebase: Codebase, ids: Iterable[str] = ()) -> None:
+    The ids in `alone` keep out only the items that have them.
+    """
+
+    def __init__(
+        self, codebase: Codebase, ids: Iterable[str] = (), alone: Iterable[str] = ()
+    ) -> None:
         self._codebase = codebase
+        self._alone = frozenset(alone)
         self.ids = dict.fromkeys(ids)
         self._folders = tuple(each.removeprefix("./") for each in self.ids if each.endswith("/"))
         self._spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -134,7 +140,8 @@ class Dropped:
     def has(self, item: Item) -> bool:
         spans = self._spans.get(item.path, ())
         is_inside = any(first <= item.start_line <= item.end_line <= last for first, last in spans)
-        return is_inside or item.id in self.ids or self.has_file(item.path)
+        is_named = item.id in self.ids or item.id in self._alone
+        return is_inside or is_named or self.has_file(item.path)
 
     def has_ref(self, ref: Ref) -> bool:
         if ref.path in self._spans:

@@ -68,7 +68,12 @@ def discover(
 
 
 def packed(
-    codebase: Codebase, request: Request, added: Sequence["Added"], dropped: Dropped, how: Settings
+    codebase: Codebase,
+    request: Request,
+    added: Sequence["Added"],
+    dropped: Dropped,
+    how: Settings,
+    notice: Notice = "",
 ) -> tuple[Pack, Selection]:
     seeds = _seeds(codebase, request)
     ranking, warnings = _ranked(codebase, request, dropped, how)
@@ -89,7 +94,8 @@ def packed(
     def build(fitter: Fitter) -> Pack:
         selections.append(selection := Selection(codebase, fitter, dropped))
         selection.verdicts = refined.verdicts if refined else {}
-        fitter.notice(*scope_notices(codebase.snapshot), *warnings)
+        selection.ranking = ranking
+        fitter.notice(*scope_notices(codebase.snapshot), *warnings, notice)
         task = frame_task(fitter, request.task)
         include_notes(fitter, codebase, request.task)
         packer = Packer(selection, ranking, picks)

@@ -11,6 +11,7 @@ from context_aware.reply.codebase import Codebase, has_line, is_shown
 from context_aware.reply.fitter import UNLIMITED, Fitter, Form
 from context_aware.reply.forms import around_marks, in_mode
 from context_aware.reply.places import Dropped
+from context_aware.search.ranking.result import Ranking
 
 Step = Callable[[], None]  # makes offers, within the room that its caller allows
 
@@ -28,6 +29,7 @@ class Selection:
         self.wanted: list[str] = []  # the ids whose source a larger budget would show
         self.positions: dict[str, int] = {}  # within a role, where that is not as offered
         self.verdicts: Mapping[Ref, str] = {}  # why a model chose a symbol or a file
+        self.ranking: Ranking | None = None  # a saved set keeps its probabilities
 
     def offer(
         self, forms: Iterable[Form], ref: Ref | None = None, limit: float = UNLIMITED

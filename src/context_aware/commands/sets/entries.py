@@ -1,7 +1,7 @@
 """Turns an item into a set's entry, and an entry into an item from the current code."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, partial
 from hashlib import blake2b
 from typing import TYPE_CHECKING
@@ -29,7 +29,7 @@ class Entries:
     def __init__(self, codebase: Codebase, request: Request) -> None:
         self._codebase = codebase
         self._request = request
-        self._places = cache(lambda id_: find_saved(codebase, id_))
+        self.places = cache(lambda id_: [] if is_record(id_) else find_saved(codebase, id_))
         self._change = cache(self._find_change)
         self.item: Callable[[Entry], Item | None] = cache(self._item)  # None if it is gone
 
@@ -53,19 +53,18 @@ class Entries:
     def digest(self, id_: str) -> str:
         """Empty if the id names nothing."""
         whole = [self._record(Entry(id=id_, mode="full"))] if is_record(id_) else []
-        whole += [] if whole else [place.item("full") for place in self._places(id_)]
-        texts = [each.text for each in whole if each]
-        return blake2b("\n".join(texts).encode(), digest_size=6).hexdigest() if texts else ""
+        whole += [] if whole else [place.item("full") for place in self.places(id_)]
+        return digest_of(each.text for each in whole if each)
 
     def place(self, id_: str) -> Place | None:
-        return None if is_record(id_) else next(iter(self._places(id_)), None)
+        return next(iter(self.places(id_)), None)
 
     def _item(self, entry: Entry) -> Item | None:
         place = self.place(entry.id)
         item = self._source(entry, place) if place else self._record(entry)
         if item is None:
             return None
-        if place and (others := len(self._places(entry.id)) - 1):
+        if place and (others := len(self.places(entry.id)) - 1):
             item = remarked(item, f"{others} more overloads")
         return replace(
             item, id=entry.id, role=entry.role, reasons=entry.reasons, pinned=entry.pinned
@@ -163,6 +162,11 @@ class Entries:
             raise
         except ContextAwareError:
             return None
+
+
+def digest_of(sources: Iterable[str]) -> str:
+    texts = list(sources)
+    return blake2b("\n".join(texts).encode(), digest_size=6).hexdigest() if texts else ""
 
 
 def _commit_in(name: str) -> str:

@@ -4,12 +4,13 @@ from hashlib import blake2b
 from typing import Annotated, Literal
 
 from msgspec import DecodeError, Meta, Struct, json
+from msgspec.structs import replace
 
 from context_aware.model.request import Request
 from context_aware.model.results import DEFAULT_BUDGET, Mode, PackRole
 from context_aware.repo.files.reading import decode
 
-VERSION = 1
+VERSION = 2  # the first had no `removed` and no `probability`
 
 _Count = Annotated[int, Meta(ge=0, le=10**9)]
 
@@ -32,6 +33,24 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     marks: tuple[_Count, ...] = ()  # its marked lines; both count from its first line
     members: tuple[str, ...] | None = None  # those that a class's skeleton shows; None for all
     dependencies: _Count | None = None  # how many it names
+    probability: Annotated[float, Meta(ge=0, le=1)] | None = None  # that the task changes it
+
+    @property
+    def is_choice(self) -> bool:
+        """An entry that was written by hand has the role `added`, and may have nothing else."""
+        return self.chosen or self.pinned or self.role == "added"
+
+    def in_mode(self, mode: Mode) -> "Entry":
+        return replace(self, mode=mode, tokens=0, gaps=(), dependencies=None)
+
+
+class Removed(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """An entry that was taken out, so that it can return as it was."""
+
+    item: Entry
+    position: _Count = 0
+    by: str = ""  # the id that was dropped; empty if it left for the budget
+    alone: bool = False  # the drop does not cover what lies inside it
 
 
 class Saved(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -40,6 +59,11 @@ class Saved(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     budget: Annotated[int, Meta(ge=1)] = DEFAULT_BUDGET
     items: tuple[Entry, ...]  # the most important first
     dropped: tuple[str, ...] = ()
+    removed: tuple[Removed, ...] = ()  # in the order in which they left
+
+    @property
+    def dropped_alone(self) -> set[str]:
+        return {each.by for each in self.removed if each.alone}.intersection(self.dropped)
 
     @property
     def revision(self) -> str:
@@ -67,4 +91,4 @@ def parsed(data: bytes) -> Saved:
         raise FormatError(f"is damaged ({error}); mend or delete it") from error
     if len({entry.id for entry in saved.items}) < len(saved.items):
         raise FormatError("is damaged (it has an id twice); mend or delete it")
-    return saved
+    return replace(saved, version=VERSION)

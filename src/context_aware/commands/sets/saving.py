@@ -7,17 +7,21 @@ from msgspec.structs import replace
 from context_aware.commands.discover.command import Settings, packed
 from context_aware.commands.discover.seeds.added import Added, find_added
 from context_aware.commands.sets import ConflictError
-from context_aware.commands.sets.editing import undropped, without
+from context_aware.commands.sets.editing import kept_out, undropped, without
 from context_aware.commands.sets.entries import Entries
-from context_aware.commands.sets.format import Saved
+from context_aware.commands.sets.format import Entry, Saved
+from context_aware.commands.sets.overlaps import Overlaps
 from context_aware.commands.sets.storage import SetFile
 from context_aware.errors import UsageError
+from context_aware.model.notices import Call, Notice
 from context_aware.model.request import Request
 from context_aware.reply.codebase import Codebase
 from context_aware.reply.places import Dropped, ids_to_drop
 from context_aware.reply.replies import Pack
+from context_aware.text.quoting import brief, first_few
 
 _ATTEMPTS = 3
+_DROPS_NAMED = 3
 
 
 def discover_into(
@@ -32,14 +36,14 @@ def discover_into(
     file = SetFile(codebase.root, name)
     if how.refine is None:
         with file.editing(revision, may_be_new=True) as saved:
-            pack, filled = _filled(codebase, saved, request, add, drop, how)
+            pack, filled = _filled(codebase, file.name, saved, request, add, drop, how)
             file.write(filled)
             return pack
     # A model can take minutes, and the lock is that of all sets. So it is free meanwhile.
     for _ in range(_ATTEMPTS):
         with file.editing(revision, may_be_new=True) as before:
             pass
-        pack, filled = _filled(codebase, before, request, add, drop, how)
+        pack, filled = _filled(codebase, file.name, before, request, add, drop, how)
         with file.editing(revision, may_be_new=True) as saved:
             if saved == before:
                 file.write(filled)
@@ -49,6 +53,7 @@ def discover_into(
 
 def _filled(
     codebase: Codebase,
+    name: str,
     saved: Saved,
     request: Request,
     add: Sequence[str],
@@ -56,15 +61,17 @@ def _filled(
     how: Settings,
 ) -> tuple[Pack, Saved]:
     request = saved.request if request == Request() else _settled(codebase, request)
-    saved = without(codebase, replace(saved, request=request), drop)
+    notice = _earlier_choices(name, saved) if saved.request.task not in ("", request.task) else ""
+    saved = without(codebase, replace(saved, request=request), drop, with_contents=True)
     just_dropped = [id_ for typed in drop for id_ in _ids(codebase, saved, typed)]
     added = {
         each.item.id: each for each in find_added(codebase, add, Dropped(codebase, just_dropped))
     }
-    dropped = undropped(saved.dropped, [*add, *added])
+    saved = replace(saved, dropped=undropped(saved.dropped, [*add, *added]))
 
     entries = Entries(codebase, request)
-    kept = {e.id: e for e in saved.items if (e.chosen or e.pinned) and e.id not in added}
+    earlier = [*saved.items, *(each.item for each in saved.removed if not each.by)]
+    kept = {e.id: e for e in earlier if e.is_choice and e.id not in added}
     kept = {id_: entries.entry(each.item) for id_, each in added.items()} | kept
     for entry in kept.values():
         if entry.id not in added and (item := entries.item(entry)):
@@ -74,9 +81,9 @@ def _filled(
     if request == Request() and not added:
         raise UsageError("nothing to start from; give a task, a diff, a commit, a trace or ids")
 
-    pack, selection = packed(
-        codebase, request, list(added.values()), Dropped(codebase, dropped), how
-    )
+    items = Overlaps(entries, saved).removed([each.item for each in added.values()])
+    chosen = [added[item.id]._replace(item=item) for item in items]
+    pack, selection = packed(codebase, request, chosen, kept_out(codebase, saved), how, notice)
     shown = {item.id: item for item in pack.items}
     ids = [item.id for item in selection.fitter.items]
     # Keys and candidates are offered by their worth for their cost, and saved by their rank.
@@ -93,10 +100,30 @@ def _filled(
             kept[id_] = replace(
                 entry, digest=now.digest, marks=marks, dependencies=now.dependencies
             )
-    listed = (*kept.values(), *(entry for entry in found.values() if entry.id not in kept))
-    return pack, Saved(
-        request=request, budget=selection.fitter.budget, items=listed, dropped=dropped
+    listed = kept | {id_: entry for id_, entry in found.items() if id_ not in kept}
+    probabilities = selection.ranking.candidates() if selection.ranking else {}
+
+    def rated(entry: Entry) -> Entry:
+        place = entries.place(entry.id)
+        probability = probabilities.get(place.ref) if place and not place.lines else None
+        return replace(entry, probability=probability and round(probability, 3))
+
+    return pack, replace(
+        saved,
+        budget=selection.fitter.budget,
+        items=tuple(map(rated, listed.values())),
+        removed=tuple(each for each in saved.removed if each.by in saved.dropped),
     )
+
+
+def _earlier_choices(name: str, saved: Saved) -> Notice:
+    """What was right for one task can hide the code that another needs."""
+    count = sum(entry.is_choice for entry in saved.items)
+    kept = [f"{count} chosen {'item' if count == 1 else 'items'}"] if count else []
+    if saved.dropped:
+        kept.append(f"the drop of {first_few(saved.dropped, _DROPS_NAMED, brief)}")
+    text = f"Kept from the set's earlier task: {' and '.join(kept)}. To start afresh: "
+    return (text, Call("context delete", name)) if kept else ""
 
 
 def _ids(codebase: Codebase, saved: Saved, typed: str) -> list[str]:

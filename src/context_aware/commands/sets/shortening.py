@@ -1,0 +1,75 @@
+"""Chooses which of a set's entries a budget holds, and in which modes."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from context_aware.commands.sets.format import Entry
+from context_aware.model.results import Item
+from context_aware.reply.fitter import Fitter
+
+_SUPPORT = ("candidate", "companion", "dependency", "test", "caller")
+_BEST_EXCERPT_SHARE = 0.6  # of the room, if the best key cannot be whole
+
+
+def offer_shortened(
+    fitter: Fitter,
+    entries: Sequence[Entry],
+    items_of: Callable[[Sequence[Entry]], list[Item]],
+    noted: Container[str],
+) -> dict[str, Entry]:
+    """Gives the entries that were taken. `items_of` renders entries that stand together."""
+    taken: dict[str, dict[str, Entry]] = defaultdict(dict)  # by path and id
+    for entry in _steps(fitter, entries, noted):
+        if not (alone := items_of([entry])):
+            continue
+        # A class that becomes whole also frees what its methods took.
+        neighbours = taken[alone[0].path]
+        after = items_of(list((neighbours | {entry.id: entry}).values()))
+        if _exchange(fitter, [item for item in after if item != fitter.item(item.id)]):
+            neighbours[entry.id] = entry
+    return {id_: entry for each in taken.values() for id_, entry in each.items()}
+
+
+def _steps(fitter: Fitter, entries: Sequence[Entry], noted: Container[str]) -> Iterator[Entry]:
+    """In order of worth: pins, the best item, the other main items, and then support.
+
+    Within a group all get a line, then a skeleton, then their own mode. A note stands in for the
+    source of its item, which so grows last.
+    """
+    yield from (entry for entry in entries if entry.pinned)
+    loose = [entry for entry in entries if not fitter.item(entry.id)]
+    main = [entry for entry in loose if entry.role not in _SUPPORT or entry.chosen]
+    plain = [entry for entry in main if entry.id not in noted]
+    best = next((entry for entry in plain if entry.role == "key"), plain[0] if plain else None)
+    if best:
+        yield best
+        if best.role == "key" and best.mode in ("full", "excerpt") and not fitter.item(best.id):
+            size = int(max(fitter.room, 0) * _BEST_EXCERPT_SHARE)
+            yield replace(best, mode="excerpt", tokens=size, gaps=(), dependencies=None)
+    settled = best if best and fitter.item(best.id) else None
+    support = [entry for entry in loose if entry.role in _SUPPORT and not entry.chosen]
+    for group in ([entry for entry in main if entry is not settled], support):
+        yield from (entry if entry.mode == "list" else entry.in_mode("list") for entry in group)
+        group = [entry for entry in group if entry.mode != "list" and fitter.item(entry.id)]
+        plain = [entry for entry in group if entry.id not in noted]
+        yield from (entry.in_mode("skeleton") for entry in plain if entry.mode != "skeleton")
+        yield from plain
+        yield from (entry for entry in group if entry.id in noted)
+
+
+def _exchange(fitter: Fitter, items: Sequence[Item]) -> bool:
+    """Takes all of them in place of their earlier forms, or none."""
+    before = [each for item in items if (each := fitter.item(item.id))]
+    if sum(map(fitter.cost, items)) - sum(map(fitter.cost, before)) > fitter.room:
+        return False
+    for item in before:
+        fitter.withdraw(item.id)
+    if all(fitter.offer([item]) for item in items):
+        return True
+    for item in items:  # their notes or their heading did not fit
+        fitter.withdraw(item.id)
+    for item in before:
+        fitter.offer([item])
+    return False
