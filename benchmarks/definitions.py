@@ -36,6 +36,9 @@ LANGUAGES = {
     "ruby": ("Ruby", ".rb", "class module method singletonMethod"),
     "php": ("PHP", ".php", "class interface trait function"),
     "swift": ("Swift", ".swift", "type function"),
+    "elixir": ("Elixir", ".ex .exs", "module protocol function macro guard delegate"),
+    "lua": ("Lua", ".lua", "function"),
+    "objc": ("ObjectiveC", ".m .h", "interface protocol method class function"),
 }
 # Ctags has no parser for Swift, so it is given patterns for the lines that start a definition.
 _SWIFT_LINE = r"^[ \t]*(@[A-Za-z_]+(\([^)]*\))? +|[a-z]+ +)*"
@@ -84,9 +87,10 @@ def is_macro_call(tag: Tag) -> bool:
 
 def key(name: str) -> str:
     """The last part of a name, less what the two tools spell differently."""
+    name = re.sub(r"^(\w+):(\w*:)*$", r"\1", name)  # an Objective-C selector
     if name.startswith("operator"):
         name = name.partition("(")[0].replace("::", "")
-    return re.sub(r"[\s_`=]", "", re.split(r"\.|::", name)[-1])
+    return re.sub(r"[\s_`=]", "", re.split(r"\.|:", name)[-1])
 
 
 def missing(root: Path, path: str, tags: list[Tag]) -> list[Tag]:

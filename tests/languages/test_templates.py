@@ -181,6 +181,7 @@ grow({% if a %}1{% endif %})</script>
 RAILS = """
 --- app/models/account.rb
 class Account
+  def interest; end
   def balance; end
 end
 class Loan
@@ -192,6 +193,7 @@ module MoneyHelper
 end
 --- app/controllers/accounts_controller.rb
 class AccountsController
+# -> exact app/views/accounts/new.html.erb
   def show
   # -> exact app/views/accounts/show.html.erb
     @debt = Loan.new
@@ -209,12 +211,19 @@ end
   <%= render "row", account: account %> <%= render partial: "shared/rule" %>
   -> exact app/views/accounts/_row.html.erb
   -> exact app/views/shared/_rule.html.erb
+<%= render @accounts %> <%= loan.interest %>
+-> likely app/views/accounts/_account.html.erb
+-> none interest
 <% end %><%%= euro(2) %>
 -> none euro
 --- app/views/accounts/_row.html.erb
 <% case account.balance %>
 -> only likely app/models/account.rb:Account.balance
 <% when 0 %>none<% end %>
+--- app/views/accounts/_account.html.erb
+<hr>
+--- app/views/accounts/new.html.erb
+<hr>
 --- app/views/shared/_rule.html.erb
 <hr>
 --- app/components/badge.rb

@@ -69,8 +69,8 @@ class Edges:
                     resolution.edges.extend(self._call_methods(path, step))
             call = step.following if step.following.startswith(CALL) else ""
             if language.has_untyped_names:
-                if any(isinstance(each, Found) for each in step.values):
-                    continue  # by a presumed type, which is a better guess than a name alone
+                if any(isinstance(each, Instance) for each in step.receivers or ()):
+                    continue  # a presumed type is a better guess than a name alone
                 is_ours = self._snapshot.defines(name_key(step.text), step.text)
                 call = (call or "(0)") if is_ours else ""
             elif language.has_bare_calls and step.text[:1].islower():
@@ -123,7 +123,10 @@ class Edges:
                 file = Ref(value.module.file)
                 resolution.edges.append(Edge((file,), step.text, is_call, value.is_certain))
             elif isinstance(value, Outside) and str(value) and is_last and not value.is_instance:
-                resolution.outside.append(value)
+                # A presumed type says too little about what it inherits from a library.
+                is_presumed = UNKNOWN_VALUE in values
+                if not (is_presumed and self._resolver.view(path).language.has_untyped_names):
+                    resolution.outside.append(value)
 
     def _renamed(self, call: Edge) -> Iterator[Edge]:
         """A call of a variable such as `Fast = memo(Row)` is also one of the function in it."""

@@ -15,7 +15,7 @@
       (call target: (identifier) @name)
       (binary_operator left: [(identifier) @name (call target: (identifier) @name)] operator: "when")
     ]
-    (keywords . (pair key: (keyword) @_key) @body (#match? @_key "^do:"))?)
+    (keywords)? @body)
   (do_block)? @body
   (#any-of? @_form "def" "defp" "defmacro" "defmacrop" "defguard" "defguardp" "defdelegate" "defn"))
   @definition.function

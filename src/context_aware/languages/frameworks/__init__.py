@@ -44,7 +44,7 @@ _FRAMEWORKS: dict[str, dict[str, tuple[bytes, ...]]] = {
         "clients": (),
     },
     "ruby": {
-        "rendering": (b"render", b"partial:", b"Controller", b"Mailer", b"Component"),
+        "rendering": (b"render", b"partial:", b"class "),
         "rails": (),
         "clients": (b'"/', b"'/"),
     },

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from context_aware.languages.core.language import text_of
 from context_aware.languages.frameworks.rules import Fact, Rule, on_calls
 from context_aware.languages.frameworks.syntax import Call, File, is_literal, literal, literals
+from context_aware.languages.ruby.rails import plural, singular
 from context_aware.languages.templates.links import link
 from context_aware.model.facts import EXPORTED, Import, Symbol
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _FILE_NAME = re.compile(rb"""\.(?:html?|jinja2?|j2|txt|tmpl|gohtml|tpl)(["'])""")
 _RENDERING = re.compile(rb"(?i)render|template|inclusion_tag")
+_RECORDS = re.compile(r"@?(?:\w++\.)*([a-z_]+)")
 _VIEW_NAME = re.compile(rb"""(?:\breturn|=|ModelAndView\(|setViewName\()\s*+("[\w/-]++)(?: ::|")""")
 
 
@@ -52,6 +54,9 @@ def _rails_render(call: Call) -> Iterator[Fact]:
     """A bare name is a partial in a view, and an action's template in a controller."""
     path, controller = call.file.path, _rails_folder(call.file.path)
     is_view = not path.endswith(".rb") or controller is None
+    if (first := call.argument(0)) and (found := _RECORDS.fullmatch(text_of(first)[:200])):
+        model = singular(found[1])  # `render @orders` takes the partial of their model
+        yield from _link(f"{plural(model)}/_{model}?", first)
     named = [(call.argument(0), is_view), (call.argument(None, "layout"), is_view)]
     named += [(call.argument(None, key), True) for key in ("partial", "spacer_template")]
     named += [(call.argument(None, key), False) for key in ("template", "action")]
@@ -77,6 +82,10 @@ def _rails_actions(file: File) -> Iterator[Fact]:
         place = symbol.span[0], symbol.name_line
         if folder and symbol.kind == "function" and symbol.signature.startswith("def "):
             yield from link(f"{folder}/{symbol.short_name}", *place)
+        elif folder and symbol.signature.startswith("class "):  # an action needs no method
+            own = {each.short_name for each in file.outline.symbols}
+            for action in sorted({"index", "show", "new", "edit"} - own):
+                yield from link(f"{folder}/{action}", *place)
         elif "app/components/" in file.path and symbol.signature.startswith("class "):
             yield from link("./" + posixpath.basename(file.path).removesuffix(".rb"), *place)
 

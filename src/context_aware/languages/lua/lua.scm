@@ -13,7 +13,7 @@
   (expression_list
     . (function_definition parameters: (_) . [(comment) (block) "end"] @body))) @definition.function
 (field
-  name: (identifier) @name
+  name: [(identifier) (string)] @name
   value: (function_definition parameters: (_) . [(comment) (block) "end"] @body)) @definition.method
 
 ; Busted makes a function of each group and each example.

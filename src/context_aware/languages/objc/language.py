@@ -14,7 +14,7 @@ _SIGN = r"(?m)^[ \t]*(?:@(?:interface|implementation|protocol|import|class)\b|#i
 _ENUM = rb"typedef\s++(?:NS|CF)_(?:\w*ENUM|OPTIONS)\s*+\([^(),]*+,\s*+(\w++)\s*+\)"
 # Macros that the grammar reads only in some places, or nowhere.
 _ANNOTATION = (
-    rb"\b(?:(?:NS|CF|API|UI|OBJC|AVAILABLE|DEPRECATED|UNAVAILABLE)_[A-Z_]++|_[Nn]ullable|_Nonnull"
+    rb"\b(?:(?:NS|CF|(?:[A-Z]++_)?API|UI|OBJC|AVAILABLE|DEPRECATED|UNAVAILABLE)_[A-Z_]++|_[Nn]ullable|_Nonnull"
     rb"|__(?:nullable|nonnull|unused|kindof|deprecated\w*+))\b(?:\((?:[^()]|\([^()]*+\))*+\))?"
     rb"|\b(?:FOUNDATION|UIKIT|APPKIT)_(?:EXPORT|EXTERN)\b|(?m:^[ \t]*+#pragma.*)"
 )

@@ -34,7 +34,7 @@ class Razor(CSharp):
     family = "csharp"
     is_resolved = False
     is_template = True
-    has_nested_packages = checks_calls = False
+    has_nested_packages = False
     has_global_names = True  # since `_ViewImports` and `_Imports` are not followed
     has_untyped_names = True
     builtins = CSharp.builtins | words("Html Url ViewBag ViewData TempData RenderBody Layout")
