@@ -278,7 +278,22 @@ def test_lambdas_delegates_and_invoke(make):
         --- b.kt
         class Screen(val fetch: Fetch, val jobs: List<Job>) {
             val first by lazy { Job() }
+            val state = MutableStateFlow(Job())
+            val remote = client.create(Job::class.java)
             fun start() {}
+            fun show(text: String) {}
+            fun show(id: Int) {}
+            fun watch(named: Map<String, Job>) {
+                val job by state.collectAsState()
+                job.start()
+                // -> only exact a.kt:Job.start
+                named.forEach { it.value.start() }
+                // -> only exact a.kt:Job.start
+                remote.start()
+                // -> likely a.kt:Job.start
+                show("a")
+                // -> only exact b.kt:Screen.show(String)
+            }
             fun run(name: Fetch) {
                 fetch(1).start()
                 // -> exact a.kt:Fetch.invoke

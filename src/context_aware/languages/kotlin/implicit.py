@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from context_aware.languages.core.language import Implied, Language, text_of, words
-from context_aware.model.facts import EACH, UNKNOWN
+from context_aware.model.facts import EACH, INSTANCE, MANY, UNKNOWN
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -19,10 +19,19 @@ _PASS_EACH_ELEMENT = words(
     """
     all any associate associateBy count filter filterNot find first firstOrNull flatMap forEach
     groupBy indexOfFirst last lastOrNull map mapNotNull maxByOrNull maxOf minByOrNull minOf none
-    onEach partition sortedBy sortedByDescending sumOf
+    onEach partition sortedBy sortedByDescending sumOf collect collectLatest update
     """
 )
-_GIVE_THEIR_RESULT = words("lazy remember rememberSaveable")
+_DEEPEST = 4
+_CLASS_ARGUMENT = re.compile(rb"[^{]*?[(,]\s*(\w+)::class\b").match
+_HOLDERS = words(
+    """
+    MutableLiveData MutableSharedFlow MutableStateFlow compositionLocalOf derivedStateOf emptyList
+    lazy listOf mutableListOf mutableSetOf mutableStateListOf mutableStateOf setOf
+    staticCompositionLocalOf
+    """
+)
+_GIVE_THEIR_ARGUMENT = words("remember rememberSaveable")
 _GIVE_THEIR_TYPE_ARGUMENT = words(
     "activityViewModels hiltViewModel inject koinInject koinViewModel mock"
     " mockk viewModel viewModels"
@@ -54,16 +63,37 @@ def in_lambda(language: Language, literal: Node) -> Iterator[Implied]:
         yield Implied(first, [value])
 
 
-def given_by(call: Node) -> Node | None:
-    """The `A()` of `lazy { A() }`, and the type in `viewModels<A>()`."""
-    callee = call.children[0]
+def values_of(language: Language, value: Node, depth: int = 0) -> list[str]:
+    """Also for the library functions whose result has a type that they are given."""
+    if value.type == "property_delegate":
+        holders = values_of(language, value.children[-1], depth + 1)
+        is_typed = text_of(value.children[-1].child(0)) in _GIVE_THEIR_TYPE_ARGUMENT
+        return holders if is_typed else [f"{each}.{EACH}" for each in holders]
+    if value.type != "call_expression" or depth > _DEEPEST:
+        return [language.expression(value)]
+    callee = value.children[0]
     if callee.type == "call_expression":  # `remember(key) { }`
         callee = callee.children[0]
-    verb, last = text_of(callee) if callee.type == "identifier" else "", call.children[-1]
-    if verb in _GIVE_THEIR_RESULT and last.type == "annotated_lambda":
-        statements = [each for each in last.children[-1].named_children if not each.is_extra]
-        return statements[-1] if statements else None
+    verb = text_of(callee) if callee.type == "identifier" else ""
+    if verb in _GIVE_THEIR_ARGUMENT or verb in _GIVE_THEIR_TYPE_ARGUMENT or verb in _HOLDERS:
+        given = _given(language, callee, value.children[-1], depth)
+        return [f"{each}.{MANY}" for each in given] if verb in _HOLDERS else given
+    written = language.expression(value)
+    named = _CLASS_ARGUMENT(value.text or b"") if callee.type != "identifier" else None
+    # As in `client.create(Api::class.java)`; only a guess.
+    return [written, f"{named[1].decode()}.{INSTANCE}", UNKNOWN] if named else [written]
+
+
+def _given(language: Language, callee: Node, last: Node, depth: int) -> list[str]:
+    """A call's type argument, or else its lambda's result or its one argument."""
     listed = callee.next_sibling
-    if verb in _GIVE_THEIR_TYPE_ARGUMENT and listed and listed.type == "type_arguments":
-        return listed.named_child(0)
-    return None
+    if listed is not None and listed.type == "type_arguments":
+        return language.instances(listed.named_children[-1].children[-1]) or [UNKNOWN]
+    if text_of(callee) in _GIVE_THEIR_TYPE_ARGUMENT:
+        return [UNKNOWN]
+    if last.type == "annotated_lambda":
+        given = [each for each in last.children[-1].named_children if not each.is_extra][-1:]
+    else:
+        given = [each.children[-1] for each in last.named_children if each.child_count]
+    is_plain = len(given) == 1 and given[0].text != b"null"
+    return values_of(language, given[0], depth + 1) if is_plain else [UNKNOWN]

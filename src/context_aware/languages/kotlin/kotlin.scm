@@ -19,19 +19,19 @@
   .) @definition.class
 
 (function_declaration
-  [(user_type) (nullable_type)]? @owner
+  [(user_type) (nullable_type) (parenthesized_type)]? @owner
   name: (identifier) @name
   [(user_type) (nullable_type)]? @type
   (function_body)? @body) @definition.function
 (secondary_constructor "constructor" @name (block)? @body) @definition.function
 
 (property_declaration
-  [(user_type) (nullable_type)]? @owner
+  [(user_type) (nullable_type) (parenthesized_type)]? @owner
   (variable_declaration (identifier) @name [(user_type) (nullable_type)]? @type)
   (expression)? @value
   [(property_delegate) (getter) (setter)]? @body) @definition.variable
 (property_declaration
-  [(user_type) (nullable_type)]? @owner
+  [(user_type) (nullable_type) (parenthesized_type)]? @owner
   (variable_declaration . (identifier) @name .)
   (property_delegate) @value @body) @definition.variable
 (class_parameter ["val" "var"] . (identifier) @name . (_) @type) @definition.variable

@@ -18,14 +18,17 @@ from context_aware.languages.kotlin import implicit
 from context_aware.languages.kotlin import repairs as kotlin_repairs
 from context_aware.languages.kotlin.newer import in_older_syntax
 from context_aware.model.facts import (
+    CALL,
     CONSTRUCT,
     ELEMENT,
     INSTANCE,
     MANY,
     UNKNOWN,
     WILDCARD,
+    Compound,
     Import,
     Symbol,
+    call_step,
 )
 
 if TYPE_CHECKING:
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
     from context_aware.languages.core.language import Link
 
 _MANY_ARGUMENTS = 255
+_LITERALS = words("string_literal number_literal float_literal")
 _COMPANION = "Companion"
 
 
@@ -55,7 +59,17 @@ def _call(node: Node) -> tuple[str, Node | None]:
     # The grammar takes `f(a) { }` for two calls.
     if callee.type == "call_expression" and not _children(node, "value_arguments"):
         return f"({_argument_count(callee) + count})", callee.child(0)
-    return f"({count})", callee
+    return call_step(CALL, count, _literal_arguments(node, count)), callee
+
+
+def _literal_arguments(call: Node, count: int) -> list[str]:
+    """Only literals choose an overload, since a test of a variable's type changes that type."""
+    listed = _grandchildren(call, "value_arguments")
+    if len(listed) != count or any(each.child_count != 1 for each in listed):
+        return []
+    values = [each.children[0] for each in listed]
+    types = [_LINKS[e.type](e)[0] if e.type in _LITERALS else UNKNOWN for e in values]
+    return types if set(types) != {UNKNOWN} else []
 
 
 def _member(node: Node) -> tuple[str, Node | None]:
@@ -87,6 +101,7 @@ _LINKS: dict[str, Link] = {
     **dict.fromkeys(
         (
             "nullable_type",
+            "parenthesized_type",
             "parenthesized_expression",
             "delegation_specifier",
             "explicit_delegation",
@@ -127,9 +142,14 @@ _LINKS: dict[str, Link] = {
 # Their last type argument is what they hold.
 _CONTAINERS = words(
     """
-    Array ArrayDeque ArrayList Collection HashMap HashSet Iterable Iterator List Map
-    MutableCollection MutableList MutableMap MutableSet Sequence Set
+    Array ArrayDeque ArrayList Collection HashSet Iterable Iterator Lazy List MutableCollection
+    MutableList MutableSet Sequence Set
     """
+)
+_MAPS = words("HashMap Map MutableMap")
+_OBSERVABLES = words(
+    "Flow LiveData MutableLiveData MutableSharedFlow MutableState MutableStateFlow"
+    " SharedFlow StateFlow"
 )
 _STANDARD = words(
     """
@@ -139,6 +159,13 @@ _STANDARD = words(
     mutableSetOf null println repeat require requireNotNull run setOf to true until with
     """
 )
+# A whole number that is written out may be of any whole type.
+_CONVERSIONS = {
+    "Int": ("Long", "Short", "Byte", "Number"),
+    **dict.fromkeys(("Byte", "Short", "Long", "Float", "Double"), ("Number",)),
+    **dict.fromkeys(("Boolean", "Char"), ()),
+    "String": ("CharSequence",),
+}
 
 
 class Kotlin(Language):
@@ -153,18 +180,26 @@ class Kotlin(Language):
     links = _LINKS
     function_values = words("lambda_literal anonymous_function object_literal when_expression")
     body_signs = ("{",)
-    builtins = Java.builtins | _STANDARD | _CONTAINERS
-    conversions = dict.fromkeys(words("Boolean Byte Char Double Float Int Long Short String"), ())
+    builtins = Java.builtins | _STANDARD | _CONTAINERS | _MAPS
+    conversions = _CONVERSIONS
     top_types = ("Any", "Enum", "Comparable")
-    collection_types = _CONTAINERS
+    collection_types = _CONTAINERS | _MAPS | _OBSERVABLES
     element_methods = words(
         "get getValue getOrNull getOrPut first firstOrNull last lastOrNull single find next"
+        " value current"
     )
-    collection_methods = words("filter sortedBy reversed toList toSet asSequence iterator values")
+    collection_methods = words(
+        "filter sortedBy reversed toList toSet asSequence iterator asStateFlow asSharedFlow"
+        " collectAsState collectAsStateWithLifecycle stateIn"
+    )
+    mapping_views = ("", "values", "")
+    collection_fields = words("value current values")
     identity_methods = words("also apply copy takeIf takeUnless")
     universal_methods = Java.universal_methods | identity_methods | words("let run use")
     library_methods = (
-        Java.library_methods | universal_methods | words("map filter forEach toList toInt toLong")
+        Java.library_methods
+        | universal_methods
+        | words("map filter forEach toList toInt toLong format compareTo")
     )
     has_packages = True
     has_rooted_paths = True
@@ -201,17 +236,7 @@ class Kotlin(Language):
         return value.children[:1] if is_elvis else [value]
 
     def values(self, value: Node) -> list[str]:
-        is_delegate = value.type == "property_delegate"
-        call = value.children[-1] if is_delegate else value
-        given = implicit.given_by(call) if call.type == "call_expression" else None
-        if given is None:
-            return [self.expression(value)]
-        if given.type == "type_projection":
-            return self.instances(given)
-        # After `by`, what `remember` gives is only the holder of the value.
-        is_holder = is_delegate and text_of(call.child(0)) != "lazy"
-        is_lazy = not is_delegate and text_of(call.child(0)) == "lazy"
-        return [UNKNOWN if is_holder or is_lazy else self.expression(given)]
+        return implicit.values_of(self, value)
 
     def implied(self, node: Node) -> Iterator[Implied]:
         return implicit.in_lambda(self, node)
@@ -220,8 +245,14 @@ class Kotlin(Language):
         if declared_type.type == "nullable_type":
             declared_type = declared_type.named_children[0]
         written = self.expression(declared_type)
-        if written in _CONTAINERS and (held := _grandchildren(declared_type, "type_arguments")):
-            return [f"{self.expression(held[-1])}.{INSTANCE}.{MANY}"]
+        held = _grandchildren(declared_type, "type_arguments")
+        element = f"{self.expression(held[-1])}.{INSTANCE}" if held else ""
+        if element and written in _MAPS:  # a loop gives entries, each of which holds a `value`
+            return [Compound.MAPPING.of(f"{element}.{MANY}", element)]
+        if element and written in self.collection_types:
+            inner = held[-1].children[-1] if held[-1].child_count else held[-1]
+            elements = self.instances(inner) if inner.descendant_count < 30 else [element]
+            return [f"{each}.{MANY}" for each in elements or [UNKNOWN]]
         return [] if written.startswith(UNKNOWN) else [f"{written}.{INSTANCE}"]
 
     def name_of(self, name: Node) -> str:
