@@ -246,3 +246,5 @@ def test_lombok_accessors_are_uses_of_their_field(make):
         }
         """)
     check(project)
+    callers = project.refs("Pet.tame").callers
+    assert [(each.line, each.confidence) for each in callers] == [(6, "exact"), (8, "exact")]

@@ -325,3 +325,31 @@ def test_unknown_syntax_costs_one_statement(make, unknown):
     assert {"function:A.f", "function:A.h", "class:Last"} <= set(outline(project, "a.kt"))
     assert [each.id.rpartition(":")[2] for each in project.refs("A.one").callers] == ["A.f", "A.h"]
     assert project.status().skipped
+
+
+def test_the_callers_of_invoke_do_not_spell_it(make):
+    project = make("""
+        --- a.kt
+        class Fetch { operator fun invoke() {} }
+        class Deps(val fetch: Fetch)
+        --- b.kt
+        fun near(load: Fetch) = load()
+        --- c.kt
+        fun far(deps: Deps) = deps.fetch()
+        fun other(fetch: () -> Unit) = fetch()
+        """)
+    callers = project.refs("Fetch.invoke").callers
+    assert sorted(each.id for each in callers) == ["function:b.kt:near", "function:c.kt:far"]
+
+
+def test_a_use_keeps_its_line_after_annotations(make):
+    project = make("""
+        --- a.kt
+        @Preview
+        fun one() {}
+        @Preview
+        fun two() {}
+        fun three(name: String) = show(name.id(), "a long text that ends the line")
+        fun (String).id() = 1
+        """)
+    assert [each.line for each in project.refs("String.id").callers] == [5]

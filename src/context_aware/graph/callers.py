@@ -9,6 +9,7 @@ from typing import NamedTuple
 from context_aware.graph.dependencies import Graph
 from context_aware.graph.edges import Edge, Resolution
 from context_aware.graph.hierarchy import overridden, subtypes
+from context_aware.graph.other_names import accessor_names, callable_names
 from context_aware.graph.resolve.file_view import FileView
 from context_aware.graph.resolve.values import Found, Function, Imported
 from context_aware.graph.routes import routing_files
@@ -197,10 +198,14 @@ class _UserSearch:
             self._named.update([owner, *(ref for ref, _ in subclasses)])
             self._names = {graph.snapshot.symbol(ref).short_name for ref in self._named}
             self._self_words = {*language.self_names, *language.class_names, *language.super_names}
+        self._names |= accessor_names(graph, targets[0], owner)
+        self._holders = callable_names(graph, targets[0], owner)
 
     def run(self, most_files: int | None) -> Users:
         graph = self._graph
-        waiting = deque(self._in_order({self._home, *self._files_with(self._names)}))
+        waiting = deque(
+            self._in_order({self._home, *self._files_with(self._names | self._holders)})
+        )
         if self._symbol.name == DEFAULT_EXPORT:
             waiting += graph.files_with_name(module_name(self._home))
         searched: dict[str, set[str]] = {}
@@ -270,7 +275,7 @@ class _UserSearch:
     def _sites(self, path: str, aliases: set[str]) -> Iterator[Site]:
         view = self._graph.resolver.view(path)
         name = self._symbol.short_name
-        names = {name, *self._names, *aliases, *self._self_words}
+        names = {name, *self._names, *aliases, *self._self_words, *self._holders}
         if view.language.follows_aliases and self._symbol.kind != "variable":
             names.update(_locals_that_hold(view, names))
         uses = [use for use in view.usage.uses if not names.isdisjoint(use.expression.split("."))]

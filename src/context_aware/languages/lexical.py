@@ -11,6 +11,8 @@ from functools import cache, cached_property
 from itertools import accumulate
 from typing import Literal
 
+from context_aware.languages import language_named
+
 Place = Literal["code", "string", "comment"]
 
 _SAME_SYNTAX = {"notebook": "python", "astro": "svelte", "html": "vue"}
@@ -90,12 +92,16 @@ def declares_only_a_type(signature: str) -> bool:
     return bool(re.match(r"(?:\w+ )*(?:interface|type) ", signature))
 
 
+_REWRITTEN = ("kotlin", "swift")  # some of their lines change in length before they are parsed
+
+
 class SourceText:
     """`language` is empty for a file that is not parsed."""
 
     def __init__(self, language: str, text: str) -> None:
         self.language = _SAME_SYNTAX.get(language, language)
         self.text = text
+        self._is_rewritten = language in _REWRITTEN
 
     @cached_property
     def lines(self) -> list[str]:
@@ -124,8 +130,20 @@ class SourceText:
     def start_of(self, line: int) -> int:
         return self._starts[min(max(line, 1), len(self._starts)) - 1]
 
+    @cached_property
+    def _parsed_starts(self) -> list[int]:
+        """The offsets of the lines in the text that was parsed."""
+        parsed = language_named(self.language).prepare(self.text.encode())
+        return [0, *accumulate(len(line) + 1 for line in parsed.split(b"\n"))]
+
     def position_of(self, offset: int) -> int:
         """Of a byte offset, as the index has them."""
+        if self._is_rewritten:
+            starts = self._parsed_starts
+            row = min(bisect_right(starts, offset), len(self.lines)) - 1
+            offset = min(
+                self._byte_starts[row] + offset - starts[row], self._byte_starts[row + 1] - 1
+            )
         if self.text.isascii():
             return min(offset, len(self.text))
         row = min(bisect_right(self._byte_starts, offset), len(self.lines)) - 1
