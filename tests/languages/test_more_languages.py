@@ -60,7 +60,8 @@ defmodule Shop.Sales.Cart do
     Full.reason()
     # -> exact lib/cart.ex:Shop.Sales.Cart.Full.reason
   end
-  defp sum(a), do: a
+  defp sum(a), do: __MODULE__.total(a)
+  # -> exact lib/cart.ex:Shop.Sales.Cart.total
   defp sum(a, b), do: a + b
 end
 --- lib/text.ex

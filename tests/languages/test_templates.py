@@ -58,7 +58,7 @@ export default {}
 --- site/components/base/BaseButton.vue
 <template><button/></template>
 --- site/components/form/Field.vue
-<template><input></template>
+<template><input></template><script>export default defineComponent({ props: {} })</script>
 --- site/pages/index.vue
 <template><base-button/><LazyFormField/></template>
 -> exact site/components/base/BaseButton.vue
@@ -350,6 +350,11 @@ class OrdersController { object Index() => View(); object Other() => View("Index
   -> only likely Shop.cs:Line.Total
   -> exact Views/Shared/_Row.cshtml
 }
+--- Pages/About.cshtml.cs
+class AboutModel : PageModel {}
+// -> exact Pages/About.cshtml
+--- Pages/About.cshtml
+@page
 --- Badge.razor
 <b>@Text</b>
 --- Counter.razor

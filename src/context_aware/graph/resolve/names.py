@@ -155,7 +155,8 @@ class Names:
         if not classes:
             return [UNKNOWN_VALUE]
         language = view.language
-        is_unnamed = view.visible(language.self_names[0], offset, with_locals=True)[0] == start
+        own_name = "".join(language.self_names[:1])
+        is_unnamed = view.visible(own_name, offset, with_locals=True)[0] == start
         form = Class if name in language.class_names else Instance
         classes = [Class(each.refs[0]) if isinstance(each, Function) else each for each in classes]
         if name in language.super_names and not is_unnamed:

@@ -29,7 +29,7 @@ _FRAMEWORKS: dict[str, dict[str, tuple[bytes, ...]]] = {
     },
     "jvm": {"rendering": (b"@Controller",), "spring": (b"Mapping",), "clients": (b'("/',)},
     "csharp": {
-        "rendering": (b"View(",),
+        "rendering": (b"View(", b"PageModel"),
         "aspnet": (b"[Http", b"[Route", b": Controller", b".Map"),
         "clients": (b"lient.",),
     },

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _FILE_NAME = re.compile(rb"""\.(?:html?|jinja2?|j2|txt|tmpl|gohtml|tpl)(["'])""")
 _RENDERING = re.compile(rb"(?i)render|template|inclusion_tag")
+_RESPONSES = ("res", "response", "reply", "ctx", "app", "nunjucks")
 _RECORDS = re.compile(r"@?(?:\w++\.)*([a-z_]+)")
 _VIEW_NAME = re.compile(rb"""(?:\breturn|=|ModelAndView\(|setViewName\()\s*+("[\w/-]++)(?: ::|")""")
 
@@ -143,9 +144,17 @@ def _aspnet_view(call: Call) -> Iterator[Fact]:
         yield from _link(choices, call.name_node)
 
 
+def _razor_page(file: File) -> Iterator[Fact]:
+    """The model in `Index.cshtml.cs` serves `Index.cshtml`."""
+    for symbol in file.outline.symbols if file.path.endswith(".cshtml.cs") else ():
+        if symbol.is_type and symbol.bases:
+            page = posixpath.basename(file.path).removesuffix(".cs")
+            yield from link(f"./{page}", symbol.span[0], symbol.name_line)
+
+
 @on_calls("render", r"\(\s*['\"]")
 def _express_render(call: Call) -> Iterator[Fact]:
-    if call.receiver and (node := call.argument(0)):
+    if text_of(call.receiver) in _RESPONSES and (node := call.argument(0)):
         for name in literals(node):
             yield from _link(name, node)
 
@@ -161,7 +170,7 @@ _BY_FAMILY: dict[str, list[Rule]] = {
     "php": [_laravel_view, _laravel_mail],
     "go": [_file_names, _go_render],
     "jvm": [_spring_views],
-    "csharp": [_aspnet_view],
+    "csharp": [_aspnet_view, _razor_page],
     "javascript": [_express_render],
 }
 

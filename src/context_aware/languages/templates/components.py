@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from context_aware.languages.core.language import Extraction, Tree, words
 from context_aware.languages.typescript import aliases
 from context_aware.languages.typescript.language import TypeScript
-from context_aware.model.facts import NO_PARENT
+from context_aware.model.facts import DEFAULT_EXPORT, EXPORTED, NO_PARENT
 
 
 class _Component(TypeScript):
@@ -18,7 +18,7 @@ class Vue(_Component):
     name = "vue"
     builtins = TypeScript.builtins | words(
         "$attrs $el $emit $event $nextTick $parent $props $refs $route $router $slots $store"
-        " KeepAlive Suspense Teleport Transition TransitionGroup"
+        " $t $tc KeepAlive Suspense Teleport Transition TransitionGroup"
     )
 
     def prepare(self, source: bytes) -> bytes:
@@ -27,10 +27,15 @@ class Vue(_Component):
         return as_script(source)
 
     def read(self, path: str, text: str) -> Extraction:
-        """In the markup, a ref stands for its value."""
+        """The file stands for the component. In the markup, a ref stands for its value."""
         from context_aware.languages.core.extractor import extract_code
 
         facts = extract_code(self, path, text)
+        facts.outline.imports = [
+            each
+            for each in facts.outline.imports
+            if not (each.alias == EXPORTED + DEFAULT_EXPORT and each.values)
+        ]
         refs = {
             symbol.name
             for symbol in facts.outline.symbols

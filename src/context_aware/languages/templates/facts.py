@@ -129,7 +129,7 @@ class TemplateFacts:
         """What a classic script defines is global."""
         written = self.source[script.start : script.end]
         found = _SCRIPT_FILE.search(written, written.lower().find(b"src"))
-        if found and b"//" not in found[0]:
+        if found and b"//" not in written:
             name = found[0].decode()
             choices = [] if name.startswith("/") else [f"./{name}"]
             choices.append("*/" + name.lstrip("./"))
