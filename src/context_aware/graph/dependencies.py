@@ -34,7 +34,7 @@ class Graph:
 
     def __init__(self, root: str, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._root = root
+        self.root = root
         # The tree and the views outlive this call. Resolved names do not, because in an import
         # cycle they depend on which was resolved first.
         self.tree = snapshot.derived("tree", lambda: IndexedTree(root, snapshot))
@@ -52,7 +52,7 @@ class Graph:
         from context_aware.languages.lexical import SourceText  # many replies need none
 
         entry = self.snapshot.entry(path)
-        return SourceText(entry.language, read_indexed(self._root, entry))
+        return SourceText(entry.language, read_indexed(self.root, entry))
 
     def span_of(self, ref: Ref) -> Span:
         return WHOLE_FILE if ref.is_file else self.snapshot.symbol(ref).span

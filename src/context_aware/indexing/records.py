@@ -3,8 +3,11 @@
 import posixpath
 import re
 
+from msgspec.structs import replace
+
 from context_aware.languages import language_of
 from context_aware.languages.core.language import Language
+from context_aware.languages.formats.catalogues import catalogue_of, is_catalogue
 from context_aware.languages.formats.headings import headings
 from context_aware.languages.formats.outlines import format_of, outline_of
 from context_aware.model.blobs import pack
@@ -18,6 +21,7 @@ from context_aware.model.facts import (
     SymbolRow,
     Usage,
 )
+from context_aware.repo.files.notebooks import is_notebook
 from context_aware.repo.files.reading import (
     GUESSED_ENCODINGS,
     MAX_FILE_BYTES,
@@ -55,7 +59,7 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
     except UnicodeError as error:
         return path_record(path, Role.LISTED, f"not text: {error}", digest(data))
     text = as_served(path, text)
-    if len(text) > MAX_FILE_BYTES:
+    if is_notebook(path) and len(text) > MAX_FILE_BYTES:
         reason = f"its cells are larger than {MAX_FILE_BYTES // 2**20} MiB"
         return path_record(path, Role.LISTED, reason, digest(data))
     if refusal := refusal_by_text(path, text):
@@ -63,7 +67,11 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
 
     lines = split_lines(text)
     language = language_of(path, text)
-    kind = None if language else format_of(path, text)
+    catalogue = catalogue_of(path)
+    catalogue = catalogue if catalogue and is_catalogue(path, text) else None
+    if catalogue and path.endswith(".php"):
+        language = None  # nothing imports it, and its keys say more than its syntax
+    kind = None if language or catalogue else format_of(path, text)
     outline, usage, problems = Outline(), Usage(), []
     if parser_failure:
         problems.append(PARSER_FAILED + parser_failure)
@@ -76,12 +84,20 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
         outline = outline_of(kind, text)
     else:
         outline = Outline(headings=headings(path, lines))
+    if catalogue and not parser_failure:
+        from context_aware.languages.formats.messages import catalogue_outline, unescaped
+
+        own = catalogue_outline(path, catalogue, text)
+        outline = replace(outline, messages=own.messages) if language else own
+        if "\\u" in text:  # as Java and Python write other scripts
+            lines = list(map(unescaped, lines))
     if encoding in GUESSED_ENCODINGS:
         problems.append(f"not UTF-8, so read as {GUESSED_ENCODINGS[encoding]}")
 
+    role = role_of(path, text)
     entry = FileEntry(
         path,
-        role_of(path, text),
+        Role.DATA if catalogue and role is Role.SOURCE else role,
         language.name if language else "",
         digest(data),
         encoding,

@@ -249,6 +249,14 @@ class NamespaceBlocks(Struct, array_like=True):
         return self.paths[position - 1] if position else ()
 
 
+class Message(Struct, array_like=True, frozen=True, gc=False):
+    """An entry of a translation catalogue."""
+
+    key: str
+    text: str  # its words alone; see languages/formats/wording.py
+    line: int
+
+
 class Outline(Struct, array_like=True):
     """What a file offers to others. Symbols are in source order, so parents come first."""
 
@@ -259,6 +267,8 @@ class Outline(Struct, array_like=True):
     headings: list[tuple[int, str]] = []  # of a document, with their lines
     conformances: list[Conformance] = []
     namespaces: NamespaceBlocks = field(default_factory=NamespaceBlocks)
+    messages: list[Message] = []
+    statements: list[tuple[int, int, str]] = []  # of class bodies: the class, the line, the text
 
 
 class Usage(Struct, array_like=True):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from context_aware.model.facts import Role, stem_of
 from context_aware.search.ranking.task import Task
+from context_aware.search.texts.translations import is_translation
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.terms import terms
 
@@ -53,6 +54,7 @@ def rare_occurrences(
         if "." in text and len(snapshot.files_with_stem(stem_of(text))) > _FEW_LINES:
             continue  # such as `__init__.py`
         paths = snapshot.files_with(found) if (found := terms(text)) else []
+        paths = [path for path in paths if not is_translation(snapshot, path)]
         main = [path for path in paths if snapshot.roles[path] not in _ASIDE]
         searched = paths if len(paths) <= _MOST_FILES else main
         if len(searched) > min(_MOST_FILES, files_left):

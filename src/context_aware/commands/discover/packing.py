@@ -19,6 +19,8 @@ _AROUND_CHANGE_SHARE = 0.15
 _TEST_SHARE = 0.08
 _LEAST_SUPPORT_SHARE = 0.1
 _CANDIDATE_SHARE = 0.08
+_TEXTS_SHARE = 0.4  # at most, for the lines that lead from a screen's text to its code
+_STEP_TOKENS, _BRIEF_STEP_TOKENS = 150, 70
 
 _MOST_TESTS, _MOST_BRIEF_TESTS = 2, 1
 _TESTED_KEYS = 3
@@ -54,7 +56,7 @@ class Packer:
             around_change = min(self._whole * _AROUND_CHANGE_SHARE, fitter.room // 2)
         if ranking:
             with fitter.within(fitter.room - around_change):
-                self._offer_ranked(ranking, task)
+                (self._offer_with_texts if ranking.texts else self._offer_ranked)(ranking, task)
         if callers and not self._is_brief:
             self._offer_callers()
         # After the keys, so that a trace in the task costs none of them.
@@ -70,10 +72,23 @@ class Packer:
         if not self._is_brief:
             self._offer_support()
 
+    def _offer_with_texts(self, ranking: Ranking, task: str) -> None:
+        from context_aware.commands.discover.screen_texts import offer_texts
+
+        fitter, is_all = self._fitter, ranking.asks_for_text and not self._picks
+        if is_all:
+            self._ranking = None  # its other candidates have only the question's words
+        else:
+            steps = sum(len(each.steps) for each in ranking.texts)
+            tokens = steps * (_BRIEF_STEP_TOKENS if self._is_brief else _STEP_TOKENS)
+            with fitter.within(fitter.room - min(tokens, fitter.room * _TEXTS_SHARE)):
+                self._offer_ranked(ranking, task)
+        offer_texts(self._selection, ranking.texts, is_all=is_all)
+
     def _offer_ranked(self, ranking: Ranking, task: str) -> None:
         fitter, has_source = self._fitter, bool(self._picks) or not ranking.is_weak
         if not has_source and task:
-            fitter.notice(_WEAK_BESIDE_OTHERS if fitter.items else _WEAK)
+            fitter.notice(_WEAK_BESIDE_OTHERS if fitter.items or ranking.texts else _WEAK)
         elif not self._picks and not self._is_brief and is_doubtful(ranking.evidence):
             fitter.notice(_DOUBTFUL)  # a brief says how sure it is anyway
         # A model's picks are all alike: it gives an order, and no probabilities.

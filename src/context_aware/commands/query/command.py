@@ -18,8 +18,10 @@ from context_aware.reply.replies import Reply
 from context_aware.reply.short_forms import WHOLE_LINES, code_lines, lead, short_source
 from context_aware.search.query.hits import Filter, Hit
 from context_aware.search.query.paths import path_filter
+from context_aware.search.query.screen_texts import with_screen_text
 from context_aware.search.query.text import query_weights
 from context_aware.search.query.words import search
+from context_aware.search.texts.translations import catalogue_at
 from context_aware.search.vectors.nearest import Nearest
 from context_aware.text.quoting import around
 from context_aware.text.terms import name_key, terms
@@ -77,6 +79,7 @@ def query(codebase: Codebase, asked: Query, nearest: Nearest, output: Output) ->
             # Code that has only the words of a name that exists is not what was asked for.
             hits = search(snapshot, codebase.lines, text, scope, _WIDER * limit, similar.cosines)
             hits = [hit for hit in hits if hit.is_exact or _has_name(codebase, hit, text, output)]
+        hits = with_screen_text(codebase.root, snapshot, text, scope, hits, limit)
         weights = query_weights(snapshot, text)
 
     if not hits:
@@ -102,6 +105,11 @@ def _has_name(codebase: Codebase, hit: Hit, name: str, output: Output) -> bool:
         lines = codebase.lines(hit.ref.path)
         text = "\n".join(lines[number - 1] for number in code_lines(codebase, hit.ref))
     return name_key(name) in (text + hit.ref.path).replace("_", "").casefold()
+
+
+def _is_a_message(codebase: Codebase, hit: Hit) -> bool:
+    """In a catalogue, the lines around one are other texts or other languages."""
+    return bool(hit.lines and catalogue_at(codebase.snapshot, hit.ref.path))
 
 
 def _nothing(codebase: Codebase, asked: Query, scope: Filter) -> Notice:
@@ -139,6 +147,8 @@ def _forms(
     if mode == "full" and is_shown(item, fitter.items):
         yield in_mode(codebase, item, ref, "list", "shown above")
         return
+    if mode == "full" and _is_a_message(codebase, hit):
+        item = replace(codebase.matches(ref, hit.lines), reasons=hit.reasons)
     is_large = len(item.text) > (_SMALL_CHARACTERS if ref.is_file else _LARGE_CHARACTERS)
     if item.mode == "full" and is_large and not hit.is_named:
         # What matches is a few lines inside it.
@@ -167,6 +177,7 @@ def _offer_briefly(
     exact = [hit for hit in exact if codebase.snapshot.roles[hit.ref.path] is Role.SOURCE] or exact
     exact = [hit for hit in exact if not codebase.is_overload_stub(hit.ref)] or exact
     shown = exact if 0 < len(exact) <= _MOST_DEFINITIONS else hits[:1]
+    shown = [hit for hit in shown if not _is_a_message(codebase, hit)]
     with fitter.within(fitter.budget * _DEFINITIONS_SHARE):
         for ref, reasons, lines, is_named, _ in shown:
             item = replace(codebase.item(ref, "full"), reasons=reasons, marked_lines=lines)

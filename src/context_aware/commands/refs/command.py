@@ -7,9 +7,10 @@ from typing import NamedTuple
 from context_aware.commands.callers import routes_handled
 from context_aware.commands.refs.collector import Collector
 from context_aware.commands.refs.fitting import fitted
+from context_aware.commands.refs.keys import key_references, keys_of, keys_with_text
 from context_aware.commands.refs.lines import Lines
 from context_aware.commands.scope import scope_notices
-from context_aware.errors import UsageError
+from context_aware.errors import IdError, UsageError
 from context_aware.graph.occurrences import linked_use
 from context_aware.model.ids import Ref
 from context_aware.model.notices import Call, Notice
@@ -17,7 +18,7 @@ from context_aware.model.results import MAX_DEPTH, Reference
 from context_aware.reply.codebase import Codebase
 from context_aware.reply.fitter import Output, fit
 from context_aware.reply.replies import STOPPED_EARLY, References
-from context_aware.search.ids.lookup import Lookup
+from context_aware.search.ids.lookup import Lookup, ambiguous
 from context_aware.text.quoting import brief
 
 _MOST_CHAINS = 10
@@ -37,6 +38,8 @@ def references(codebase: Codebase, request: Request, output: Output) -> Referenc
     if request.to:
         ends = _named(codebase, request.to)
         reply, more = _paths(codebase, lines, targets, ends, request.depth)
+    elif keys := keys_of(codebase, targets[0]):
+        reply, more = key_references(codebase, lines, targets[0], keys)
     else:
         reply, more = _all_around(codebase, lines, targets, request.depth, output)
     defaults = Request._field_defaults
@@ -47,7 +50,14 @@ def references(codebase: Codebase, request: Request, output: Output) -> Referenc
 
 
 def _named(codebase: Codebase, typed: str) -> list[Ref]:
-    found = Lookup(codebase.root, codebase.snapshot).find(typed)
+    try:
+        found = Lookup(codebase.root, codebase.snapshot).find(typed)
+    except IdError as error:
+        if (error.candidates and " " not in typed) or not (keys := keys_with_text(codebase, typed)):
+            raise
+        if keys[1:]:
+            raise ambiguous(typed, list(map(codebase.id_of, keys))) from None
+        return keys
     targets = [each.ref for each in found]
     if found[0].lines or len({ref.path for ref in targets}) > 1:
         raise UsageError(f"{brief(typed)} is not one symbol or file; `map` shows a folder")

@@ -10,6 +10,7 @@ from context_aware.repo.files.notebooks import cells_text, is_notebook
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
 _MAX_NOTEBOOK_BYTES = 32 * 1024 * 1024  # with its outputs, which are not read
+_MAX_CATALOGUE_BYTES = 16 * 1024 * 1024  # Xcode keeps all languages in one file
 READ_FAILED = "cannot be read: "  # such a failure can end without the file changing
 
 # The encodings that `guess_bytes` falls back on, with their everyday names.
@@ -38,6 +39,7 @@ def read_bytes(root: str, path: str, *, is_just_listed: bool = False) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableError("not a regular file")
         limit = _MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_FILE_BYTES
+        limit = _MAX_CATALOGUE_BYTES if path.endswith(".xcstrings") else limit
         if status.st_size > limit:
             raise UnreadableError(f"larger than {limit // 2**20} MiB")
         with open(full_path, "rb", buffering=0) as file:

@@ -22,7 +22,8 @@ _BINARY = _words(
     ".png .jpg .jpeg .gif .ico .webp .bmp .tif .tiff .pdf .zip .gz .bz2 .xz .zst .tar .7z .jar"
     " .whl .class .pyc .so .dll .dylib .exe .o .a .wasm .woff .woff2 .ttf .otf .eot .mp3 .mp4"
 )
-_CATALOGUES = _words(".po .pot .mo .xlf .xliff")
+_CATALOGUES = _words(".po .mo .xlf .xliff")
+_ENGLISH_CATALOGUE = r"(?:^|[/.-])en(?:[_-]US)?(?:/LC_MESSAGES/[^/]+)?\.po$"
 _LOCK_FILES = _words(
     "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json go.sum go.work.sum"
     " package.resolved pylock.toml .terraform.lock.hcl"
@@ -73,7 +74,7 @@ def refusal_by_name(path: str) -> tuple[Role, str] | None:
         return Role.WITHHELD, "notes, which `notes list` shows"
     if name in _LOCK_FILES or suffix in (".lock", ".lockb", ".lockfile"):
         return Role.LISTED, "lock file"
-    if suffix in _CATALOGUES:
+    if suffix in _CATALOGUES and not re.search(_ENGLISH_CATALOGUE, path):
         return Role.LISTED, "translation catalogue"
     if name.endswith(_MINIFIED_ENDINGS):
         return Role.LISTED, "minified"

@@ -19,6 +19,7 @@ from context_aware.search.query.text import (
     query_weights,
     without_id_marks,
 )
+from context_aware.search.texts.translations import one_of_each
 from context_aware.store.snapshot import Named, Snapshot
 from context_aware.text.terms import name_key, name_pieces, terms
 
@@ -256,7 +257,12 @@ class _Search:
             score = 0.1 + by_body.get(path, 0) + by_path.get(path, 0)
             return -score * self._role_weight(path) * (1 + (path in complete)), path
 
-        ranked = sorted(paths, key=promise)
+        def is_as_good(original: str, translation: str) -> bool:
+            is_matched = original in (complete if translation in complete else by_body)
+            is_meant = by_path.get(translation, 0) > 2 * by_path.get(original, 0)
+            return is_matched and not is_meant and self._scope.has_path(original)
+
+        ranked = list(one_of_each(snapshot, sorted(paths, key=promise), is_as_good))
         holders = self._match_literal([path for path in ranked if path in complete])
         leading = dict.fromkeys(holders + ranked[: _LEADING_FILES + self._limit])
         scored = [found for path in leading for found in self._passages(path)]

@@ -9,6 +9,7 @@ from context_aware.graph.dependencies import Graph
 from context_aware.model.facts import Role
 from context_aware.model.ids import Ref
 from context_aware.search.ranking.task import Task
+from context_aware.search.texts.screens import texts_of
 from context_aware.search.traces import find_traces
 from context_aware.store.snapshot import Named
 from context_aware.text.terms import name_key
@@ -18,6 +19,7 @@ _MOST_OWNERS = 4
 _MOST_LINES = 60
 _MOST_TRACES, _MOST_FRAMES = 6, 40
 _DRIFT = 3
+_UNQUOTED_TEXT = 0.5  # a screen's text that the title does not quote
 _OTHER_SPELLING = 0.4
 _OUTSIDE_SOURCE = 0.2  # how much a namesake in a test or an example takes from the others
 
@@ -40,6 +42,21 @@ class Mentions:
         self.paths = self._paths(task)
         self.lines = self._lines(task)
         self.frames = self._frames(task)
+        self.texts = texts_of(graph.root, snapshot, task)
+        self.showing = self._showing()
+        # The code that shows a quoted text is as good as named.
+        for ref, strength in self.showing.items():
+            self.paths[ref.path] = max(self.paths.get(ref.path, 0), strength)
+            self.lines[ref] = max(self.lines.get(ref, 0), strength)
+
+    def _showing(self) -> dict[Ref, float]:
+        strengths: dict[Ref, float] = {}
+        for text in self.texts:
+            files = len({step.ref.path for step in text.uses}) + text.left_out
+            for step in text.uses:
+                strength = (1 if text.is_in_title else _UNQUOTED_TEXT) / files
+                strengths[step.ref] = max(strengths.get(step.ref, 0), strength)
+        return strengths
 
     def _named(self, names: Mapping[tuple[str, ...], float]) -> dict[Ref, float]:
         likeness_of: dict[str, float] = {}

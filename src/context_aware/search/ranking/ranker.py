@@ -4,6 +4,7 @@ all files -> leading files -> a shortlist of their symbols -> the files again ->
 """
 
 from collections.abc import Iterable, Mapping
+from itertools import islice
 
 from context_aware.graph.dependencies import Graph
 from context_aware.model.ids import Ref
@@ -15,9 +16,13 @@ from context_aware.search.ranking.parts import ranked_passages
 from context_aware.search.ranking.result import Ranking
 from context_aware.search.ranking.scorer import Weights, fitted_weights, score, softmax, top
 from context_aware.search.ranking.task import Task
+from context_aware.search.texts.translations import one_of_each
+from context_aware.store.snapshot import Snapshot
 
 _LEADING_FILES = 26
 _SHORTLIST = 180
+_MOST_TRANSLATIONS = 500  # that may stand before the leading files
+_TRANSLATION_LEAD = 1.0  # in score, from which a translation is meant rather than its original
 
 
 def rank(
@@ -29,7 +34,7 @@ def rank(
     snapshot, weights = graph.snapshot, weights or fitted_weights()
     evidence = Evidence(graph, task, cosines or {})
     of_files = file_signals.of_all_files(evidence)
-    leading = top(score(of_files, weights["candidates"]), _LEADING_FILES)
+    leading = _leading(snapshot, score(of_files, weights["candidates"]))
     for path in bundles_among(snapshot, leading):
         if path not in task.title:
             del leading[path]  # a change belongs in its sources
@@ -62,6 +67,15 @@ def rank(
     symbols = softmax(score(of_symbols, weights["symbols"], shortlist))
     files = softmax(file_scores)
     return Ranking(files, symbols, of_files, of_symbols, evidence, weights, is_weak(evidence))
+
+
+def _leading(snapshot: Snapshot, scores: Mapping[str, float]) -> dict[str, float]:
+    def is_as_good(original: str, translation: str) -> bool:
+        return original in scores and scores[original] >= scores[translation] - _TRANSLATION_LEAD
+
+    ranked = top(scores, _MOST_TRANSLATIONS + _LEADING_FILES)
+    paths = islice(one_of_each(snapshot, ranked, is_as_good), _LEADING_FILES)
+    return top({path: scores[path] for path in paths}, _LEADING_FILES)
 
 
 def _as_signal(file_scores: Mapping[str, float], refs: Iterable[Ref]) -> dict[Ref, float]:

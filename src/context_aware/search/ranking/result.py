@@ -13,6 +13,7 @@ from context_aware.search.ranking.evidence import Evidence, Signals
 from context_aware.search.ranking.parts import best_part
 from context_aware.search.ranking.scorer import Weights, contributions
 from context_aware.search.ranking.task import Task
+from context_aware.search.texts.screens import ScreenText, asks_only_for
 
 _STRONG = 0.3  # the value from which a signal is a reason
 _OWN_COVERAGE, _OWN_WORDS = 0.6, 3  # a share of the title's words; a count of the task's
@@ -25,6 +26,7 @@ class Reason(Enum):
     NAMED = "named in the task"
     IN_TRACE = "in the stack trace"
     LINE_NAMED = "the task names a line of it"
+    SHOWS_TEXT = "shows a text that the task has"
     PHRASE = "shares a phrase with the task"
     USED_BY_MATCH = "used by a best match"
     MEANING = "close in meaning"
@@ -46,6 +48,7 @@ _SYMBOL_REASONS = {
     Reason.USED_BY_MATCH: ("used by a best match",),
     Reason.MEANING: ("close in meaning",),
 }
+_OWN_REASONS = {*_SYMBOL_REASONS, Reason.SHOWS_TEXT}
 
 
 class Ranking(NamedTuple):
@@ -77,7 +80,20 @@ class Ranking(NamedTuple):
         return self.file_signals.get("body matches all", {})
 
     @property
+    def texts(self) -> list[ScreenText]:
+        """Those from the screen that the task has, with the code that shows them."""
+        return self.evidence.mentions.texts
+
+    @property
+    def asks_for_text(self) -> bool:
+        """True if the task asks only where such a text comes from."""
+        return asks_only_for(self.task, self.texts)
+
+    @property
     def confidence(self) -> Confidence:
+        if self.asks_for_text:
+            uses = sum(len(each.uses) for each in self.texts)
+            return "high" if uses <= len(self.texts) + 1 else "medium"
         return confidence_of(self.evidence, max(self.candidates().values(), default=0))
 
     def candidates(self) -> dict[Ref, float]:
@@ -97,6 +113,8 @@ class Ranking(NamedTuple):
             for reason, names in _SYMBOL_REASONS.items()
             if any(signals.get(name, {}).get(ref, 0) >= _STRONG for name in names)
         ]
+        if ref in self.evidence.mentions.showing:
+            return [Reason.SHOWS_TEXT, *(each for each in found if each is not Reason.LINE_NAMED)]
         if signals.get("title has its class's words", {}).get(ref, 0) > 0.6:
             found.append(Reason.CLASS_NAMED)
         if not ref.is_file:
@@ -115,7 +133,7 @@ class Ranking(NamedTuple):
 
     def has_own_evidence(self, ref: Ref) -> bool:
         """False for a symbol that ranks only for its file or its class."""
-        reasons, words = set(self.reasons(ref)) & _SYMBOL_REASONS.keys(), self.matching_words(ref)
+        reasons, words = set(self.reasons(ref)) & _OWN_REASONS, self.matching_words(ref)
         if ref.is_file or reasons - {Reason.USED_BY_MATCH} or (reasons and words):
             return True
         return self.evidence.title_coverage.get(ref, 0) >= _OWN_COVERAGE or len(words) >= _OWN_WORDS
