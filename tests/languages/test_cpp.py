@@ -184,8 +184,7 @@ def test_a_name_is_found_through_includes_and_namespaces(make):
           near->add(1);
           // -> only exact include/db/log.h:Writer.add(int)
           far->add(1);
-          // -> exact include/db/log.h:Writer.add(int,int)
-          // -> exact src/log.cc:Writer.add
+          // -> only exact src/log.cc:Writer.add
           near->table->scan();
           // -> only exact src/table.h:Table.scan#1
           db::level();
@@ -245,6 +244,44 @@ def test_what_the_build_or_the_arguments_decide_is_likely(make):
     )
 
 
+def test_a_stand_in_for_one_platform_is_likely_and_a_test_is_no_member(make):
+    check(
+        make("""
+        --- a.cc
+        #ifdef _WIN32
+        int mkdtemp(char* name) { return 0; }
+        int windows_only() { return mkdtemp(0); }
+        // -> exact a.cc:mkdtemp
+        #endif
+        struct Graph { Graph() {} };
+        struct GraphTest {};
+        TEST_F(GraphTest, Graph) {
+          Graph graph;
+          // -> exact a.cc:Graph.Graph
+          // -> none GraphTest.Graph
+          mkdtemp(0);
+          // -> only likely a.cc:mkdtemp
+        }
+        """)
+    )
+
+
+def test_a_prototype_has_the_callers_of_its_definition(make):
+    project = make("""
+        --- a.h
+        class A { public: void run(); };
+        --- a.cc
+        #include "a.h"
+        void A::run() {}
+        --- b.cc
+        #include "a.h"
+        void go(A* a) { a->run(); }
+        """)
+    for path in ("a.h", "a.cc"):
+        callers = project.refs(f"function:{path}:A.run").callers
+        assert [(each.id, each.confidence) for each in callers] == [("function:b.cc:go", "exact")]
+
+
 def test_declaring_an_object_calls_its_constructor(make):
     check(
         make("""
@@ -273,7 +310,6 @@ def test_declaring_an_object_calls_its_constructor(make):
           Lock plain;
           // -> exact lock.h:Lock.Lock()
           const Lock named(mutex);
-          // -> exact lock.h:Lock.Lock(int*)
           // -> exact lock.cc:Lock.Lock
           Lock made(find());
           // -> exact lock.cc:Lock.Lock

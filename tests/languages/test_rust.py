@@ -195,6 +195,8 @@ def test_extension_traits_on_types_of_libraries(make):
         impl Sum for [u16] { fn checksum(&self) {} }
         pub trait Pairs: Iterator { fn pairs(self) {} }
         impl<I: Iterator> Pairs for I {}
+        pub trait Finder { fn replace(&self) {} }
+        impl<'a, F: Finder> Finder for &'a F { fn replace(&self) {} }
         --- src/lib.rs
         mod ext;
         use ext::*;
@@ -216,8 +218,35 @@ def test_extension_traits_on_types_of_libraries(make):
             // -> only exact src/ext.rs:u16.checksum
             name.chars().pairs();
             // -> only likely src/ext.rs:Pairs.pairs
+            name.replace("a", "b");
+            // -> none replace
             name.echo();
             // -> none echo
         }
+        """)
+    )
+
+
+def test_a_wildcard_over_modules_that_the_build_chooses_from_is_likely(make):
+    check(
+        make("""
+        --- Cargo.toml
+        [package]
+        name = "shop"
+        --- src/lib.rs
+        use self::imp::*;
+        #[cfg(unix)]
+        #[path = "unix.rs"]
+        mod imp;
+        #[cfg(not(unix))]
+        #[path = "other.rs"]
+        mod imp;
+        fn run() { page_size(); }
+        // -> likely src/unix.rs:page_size
+        // -> likely src/other.rs:page_size
+        --- src/unix.rs
+        pub fn page_size() {}
+        --- src/other.rs
+        pub fn page_size() {}
         """)
     )

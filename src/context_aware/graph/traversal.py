@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from context_aware.graph.callers import Site, users_of
 from context_aware.graph.dependencies import Graph
-from context_aware.graph.edges import Namesakes
+from context_aware.graph.edges import Edge, Namesakes
 from context_aware.model.ids import Ref
 
 
@@ -56,7 +56,7 @@ def walk_callees(graph: Graph, starts: Sequence[Ref], depth: int) -> Iterator[Ho
 
     def expand(users: Namesakes, previous: Hop | None) -> Iterator[tuple[Hop, Sequence[Ref]]]:
         for use, resolution in graph.resolved_uses(users[0], guessed=True):
-            for edge in resolution.edges:
+            for edge in _without_prototypes(graph, resolution.edges):
                 target = edge.targets[0]
                 kind = "file" if target.is_file else graph.snapshot.symbol(target).kind
                 if edge.is_call or kind in ("function", "class"):
@@ -65,6 +65,22 @@ def walk_callees(graph: Graph, starts: Sequence[Ref], depth: int) -> Iterator[Ho
                     yield _hop(site, edge.targets, previous), onward
 
     return _walk([(start,) for start in starts], depth, expand)
+
+
+def _without_prototypes(graph: Graph, edges: list[Edge]) -> list[Edge]:
+    """A prototype adds nothing where the function's definition is certain."""
+    symbol = graph.snapshot.symbol
+    functions = {
+        edge: symbol(ref)
+        for edge in edges
+        if edge.is_exact and not (ref := edge.targets[0]).is_file and symbol(ref).kind == "function"
+        if graph.resolver.view(ref.path).language.has_prototypes
+    }
+    defined = {each.short_name for each in functions.values() if each.has_body}
+    repeats = {
+        e for e, each in functions.items() if not each.has_body and each.short_name in defined
+    }
+    return [edge for edge in edges if edge not in repeats]
 
 
 def _hop(site: Site, used: Namesakes, previous: Hop | None) -> Hop:

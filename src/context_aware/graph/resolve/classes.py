@@ -149,7 +149,7 @@ class Classes:
 
     def grouped(self, refs: tuple[Ref, ...]) -> list[Value]:
         """Members of one name, by their files. A prototype and its definition are one choice."""
-        if len(refs) > 1 and self._resolver.view(refs[0].path).language.has_prototypes:
+        if refs and self._resolver.view(refs[0].path).language.has_prototypes:
             return members_with_definitions(self._resolver.facts, refs)
         return [Found(tuple(group)) for _, group in groupby(refs, key=lambda ref: ref.path)]
 

@@ -253,12 +253,15 @@ class Modules:
         self, view: FileView, statements: Sequence[Import], name: str, following: str | None
     ) -> list[Value]:
         for statement in statements:
+            values: list[Value] = []  # from several modules, if the build chooses one
             for source in self._resolver.contents(self.imported(view, statement)):
                 if isinstance(source, Outside) or source == UNKNOWN_VALUE:
                     continue
                 found = self._resolver.packages.usable(view, self._inside(source, name, following))
                 if found and not (isinstance(found[0], Imported) and not found[0].module.file):
-                    return found
+                    values += found
+            if values:
+                return values
         return []
 
 

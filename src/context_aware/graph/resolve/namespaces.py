@@ -92,10 +92,24 @@ class Namespaces:
         if is_name(following):  # only a type can be a qualifier
             following = INSTANCE if self._resolver.modules.find(view, name) else ""
         place = self._place(view, offset)
-        return self._resolver.once(
+        found = self._resolver.once(
             (place, qualifier, name, following),
             lambda: self._find(place, qualifier, name, following),
         )
+        if found and isinstance(found[0], Found) and self._is_optional(found[0].refs, view, offset):
+            return [replace(e, is_certain=False) if isinstance(e, Found) else e for e in found]
+        return found
+
+    def _is_optional(self, refs: tuple[Ref, ...], user: FileView, offset: int) -> bool:
+        """True for a stand-in, such as a macro for a function that one platform lacks."""
+        resolver, symbol = self._resolver, self._symbol(refs[0])
+        if symbol.kind == "class" or len(refs) > 1:
+            return False
+        blocks = resolver.view(refs[0].path).language.optional_lines(refs[0].path, resolver.tree)
+        blocks = [each for each in blocks if symbol.name_line in each]
+        if not blocks or refs[0].path != user.path:
+            return bool(blocks)
+        return not any(use.line in blocks[0] for use in user.uses_in((offset, offset + 1)))
 
     def _place(self, view: FileView, offset: int) -> _Place:
         namespace = view.outline.namespaces.at(offset)

@@ -36,13 +36,18 @@ def members_with_definitions(facts: Facts, refs: tuple[Ref, ...]) -> list[Value]
     """Of a class's members, those that are declared in it may be defined outside."""
     inside = [ref for ref in refs if not facts.symbol(ref).owner]
     outside = [ref for ref in refs if facts.symbol(ref).owner]
-    if not inside:
-        return [Found(each) for each in _by_file(outside)]
+    if not inside:  # a macro declares it, or its prototype does not suit the call
+        members = _by_file([ref for ref in outside if _is_callable(facts.symbol(ref))])
+        return [Found(each, facts.symbol(each[0]).kind != "function") for each in members]
     found: list[Value] = []
     for class_name, own in groupby(inside, key=lambda ref: _class_name(facts.symbol(ref))):
         defined = [ref for ref in outside if _class_name(facts.symbol(ref)) == class_name]
         found += with_definitions(facts, list(own), defined)
     return found
+
+
+def _is_callable(symbol: Symbol) -> bool:
+    return symbol.arity is None or symbol.arity[0] <= symbol.arity[1]
 
 
 def _repeats(later: Symbol, prototype: Symbol, is_same_file: bool) -> bool:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from context_aware.languages.c import pointers
 from context_aware.languages.c.declarators import declared_name, function_declarator, parameters
+from context_aware.languages.c.platforms import platform_blocks
 from context_aware.languages.core.language import (
     Implied,
     Language,
@@ -204,6 +205,9 @@ class C(Language):
         is_linked = symbol.kind != "class" and "." not in symbol.name
         is_linked = is_linked and not symbol.signature.startswith(("static ", "#"))
         return path.endswith(_UNITS) and not is_linked
+
+    def optional_lines(self, path: str, tree: Tree) -> list[range]:
+        return tree.remember(platform_blocks, path)
 
     def is_in_sight(self, path: str, user: str) -> bool:
         """A header serves its own folder, or the one that holds its `include` folder."""

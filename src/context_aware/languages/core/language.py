@@ -411,6 +411,10 @@ class Language:
         """True if a macro opens a file's outermost namespace, whose name is then unknown."""
         return False
 
+    def optional_lines(self, path: str, tree: Tree) -> list[range]:
+        """Those that a build may leave out, so that a library's names take the place of theirs."""
+        return []
+
     def is_in_sight(self, path: str, user: str) -> bool:
         """False if a file is unlikely to see the global names of another without importing it."""
         return True

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from context_aware.languages.core.language import Link
 
 _MANY_ARGUMENTS = 255
+_is_test = re.compile(rb"[A-Z_]*(?:TEST|BENCHMARK)[A-Z_]* \w+::\w+\(\)").match  # once it is mended
 _is_deleted = re.compile(rb"=\s*delete\s*;$").search
 _POINTERS = words("unique_ptr shared_ptr optional reference_wrapper")
 _CONTAINERS = words("vector array deque list set unordered_set span queue stack initializer_list")
@@ -236,7 +237,8 @@ class Cpp(C):
         declarator = definition.child_by_field_name("declarator")
         if declarator is None or function_declarator(declarator) is None:
             return None
-        if _is_deleted((definition.text or b"")[-12:]):
+        text = definition.text or b""
+        if _is_deleted(text[-12:]) or _is_test(text):
             return _MANY_ARGUMENTS, 0  # no call fits
         kinds = [each.type for each in parameters(definition)]
         is_open = "..." in kinds or "variadic_parameter_declaration" in kinds

@@ -111,7 +111,7 @@ class Rust(Language):
     has_extensions = True
     methods_have_own_names = True
     conversions = dict.fromkeys(_PRIMITIVES, ()) | {"String": ("str",), "PathBuf": ("Path",)}
-    top_types = ("", ANY_TYPE)
+    top_types = ("_", ANY_TYPE)
     collection_types = _COLLECTIONS | _MAPS
     element_methods = words(
         "unwrap expect unwrap_or unwrap_or_else unwrap_or_default borrow borrow_mut"
