@@ -41,7 +41,7 @@ BUDGET = 8000
 NOT_CODE = re.compile(r"""(?ms)^\s*(?:[rRuU]?("{3}|'{3}).*?\1|(?:#|//)[^\n]*|/\*.*?\*/)""")
 COLUMNS = ("file@1", "file@3", "file@5", "file@10", "func@5", "func@10", "packed")
 COLUMNS += ("bm25@1", "bm25@5", "pack tokens", "top 5 files' tokens")
-REFINEMENT_COLUMNS = ("name shown", "skeleton shown", "stable", "calls")
+REFINEMENT_COLUMNS = ("name shown", "code shown", "stable", "calls")
 REFINEMENT_COLUMNS += ("input tokens", "output tokens")
 
 
@@ -101,7 +101,7 @@ def judge(task: task_files.Task, codebase: Codebase, found: Pack) -> dict:
     readable = [path for path in files[:5] if codebase.snapshot.entry(path).has_text]
     whole = sum(count_tokens(codebase.text(path)) for path in readable)
     if usage := found.usage:
-        result |= {"stable": any("was stable" in notice for notice in found.notices)}
+        result |= {"stable": not any("still asked" in notice for notice in found.notices)}
         result |= {"calls": usage.calls, "input tokens": usage.input_tokens}
         result |= {"output tokens": usage.output_tokens}
     return result | {"pack tokens": found.tokens, "top 5 files' tokens": whole}
@@ -115,7 +115,7 @@ def refined(task: task_files.Task, codebase: Codebase, how: str) -> dict:
     if how == "model":
         with open_chat(None) as chat:
             return judged(chat)
-    chooser = ceiling.Chooser(task, codebase, guesses=how == "ceiling")
+    chooser = ceiling.Chooser(task, guesses=how == "ceiling")
     return judged(Chat(how, chooser.send, read_limits())) | chooser.shown()
 
 

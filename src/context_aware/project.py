@@ -332,12 +332,15 @@ class Project:
             save if note else None,
         )
 
-    def commit_message(self, *, model: str | None = None) -> CommitMessage:
+    def commit_message(
+        self, *, model: str | None = None, reason: str | None = None
+    ) -> CommitMessage:
         """For the staged change, or else the working tree. With no chat model, a plain draft."""
         from context_aware.llm.commit.change import current_change
         from context_aware.llm.commit.message import commit_message
 
-        return commit_message(self._root, self._session.with_codebase(current_change), model)
+        why = optional_text("reason", reason).strip()
+        return commit_message(self._root, self._session.with_codebase(current_change), model, why)
 
     def add_note(self, text: str, *, on: str | Sequence[str] = (), topic: str = "") -> Note:
         """Keeps a finding in `.agent-notes.md`, tied to the symbols or files that `on` names."""

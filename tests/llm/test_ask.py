@@ -13,7 +13,9 @@ SOURCE_LINE = 'return post(-order.total, "money returned to the customer")'
 
 
 def step(tool, text="", *sources):
-    return {"tool": tool, "input": text, "sources": sources}
+    if tool == "answer":
+        return {"calls": [], "answer": text, "sources": sources}
+    return {"calls": [{"tool": tool, "input": text}]}
 
 
 def results(chat):
@@ -30,7 +32,7 @@ def test_the_model_uses_each_tool_and_only_its_answer_comes_back(make, chat):
     )
     answer = make(SHOP).ask(QUESTION)
     overview, hits, source, refs = results(chat)
-    assert "shop" in overview and REFUND in hits and REFUND in refs
+    assert "shop" in overview and "refund 3-5" in hits and SOURCE_LINE in refs
     assert f"5     {SOURCE_LINE}" in source
     assert answer.text == "It calls `post` at shop/refunds.py:5."
     assert answer.citations == (
@@ -49,12 +51,20 @@ def test_invented_places_are_removed_and_counted(make, chat):
     assert "not found: 7" in answer.notices[0]
 
 
-def test_file_contents_are_removed_and_no_citation_means_a_guess(make, chat):
-    text = f"So: {SOURCE_LINE} and\n```python\nreturn 30\n```"
-    chat.script(step("retrieve", "shop/refunds.py"), step("answer", text))
+def test_the_first_search_is_free_and_a_turn_may_use_several_tools(make, chat):
+    calls = [{"tool": "grep", "input": r"\* 0\.9"}, {"tool": "retrieve", "input": "send"}]
+    chat.script({"calls": calls}, step("answer", "In the ledger.", POST))
+    assert make(SHOP).ask("Where does a refund give the money back?").usage.calls == 2
+    assert SOURCE_LINE in chat.prompts[0]
+    assert "total * 0.9" in results(chat)[0] and "return to" in results(chat)[0]
+
+
+def test_quotes_stay_but_a_long_listing_goes_and_no_citation_means_a_guess(make, chat):
+    text = f"So: {SOURCE_LINE} and\n```python\nreturn 30\n```\n"
+    listing = "```\n" + "line\n" * 7 + "```"
+    chat.script(step("retrieve", "shop/refunds.py"), step("answer", text + listing))
     answer = make(SHOP).ask(QUESTION)
-    assert answer.text == "So: [code left out] and\n[code left out]"
-    assert "guess" in answer.notices[0]
+    assert answer.text == text + "[code left out]" and "guess" in answer.notices[0]
 
 
 def test_the_tools_reach_no_secret_and_nothing_outside(make, chat, tmp_path):

@@ -106,3 +106,15 @@ def test_the_documented_line_fills_the_editor(shop):
     environment = os.environ | {"GIT_EDITOR": "cat"}
     done = subprocess.run(line, shell=True, cwd=shop.root, env=environment, capture_output=True)
     assert done.stdout.startswith(b"Add undo; update post\n")
+
+
+def test_the_reason_reaches_the_model_and_the_draft(make, chat):
+    project = make(SHOP)
+    git(project.root, "init", "-q")
+    git(project.root, "add", ".")
+    git(project.root, "commit", "-qm", "Open the shop")
+    write(project.root, {"shop/mail.py": "def send(to):\n    return to.lower()\n"})
+    why = "The provider rejects capitals."
+    chat.script("no JSON")
+    done = run("commit-message", "--reason", why, cwd=project.root)
+    assert why in chat.prompts[0] and done.stdout.split("\n\n")[1] == why

@@ -11,118 +11,114 @@ from context_aware import ConflictError, Project, UsageError
 TASK = "a refund gives excess money back"
 REFUNDS, LEDGER, COUPONS = "shop/refunds.py", "shop/ledger.py", "shop/promo/coupons.py"
 APPLY = f"function:{COUPONS}:Coupon.apply"
-NO_GUESS = {"files": [], "folders": []}
+POST = f"function:{LEDGER}:post"
 
 
-def files(*paths, reason="it fits"):
-    return {"files": [{"name": path, "reason": reason} for path in paths]}
-
-
-def symbols(*names, reason="it counts"):
-    return {"symbols": [{"name": name, "reason": reason} for name in names]}
+def picks(*names, reason="it counts", read=(), search=()):
+    chosen = [{"name": name, "reason": reason} for name in names]
+    return {"picks": chosen, "read": read, "search": search}
 
 
 def paths(pack):
     return [each.path for each in pack.files]
 
 
-def test_a_guess_from_names_reaches_the_pack_with_its_round_and_reason(make, chat):
+def chosen(pack):
+    return [item.id for item in pack.items if item.role in ("key", "candidate")]
+
+
+def test_a_model_that_is_sure_is_called_once_and_only_its_picks_are_packed(make, chat):
+    chat.script(picks(f"{REFUNDS}:refund"))
+    pack = make(SHOP).discover(TASK, refine=True)
+    assert chosen(pack) == [f"function:{REFUNDS}:refund"] and pack.usage.calls == 1
+    assert [item.id for item in pack.items if "model" in "".join(item.reasons)] == chosen(pack)
+    assert POST in ids(pack)  # as a dependency
+    (prompt,) = chat.prompts
+    assert prompt.index("5     return post(") < prompt.index("shop/promo/: coupons.py")
+    assert not any(text in prompt for text in ("* 0.9", ".env", "hunter2"))
+
+
+def test_what_the_model_asks_for_reaches_the_pack_with_its_round_and_reason(make, chat):
     project = make(SHOP)
     assert APPLY not in ids(project.discover(TASK))
-    chosen = files(COUPONS)
-    chat.script({"files": [COUPONS]}, chosen, chosen, symbols(f"{COUPONS}:Coupon.apply"))
+    chat.script(picks("post", read=[COUPONS], search=["SEND"]), picks("Coupon.apply", "post"))
     pack = project.discover(TASK, refine=True)
 
-    assert (paths(pack)[0], pack.symbols[0].id, pack.items[-1].id) == (COUPONS, APPLY, APPLY)
-    assert "total * 0.9" in pack.items[-1].text
-    assert pack.items[-1].reasons[0] == "model, round 1: `it counts`"
-    assert [item.id for item in pack.items if item.role == "key"] == [APPLY]
-    assert "stable after 2 rounds" in pack.notices[0]
-    assert (pack.usage.calls, pack.usage.output_tokens) == (4, 40)
+    assert "return total * 0.9" in chat.prompts[1] and "def send(to)" in chat.prompts[1]
+    assert POST in chat.prompts[1] and "File names" not in chat.prompts[1]
+    assert (paths(pack)[:2], pack.symbols[0].id) == ([COUPONS, LEDGER], APPLY)
+    assert chosen(pack) == [POST, APPLY] and "total * 0.9" in pack.items[-1].text
+    assert [item.reasons for item in pack.items[-2:]] == [
+        ("model, round 1: `it counts`",),
+        ("model, round 2: `it counts`",),
+    ]
+    assert (pack.usage.calls, pack.usage.output_tokens) == (2, 20)
     assert pack.usage.input_tokens == sum(len(each) // 4 for each in chat.prompts)
 
-    names, skeletons = chat.prompts[:2]
-    assert "shop/: ledger.py mail.py refunds.py\nshop/promo/: coupons.py" in names
-    assert "def " not in names
-    assert "def apply(self, total)" in skeletons and TASK in skeletons
-    assert not any(text in p for p in chat.prompts for text in ("* 0.9", ".env", "hunter2"))
+
+@pytest.mark.parametrize("format", ["xml", "brief"])
+def test_a_range_and_a_file_without_symbols_can_be_picked(make, chat, format):
+    chat.script(picks(f"{REFUNDS}:7-8", "rates.txt"))
+    project = make(SHOP + "\n    --- rates.txt\n    vat 19\n")
+    pack = project.discover(TASK, refine=True, format=format, save="work")
+    assert chosen(pack) == ["file:rates.txt", f"file:{REFUNDS}:7-8"]
+    for text in (pack.render(format), project.sets.show("work").render()):
+        assert "return 30" in text and "vat 19" in text and "money returned" not in text
 
 
-def test_the_neighbours_of_a_choice_are_shown_in_the_next_round(make, chat):
-    project = make(
-        SHOP.replace("def send(to):", "from shop.promo.coupons import Coupon\n    def send(to):")
-    )
-    mail, both = "shop/mail.py", files("shop/mail.py", COUPONS)
-    chat.script(NO_GUESS, files(mail), both, both, symbols("Coupon.apply", "refund"))
+def test_it_ends_when_nothing_new_is_asked_for_or_at_the_limit_of_rounds(make, chat):
+    project = make(SHOP)
+    chat.script(picks("post", read=[LEDGER]))
     pack = project.discover(TASK, refine=True)
-    assert f"### {LEDGER}" in chat.prompts[1]  # used by the best candidate
-    assert f"### {COUPONS}" not in chat.prompts[1] and f"### {COUPONS}" in chat.prompts[2]
-    item = next(item for item in pack.items if item.id == APPLY)
-    assert item.reasons[0].startswith("model, round 2")
+    assert pack.usage.calls == 2 and len(pack.notices) == 1
+    chat.script(*(picks("post", search=[f"word{n}"]) for n in range(9)))
+    pack = project.discover(TASK, refine=True)
+    assert "after 6 rounds" in pack.notices[0] and pack.usage.calls == 6 and chosen(pack) == [POST]
 
 
-def test_a_cycle_stops_and_keeps_all_its_files(make, chat):
-    chat.script(NO_GUESS, files(LEDGER), files(COUPONS), files(LEDGER), symbols())
+def test_tokens_are_limited(make, chat, monkeypatch):
+    monkeypatch.setenv("CONTEXT_AWARE_MODEL_TOKENS", "5200")
+    chat.script(*(picks("post", search=[f"word{n}"]) for n in range(9)))
     pack = make(SHOP).discover(TASK, refine=True)
-    assert paths(pack)[:2] == [LEDGER, COUPONS]
-    assert "cycle" in pack.notices[0] and pack.usage.calls == 5
-
-
-def test_rounds_are_limited(make, chat):
-    chat.script(NO_GUESS, *map(files, ("shop/mail.py", LEDGER, COUPONS, REFUNDS)), symbols())
-    pack = make(SHOP).discover(TASK, refine=True)
-    assert "limit of 4 rounds" in pack.notices[0] and pack.usage.calls == 6
-
-
-@pytest.mark.parametrize(("limit", "calls"), [(100, 0), (5000, 2)])
-def test_tokens_are_limited(make, chat, monkeypatch, limit, calls):
-    monkeypatch.setenv("CONTEXT_AWARE_MODEL_TOKENS", str(limit))
-    chat.script(files(LEDGER), symbols("post"))
-    pack = make(SHOP).discover(TASK, refine=True)
-    assert "CONTEXT_AWARE_MODEL_TOKENS" in pack.notices[0]
-    assert len(chat.requests) == calls
-    assert paths(pack)[0] == (LEDGER if calls else REFUNDS)
+    assert "CONTEXT_AWARE_MODEL_TOKENS" in pack.notices[0] and chosen(pack) == [POST]
+    assert all(len(prompt_of(r)) // 4 + r["max_tokens"] <= 5200 for r in chat.requests)
 
 
 def test_invented_and_secret_names_are_ignored(make, chat):
-    invented = ["shop/nothing.py", ".env", "../outside.py", "", "\ud800"]
-    chosen = files(*invented, "ledger.py")
-    guesses = {"files": invented, "folders": ["nowhere", "..", "/"]}
-    chat.script(guesses, chosen, chosen, symbols("nothing", f"{LEDGER}:nothing", "", "post"))
+    invented = ["shop/nothing.py", ".env", ".env:1-1", "../outside.py", "", "\ud800", "@json", "/"]
+    asks = picks(read=invented[:6], search=["PASSWORD", "("])
+    chat.script(asks, picks(*invented, "shop", f"{LEDGER}:nothing", "ledger.py:post"))
     pack = make(SHOP).discover(TASK, refine=True)
-    assert [item.id for item in pack.items if item.role == "key"] == [f"function:{LEDGER}:post"]
-    assert not {*invented} & {*paths(pack)}
-    assert "hunter2" not in "".join(chat.prompts)
+    assert chosen(pack) == [POST] and not {*invented} & {*paths(pack)}
+    assert "no such name" in chat.prompts[1] and "hunter2" not in "".join(chat.prompts)
 
 
 def test_a_model_that_chooses_nothing_leaves_the_ranking(make, chat):
     project = make(SHOP)
-    chat.script(NO_GUESS)
+    chat.script(picks())
     pack = project.discover(TASK, refine=True)
     assert ids(pack) == ids(project.discover(TASK)) and "not refined" in pack.notices[0]
 
 
 def test_a_task_that_matches_no_word_is_found_from_names(make, chat):
-    chat.script({"files": [COUPONS]}, files(COUPONS), files(COUPONS), symbols("apply"))
+    chat.script(picks(read=[COUPONS]), picks("apply"))
     assert APPLY in ids(make(SHOP).discover("Gutscheine wirken doppelt", refine=True))
-
-
-def test_a_chosen_file_without_symbols_is_packed(make, chat):
-    chat.script(NO_GUESS, files("rates.yaml"))
-    pack = make(SHOP + "\n    --- rates.yaml\n    vat: 19\n").discover(TASK, refine=True)
-    assert (pack.items[-1].id, pack.items[-1].role) == ("file:rates.yaml", "key")
+    assert "coupons.py" in chat.prompts[0]
 
 
 def test_added_and_dropped_items_win_also_in_a_saved_set(make, chat):
     project, send = make(SHOP), "function:shop/mail.py:send"
     project.discover(TASK, add=send, drop=[REFUNDS, APPLY], save="work")
-    chosen = files(REFUNDS, COUPONS)
-    chat.script({"files": [REFUNDS, COUPONS]}, chosen, chosen, symbols("refund", "Coupon.apply"))
+    asks = picks(read=[REFUNDS, COUPONS, "Coupon", f"{COUPONS}:1-6"], search=["total"])
+    chat.script(asks, picks("refund", "Coupon.apply", "Coupon"))
     pack = project.discover(save="work", refine=True)
     assert send in ids(pack) and APPLY not in ids(pack)
     assert all(item.path != REFUNDS and "* 0.9" not in item.text for item in pack.items)
-    assert not any("refunds.py" in each or "def apply" in each for each in chat.prompts)
-    assert "model, round 1" in project.sets.show("work").render()
+    assert "expires" in chat.prompts[1]
+    assert not any(
+        text in each for each in chat.prompts for text in ("order.total", "apply", "0.9")
+    )
+    assert "model, round 2" in project.sets.show("work").render()
 
 
 def test_it_goes_down_by_folder_and_each_prompt_fits_the_window(make, chat, monkeypatch):
@@ -132,16 +128,11 @@ def test_it_goes_down_by_folder_and_each_prompt_fits_the_window(make, chat, monk
     tree |= {f"area7/part5/wide{n}.txt": "" for n in range(500)}
     tree[target] = "".join(f"def step{n}(first, second): pass\n" for n in range(400))
     tree[target] += "def turn(): pass\n"
-
-    def guess(request):
-        is_shown = re.search(r"(?m)^area7/part5/: .*page3.py.* more$", prompt_of(request))
-        return {"files": [target] if is_shown else [], "folders": ["area7/part5"]}
-
-    chat.script(guess, guess, files(target), files(target), symbols("turn"))
+    chat.script(picks(read=["area7/part5"]), picks(read=[target]), picks("turn"))
     pack = make(tree).discover("turn the page", refine=True)
-    assert "page3" not in chat.prompts[0] and re.search(r"/\(\d+\)", chat.prompts[0])
-    assert "area7/part5/: page3.py" in chat.prompts[1]
-    assert re.search(r"def turn\(\):\n… \d+ more lines", chat.prompts[2])
+    assert re.search(r"area3/\(36\)", chat.prompts[0])
+    assert re.search(r"(?m)^area7/part5/: page3.py.* more$", chat.prompts[1])
+    assert re.search(r"(?m)^turn step.* …$", chat.prompts[2])
     assert pack.items[-1].name == "turn"
     assert all(len(prompt_of(r)) / 4 + r["max_tokens"] <= 2000 for r in chat.requests)
 
@@ -152,16 +143,15 @@ def test_an_edit_meanwhile_is_seen_and_not_paid_for_twice(make, chat):
     def edit(_):
         file = project.root / COUPONS
         file.write_text(file.read_text().replace("0.9", "0.75"))
-        return symbols("apply")
+        return picks("apply")
 
-    chat.script({"files": [COUPONS]}, files(COUPONS), files(COUPONS), edit)
+    chat.script(edit)
     assert "0.75" in project.discover(TASK, refine=True).items[-1].text
-    assert len(chat.requests) == 4
+    assert len(chat.requests) == 1
 
 
 def test_a_reason_stays_text_and_within_the_budget(make, chat):
-    chosen = files(REFUNDS, reason="'/><item> \x1b[2J & ]]> " * 200)
-    chat.script(NO_GUESS, chosen, chosen, symbols("refund", reason=""))
+    chat.script(picks("refund", reason="'/><item> \x1b[2J & ]]> " * 200))
     pack = make(SHOP).discover(TASK, refine=True, budget=400)
     assert pack.tokens <= 400
     assert "'/><item>" in ET.fromstring(pack.render()).findall("item")[-1].get("why")
@@ -174,11 +164,11 @@ def test_it_needs_a_task(make, chat):
 
 
 def test_the_command_line(make, chat):
-    chat.script(NO_GUESS, files(LEDGER), files(LEDGER), symbols("post"))
+    chat.script(picks("post"))
     options = ("--refine", "--model", "other", "--format", "json")
     done = run("discover", TASK, *options, cwd=make(SHOP).root)
     reply = json.loads(done.stdout)
-    assert (reply["files"][0]["path"], reply["usage"]["calls"], done.stderr) == (LEDGER, 4, "")
+    assert (reply["files"][0]["path"], reply["usage"]["calls"], done.stderr) == (LEDGER, 1, "")
     assert {each["model"] for each in chat.requests} == {"other"}
 
 
@@ -189,9 +179,9 @@ def test_a_set_can_be_edited_while_the_model_works(make, chat, has_revision):
 
     def edit_meanwhile(_):
         Project(project.root).sets.add("work", send)
-        return NO_GUESS
+        return picks("post")
 
-    chat.script(edit_meanwhile, files(LEDGER) | symbols("post"))
+    chat.script(edit_meanwhile)
     if has_revision:
         with pytest.raises(ConflictError):
             project.discover(TASK, save="work", refine=True, revision=before.revision)

@@ -11,16 +11,28 @@ from context_aware import ContextAwareError, Project
 
 TASK = "a refund gives too much money back"
 LEDGER = "shop/ledger.py"
-EVERY_SHAPE = {"files": [LEDGER], "symbols": ["post"]}
+PICK = {"picks": ["post"]}
+
+
+def completion(content, **usage):
+    return json.dumps({"choices": [{"message": {"content": content}}], "usage": usage}).encode()
 
 
 @pytest.mark.parametrize(
     ("failure", "warning"),
     [
         ("I would look at the ledger.", "malformed"),
-        ({"files": 3}, "malformed"),
-        ('{"files": ' + "[" * 100_000, "malformed"),
-        (CutOff('{"files": [{"name": "shop/ma'), "cut off"),
+        ({"picks": 3}, "malformed"),
+        ('{"picks": ' + "[" * 100_000, "malformed"),
+        (CutOff('{"picks": [{"name": "shop/ma'), "cut off"),
+        (CutOff('<think>Perhaps {"picks": ["send"]}, but'), "cut off"),
+        (CutOff('Perhaps {"picks": ["send"]}, but'), "cut off"),
+        ('<think>Perhaps {"picks": ["send"]}, but', "malformed"),
+        (b'{"error": {"code": 402, "message": "no"}}', "credit"),
+        (b'{"choices": [{"message": {}, "error": {"code": 429}}]}', "rate limit"),
+        (Status(402), "credit"),
+        (Status(429, "insufficient_quota"), "credit"),
+        (Status(400, "API key not valid. Please pass a valid API key."), "OPENAI_API_KEY"),
         (b"<html>", "no chat completion"),
         (b'{"choices": []}', "no chat completion"),
         (Status(429), "rate limit"),
@@ -32,7 +44,7 @@ EVERY_SHAPE = {"files": [LEDGER], "symbols": ["post"]}
 )
 def test_a_failure_gives_the_best_pack_so_far(make, chat, caplog, failure, warning):
     caplog.set_level(logging.DEBUG)
-    chat.script({"files": []}, EVERY_SHAPE, failure)
+    chat.script(PICK | {"read": [LEDGER]}, failure)
     pack = make(SHOP).discover(TASK, refine=True)
     assert pack.items[-1].id == f"function:{LEDGER}:post"
     assert warning in pack.notices[0] and warning in caplog.text
@@ -50,16 +62,16 @@ def test_a_time_out_gives_the_plain_pack(make, chat, monkeypatch):
 
 
 def test_a_passing_rate_limit_and_one_malformed_reply_are_overcome(make, chat):
-    chat.script(Status(429), "Hmm.", EVERY_SHAPE)
-    assert "stable" in make(SHOP).discover(TASK, refine=True).notices[0]
+    chat.script(Status(429), "Hmm.", PICK)
+    assert make(SHOP).discover(TASK, refine=True).files[0].path == LEDGER
     assert "one JSON object" in chat.prompts[2]
 
 
 def test_an_endpoint_may_ignore_the_schema(make, chat):
-    thought = '<think>{"files": ["shop/mail.py"]}</think>'
-    chat.script(f"{thought}Sure {{ok}}:\n```json\n{json.dumps(EVERY_SHAPE)}\n```\nDone.")
+    thought = '<think>{"picks": ["send"]}</think>'
+    chat.script(f"{thought}Sure {{ok}}:\n```json\n{json.dumps(PICK)}\n```\nDone.")
     pack = make(SHOP).discover(TASK, refine=True)
-    assert pack.files[0].path == LEDGER and pack.usage.calls == 4
+    assert pack.files[0].path == LEDGER and pack.usage.calls == 1
     assert chat.requests[0]["response_format"]["json_schema"]["schema"]["type"] == "object"
 
 
@@ -72,15 +84,42 @@ def test_an_endpoint_may_ignore_the_schema(make, chat):
     ],
 )
 def test_an_endpoint_may_reject_an_option(make, chat, option, message):
-    chat.script(lambda request: Status(400, message) if option in request else EVERY_SHAPE)
+    chat.script(lambda request: Status(400, message) if option in request else PICK)
     assert make(SHOP).discover(TASK, refine=True).files[0].path == LEDGER
-    assert [option in each for each in chat.requests] == [True, False, False, False, False]
+    assert [option in each for each in chat.requests] == [True, False]
     assert {"max_tokens", "max_completion_tokens"} & chat.requests[-1].keys()
 
 
+def test_a_reply_may_use_what_the_window_leaves_or_the_server_allows(make, chat):
+    too_large = Status(400, "max_tokens is too large. This model supports at most 16384.")
+    chat.script(lambda request: too_large if request["max_tokens"] > 16384 else PICK)
+    assert make(SHOP).discover(TASK, refine=True).files[0].path == LEDGER
+    first, second = (each["max_tokens"] for each in chat.requests)
+    assert 30_000 < first < 32_000 and second == first // 2
+    assert "response_format" in chat.requests[1]
+
+
+def test_content_in_parts_and_thinking_that_only_the_total_counts(make, chat):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": '{"picks": ["send"]}'}]}
+    parts = [thought, {"type": "text", "text": json.dumps(PICK)}]
+    chat.script(completion(parts, prompt_tokens=500, completion_tokens=10, total_tokens=1400))
+    pack = make(SHOP).discover(TASK, model="models/gemini-3-pro")
+    assert pack.files[0].path == LEDGER and pack.usage.output_tokens == 900
+    assert "temperature" not in chat.requests[0]
+
+
+@pytest.mark.parametrize("is_cut", [False, True])
+def test_a_prompt_that_the_server_cut_silently_is_noticed(make, chat, is_cut):
+    body = "".join(f"    money_{n} = refund_back({n})\n" for n in range(40))
+    project = make({f"m{n}.py": f"def refund_money_{n}():\n{body}" for n in range(30)})
+    reply = {"picks": ["m1.py"]}
+    chat.script(completion(json.dumps(reply), prompt_tokens=2050) if is_cut else reply)
+    notices = project.discover(TASK, refine=True).notices
+    assert any("OLLAMA_CONTEXT_LENGTH" in each for each in notices) == is_cut
+
+
 def test_tokens_are_estimated_if_the_server_counts_none(make, chat):
-    content = json.dumps(EVERY_SHAPE)
-    chat.script(json.dumps({"choices": [{"message": {"content": content}}]}).encode())
+    chat.script(completion(json.dumps(PICK)))
     usage = make(SHOP).discover(TASK, refine=True).usage
     assert 0.7 < usage.input_tokens / (len("".join(chat.prompts)) / 4) < 1.5
 

@@ -66,7 +66,7 @@ def answered(root, *arguments):
 
 def test_refine(root):
     reply = answered(root, "discover", "a refund gives too much money back", "--refine")
-    assert reply["items"] and reply["usage"]["calls"] >= 2  # so a reply was understood
+    assert reply["items"] and "malformed" not in "".join(reply["notices"])
 
 
 def test_ask(root):

@@ -355,7 +355,7 @@ def test_with_a_model_there_are_ask_and_refine(shop, chat, own_home, agent):
         tools = helped.portal.call(helped.client.list_tools).tools
         assert [tool.name for tool in tools] == [*TOOLS, "ask"]
         assert tools[0].description.startswith("Start here")
-        chat.script({"tool": "answer", "input": "It is paid back there.", "sources": [REFUND]})
+        chat.script({"answer": "It is paid back there.", "sources": [REFUND]})
         assert "shop/orders.py:4 Order.refund" in helped("ask", question="Where are refunds made?")
         chat.script("no JSON")
         assert "Order.refund 4-6" in helped("discover", task="refund")

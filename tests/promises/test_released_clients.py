@@ -178,7 +178,7 @@ def test_sets_and_notes(project):
 
 
 def test_asking_a_model(make, chat):
-    chat.script({"tool": "answer", "input": "It posts, at shop/refunds.py:5.", "sources": []})
+    chat.script({"answer": "It posts, at shop/refunds.py:5.", "sources": []})
     assert Project.has_model()
     answer = make(scripted.SHOP).ask("What does refund do?", model="other", budget=500)
     cited = api.Citation(id="function:shop/refunds.py:refund", path="shop/refunds.py", line=5)
@@ -254,7 +254,7 @@ def test_the_command_line(root):
 
 def test_the_mcp_tools(root, chat):
     """The text of a reply is for a model to read, and may change."""
-    chat.script({"tool": "answer", "input": "A price, at depot/postage.py:6.", "sources": []})
+    chat.script({"answer": "A price, at depot/postage.py:6.", "sources": []})
     common = {"budget": 2000, "root": str(root)}
     query = {"regex": True, "path": "depot/", "type": "function", "mode": "list", "limit": 3}
     calls = [

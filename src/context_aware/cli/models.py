@@ -36,10 +36,11 @@ def ask(
 
 
 @click.command("commit-message", short_help="Suggest a commit message.")
+@click.option("--reason", metavar="TEXT", help="Why you made the change, which no diff shows.")
 @model_option
 @click.option("--format", type=click.Choice(["text", "json"]), default="text", show_default=True)
 @root_option
-def commit_message(model: str | None, format: str) -> None:
+def commit_message(reason: str | None, model: str | None, format: str) -> None:
     """Suggest a message for the staged change, or else the working tree. Never commits.
 
     \b
@@ -47,7 +48,7 @@ def commit_message(model: str | None, format: str) -> None:
         git commit -e -m "$(context_aware commit-message)"
     """
     with _project() as project:
-        message = project.commit_message(model=model)
+        message = project.commit_message(model=model, reason=reason)
     for notice in message.notices:
         print("context_aware:", notice, file=sys.stderr, flush=True)
     _print(json.encode(message).decode() if format == "json" else message.text)

@@ -1,6 +1,6 @@
 """The reply of `discover`: each way in gets a share of the budget, and the task the rest."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +11,6 @@ from context_aware.commands.discover.task import frame_task
 from context_aware.commands.notes import include_notes
 from context_aware.commands.scope import scope_notices
 from context_aware.errors import UsageError
-from context_aware.model.ids import Ref
 from context_aware.model.notices import Call, Notice, Option
 from context_aware.model.request import Request
 from context_aware.model.results import Item, ModelUsage, Note
@@ -27,6 +26,7 @@ from context_aware.search.ranking.task import Task
 from context_aware.search.vectors.nearest import Nearest, nothing_near
 
 if TYPE_CHECKING:
+    from context_aware.commands.discover.picks import Pick
     from context_aware.commands.discover.seeds.added import Added
 
 # The share of the room for diffs, commits and traces together.
@@ -36,9 +36,7 @@ _BESIDE_A_TASK, _ALONE = 0.45, 0.72
 class Refinement(NamedTuple):
     """What a model chose, in its order."""
 
-    files: Sequence[str]
-    picks: Sequence[Ref]
-    verdicts: Mapping[Ref, str]  # the round and the reason, for each chosen symbol and file
+    picks: Sequence["Pick"]
     notices: Sequence[str]
     usage: ModelUsage
 
@@ -93,7 +91,6 @@ def packed(
 
     def build(fitter: Fitter) -> Pack:
         selections.append(selection := Selection(codebase, fitter, dropped))
-        selection.verdicts = refined.verdicts if refined else {}
         selection.ranking = ranking
         fitter.notice(*scope_notices(codebase.snapshot), *warnings, notice)
         task = frame_task(fitter, request.task)
@@ -127,8 +124,9 @@ def packed(
 
 def _picks_first(ranking: Ranking, refined: Refinement) -> Ranking:
     """They keep our probabilities, since the model gives none."""
-    symbols = dict.fromkeys((ref for ref in refined.picks if not ref.is_file), 0.0)
-    files = dict.fromkeys(refined.files, 0.0)
+    refs = [each.place.ref for each in refined.picks]
+    symbols = dict.fromkeys((ref for ref in refs if not ref.is_file), 0.0)
+    files = dict.fromkeys((ref.path for ref in refs), 0.0)
     return ranking._replace(files=files | ranking.files, symbols=symbols | ranking.symbols)
 
 

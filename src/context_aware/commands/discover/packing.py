@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from context_aware.commands.discover.candidates import justified
+from context_aware.commands.discover.picks import Pick, offer_picks
 from context_aware.commands.discover.selection import Selection, Step
-from context_aware.model.ids import Ref
 from context_aware.model.notices import Call
 from context_aware.search.covering_tests import covering_tests
 from context_aware.search.ranking.confidence import is_doubtful
@@ -37,14 +37,16 @@ _WEAK_BESIDE_OTHERS = "The task's own words match nothing well."
 class Packer:
     """Other ways in may have made their offers before."""
 
-    def __init__(self, selection: Selection, ranking: Ranking | None, picks: Sequence[Ref]) -> None:
+    def __init__(
+        self, selection: Selection, ranking: Ranking | None, picks: Sequence[Pick]
+    ) -> None:
         self._selection = selection
         self._fitter = selection.fitter
         self._codebase = selection.codebase
         self._ranking = ranking
         self._picks = picks
         self._whole = selection.fitter.room
-        ranked = ranking.candidates() if ranking else {}
+        ranked = ranking.candidates() if ranking and not picks else {}
         self._candidates = justified(self._codebase, ranking, ranked) if ranking else {}
         self._is_brief = selection.fitter.output.is_brief
         self.closing: Callable[[], str] = str  # a notice that depends on what the fitter kept
@@ -56,7 +58,12 @@ class Packer:
             around_change = min(self._whole * _AROUND_CHANGE_SHARE, fitter.room // 2)
         if ranking:
             with fitter.within(fitter.room - around_change):
-                (self._offer_with_texts if ranking.texts else self._offer_ranked)(ranking, task)
+                if self._picks:
+                    offer_picks(selection, self._picks, ranking.term_weights)
+                elif ranking.texts:
+                    self._offer_with_texts(ranking, task)
+                else:
+                    self._offer_ranked(ranking, task)
         if callers and not self._is_brief:
             self._offer_callers()
         # After the keys, so that a trace in the task costs none of them.
@@ -75,7 +82,7 @@ class Packer:
     def _offer_with_texts(self, ranking: Ranking, task: str) -> None:
         from context_aware.commands.discover.screen_texts import offer_texts
 
-        fitter, is_all = self._fitter, ranking.asks_for_text and not self._picks
+        fitter, is_all = self._fitter, ranking.asks_for_text
         if is_all:
             self._ranking = None  # its other candidates have only the question's words
         else:
@@ -86,23 +93,21 @@ class Packer:
         offer_texts(self._selection, ranking.texts, is_all=is_all)
 
     def _offer_ranked(self, ranking: Ranking, task: str) -> None:
-        fitter, has_source = self._fitter, bool(self._picks) or not ranking.is_weak
+        fitter, has_source = self._fitter, not ranking.is_weak
         if not has_source and task:
             fitter.notice(_WEAK_BESIDE_OTHERS if fitter.items or ranking.texts else _WEAK)
-        elif not self._picks and not self._is_brief and is_doubtful(ranking.evidence):
+        elif not self._is_brief and is_doubtful(ranking.evidence):
             fitter.notice(_DOUBTFUL)  # a brief says how sure it is anyway
-        # A model's picks are all alike: it gives an order, and no probabilities.
-        candidates = dict.fromkeys(self._picks, 1.0) or self._candidates
         if self._is_brief:
             from context_aware.commands.discover.brief import Brief
 
-            brief = Brief(self._selection, ranking, candidates)
+            brief = Brief(self._selection, ranking, self._candidates)
             brief.offer(has_source=has_source)
             self.closing = brief.completeness
         elif has_source:
             from context_aware.commands.discover.keys import offer_source
 
-            offer_source(self._selection, ranking, candidates)
+            offer_source(self._selection, ranking, self._candidates)
 
     def run(self, steps: Sequence[Step], room: float) -> None:
         """Each step gets an equal share of what the earlier ones left."""
@@ -167,5 +172,5 @@ class Packer:
                         selection.members[item.id] = [
                             snapshot.symbol(r).short_name for r in refs[1:]
                         ]
-        if self._ranking:
+        if self._ranking and not self._picks:
             offer_lines(selection, self._ranking, self._candidates)

@@ -28,7 +28,6 @@ class Selection:
         self.members: dict[str, list[str]] = {}  # the names that a class's skeleton shows
         self.wanted: list[str] = []  # the ids whose source a larger budget would show
         self.positions: dict[str, int] = {}  # within a role, where that is not as offered
-        self.verdicts: Mapping[Ref, str] = {}  # why a model chose a symbol or a file
         self.ranking: Ranking | None = None  # a saved set keeps its probabilities
 
     def offer(
@@ -49,9 +48,6 @@ class Selection:
             return None
         if ref and item.mode in ("full", "excerpt") and self.dropped.is_partly_in(item):
             item = in_mode(self.codebase, item, ref, "skeleton", "a part of it is dropped")
-        of_file = self.verdicts.get(Ref(item.path)) if item.role == "key" else None
-        if ref and (verdict := self.verdicts.get(ref, of_file)):
-            item = replace(item, reasons=(verdict, *item.reasons))
         if before := self.fitter.item(item.id):
             if before.role != item.role:
                 return None

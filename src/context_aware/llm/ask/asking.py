@@ -10,7 +10,7 @@ from context_aware.errors import ContextAwareError
 from context_aware.llm.ask import tools
 from context_aware.llm.ask.checking import checked, fitted
 from context_aware.llm.ask.exploring import explore
-from context_aware.llm.chat import cost_notice, open_chat
+from context_aware.llm.chat import open_chat
 from context_aware.llm.clipping import clipped
 from context_aware.model.results import Note
 from context_aware.reply.codebase import Codebase
@@ -43,11 +43,10 @@ def ask(
         )
 
     with open_chat(model) as chat:
-        index.with_codebase(lambda _: None)  # a project that cannot be read should cost nothing
         finding = explore(chat, question, use)
     answer = index.with_codebase(lambda codebase: checked(codebase, finding, chat.usage))
     notices = [_saved(question, answer, save)] if save else []
-    notices = [*answer.notices, *notices, cost_notice(chat.usage)]
+    notices = [*answer.notices, *notices, *chat.notices]
     return fit(output, partial(fitted, replace(answer, notices=tuple(notices))))
 
 

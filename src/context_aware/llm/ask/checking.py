@@ -1,7 +1,6 @@
-"""Makes an answer of what the model said: places that exist, no file contents, within a budget."""
+"""Makes an answer of what the model said: places that exist, no long listings, within a budget."""
 
 import re
-from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -19,7 +18,7 @@ from context_aware.reply.replies import Answer
 from context_aware.search.ids.lookup import Lookup
 
 _MOST_SOURCES = 12
-_SHORTEST_QUOTE = 30  # characters; a shorter line may be just a name
+_LONGEST_QUOTE = 6  # lines of a fenced block; the reader can retrieve a longer one
 _FENCED = re.compile(r"(?s)(```|~~~).*?(?:\1|\Z)")
 _PLACE = re.compile(
     r"""(?x) (?<![\w./@-]) (?:
@@ -39,7 +38,7 @@ def checked(codebase: Codebase, finding: Finding, usage: ModelUsage) -> Answer:
         citations.append(_citation(codebase, match[0]))
         return match[0] if citations[-1] else _NO_PLACE
 
-    text = _without_code(without_controls(finding.text), finding.read).strip()
+    text = _FENCED.sub(_if_short, without_controls(finding.text)).strip()
     if not text:
         raise ModelError("the model's answer was empty; ask again, or try another model")
     text = _PLACE.sub(check, text)
@@ -75,15 +74,8 @@ def fitted(answer: Answer, fitter: Fitter) -> Answer:
     )
 
 
-def _without_code(text: str, read: Sequence[str]) -> str:
-    text = _FENCED.sub(_NO_CODE, text)
-    lines = {
-        match[1].strip() for result in read for match in re.finditer(r"(?m)^(?:\d+)?\s(.*)", result)
-    }
-    for line in sorted(lines, key=lambda line: (-len(line), line)):
-        if len(line) >= _SHORTEST_QUOTE and " " in line:
-            text = text.replace(line, _NO_CODE)
-    return text
+def _if_short(block: re.Match[str]) -> str:
+    return block[0] if block[0].count("\n") <= _LONGEST_QUOTE + 1 else _NO_CODE
 
 
 def _citation(codebase: Codebase, written: str) -> Citation | None:

@@ -11,10 +11,9 @@ _MOST_FILES, _MOST_NAMES = 20, 6
 _VERBS = {"added": "add", "deleted": "remove", "modified": "update", "renamed": "rename"}
 
 
-def draft(change: PendingChange) -> str:
-    if not change.files:
-        return "Update configuration"
-    return f"{_subject(change.files)}\n\n{listing(change)}"
+def draft(change: PendingChange, reason: str) -> str:
+    subject = _subject(change.files) if change.files else "Update configuration"
+    return "\n\n".join(filter(None, (subject, reason, listing(change))))
 
 
 def listing(change: PendingChange) -> str:

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from context_aware.llm.chat import DATA_WARNING, Chat, cost_notice, open_chat, tokens_of
+from context_aware.llm.chat import DATA_WARNING, Chat, open_chat, tokens_of
 from context_aware.llm.clipping import clipped, fair_shares, without_controls
 from context_aware.llm.commit.change import PendingChange
 from context_aware.llm.commit.draft import draft, listing
@@ -24,7 +24,8 @@ _TRAILER = re.compile(r"(?mi)^(?:[\w-]+-by|reviewers?|change-id|cc): .*\n?")
 
 _INSTRUCTIONS = f"""You write the commit message for a change. {DATA_WARNING}
 Follow the style of the recent messages: their language, prefixes, tense, capitals and length, and \
-whether they have a body. Say only what the change shows, and invent no issue numbers.
+whether they have a body. Say only what the change shows or its author tells, and invent \
+no issue numbers.
 Reply in JSON: {{"subject": "what changed, in one line", "body": "why, if the style has a body"}}"""
 
 
@@ -33,7 +34,9 @@ class Suggestion(Struct):
     body: str = ""
 
 
-def commit_message(root: str, change: PendingChange, model: str | None) -> CommitMessage:
+def commit_message(
+    root: str, change: PendingChange, model: str | None, reason: str
+) -> CommitMessage:
     notices = [] if change.is_staged else ["Nothing is staged, so this describes the working tree."]
     if change.clone:
         notices.append(f"The change is in the repository {named([change.clone])}; commit it there.")
@@ -46,26 +49,31 @@ def commit_message(root: str, change: PendingChange, model: str | None) -> Commi
         if not change.files:
             raise ModelError("there is nothing that a model may see")
         with open_chat(model) as chat:
-            messages, is_whole = _prompt(folder_of(root, change.clone), change, chat)
+            messages, is_whole = _prompt(folder_of(root, change.clone), change, reason, chat)
             text = _text(chat.reply(messages, Suggestion))
     except ModelError as error:
         if model and isinstance(error, SetupError):  # it was asked for by name
             raise
         notices.append(f"This is a plain draft from the changed symbols, since {error}.")
         usage = chat.usage if chat else None
-        return CommitMessage(text=draft(change), is_draft=True, usage=usage, notices=tuple(notices))
+        return CommitMessage(
+            text=draft(change, reason), is_draft=True, usage=usage, notices=tuple(notices)
+        )
     if not is_whole:
         notices.append("The change is large, so the model saw only a part of it.")
-    notices.append(cost_notice(chat.usage))
+    notices += chat.notices
     return CommitMessage(text=text, is_draft=False, usage=chat.usage, notices=tuple(notices))
 
 
-def _prompt(root: str, change: PendingChange, chat: Chat) -> tuple[list[Message], bool]:
+def _prompt(
+    root: str, change: PendingChange, reason: str, chat: Chat
+) -> tuple[list[Message], bool]:
     """The messages, and whether they hold every patch in full."""
     room = min(chat.room, _LONGEST_PROMPT)
     recent = (_TRAILER.sub("", each).strip() for each in recent_messages(root, _EXAMPLES))
     examples = clipped("\n---\n".join(clipped(e, _LONGEST_EXAMPLE) for e in recent), room // 5)
     summary = clipped(listing(change), room // 5)
+    why = [f"The author's reason for it: {clipped(reason, room // 5)}"] if reason else []
 
     def messages(patches: list[str]) -> list[Message]:
         content = "\n".join(
@@ -75,6 +83,7 @@ def _prompt(root: str, change: PendingChange, chat: Chat) -> tuple[list[Message]
                 summary,
                 *patches,
                 "</change>",
+                *why,
                 "Write the commit message for this change.",
             ]
         )

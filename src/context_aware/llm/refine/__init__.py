@@ -1,1 +1,1 @@
-"""`discover --refine`: a model chooses among skeletons until its choice is stable."""
+"""`discover --refine`: a model picks the code to change, and may ask to see more first."""

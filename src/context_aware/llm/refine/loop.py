@@ -1,160 +1,123 @@
-"""File names -> skeletons, round after round -> the order of the chosen files' functions."""
+"""Shows the model our best code, and then what it asks for, until it asks for nothing new."""
 
 from collections.abc import Sequence
 
 from context_aware.commands.discover.command import Refinement
+from context_aware.commands.discover.picks import Pick
 from context_aware.errors import warn
-from context_aware.llm.chat import Chat, cost_notice, tokens_of
+from context_aware.llm.chat import Chat, tokens_of
 from context_aware.llm.clipping import clipped, without_controls
-from context_aware.llm.messages import Message
-from context_aware.llm.refine import prompts
-from context_aware.llm.refine.candidates import Candidates
-from context_aware.llm.refine.names import NameTree
-from context_aware.llm.refine.prompts import MOST_FILES, MOST_FOLDERS, MOST_SYMBOLS, Pick
-from context_aware.llm.settings import TOKENS_VARIABLE, ModelError, SetupError
+from context_aware.llm.refine.material import Material
+from context_aware.llm.refine.names import quoted
+from context_aware.llm.refine.prompts import (
+    MOST_PICKS,
+    MOST_READS,
+    MOST_SEARCHES,
+    Choice,
+    Turn,
+    prompt,
+)
+from context_aware.llm.settings import ModelError, SetupError
 from context_aware.model.ids import Ref
 from context_aware.reply.codebase import Codebase
 from context_aware.reply.places import Dropped
 from context_aware.search.ranking.result import Ranking
 from context_aware.text.quoting import brief
 
-MOST_ROUNDS = 4
-_MOST_VIEWS = 4  # of the file names: the root, and then down by folder
+MOST_ROUNDS = 6
 # The most tokens for each part of a prompt.
-_TASK, _NAMES, _FIRST_ROUND, _LATER_ROUND, _ORDERING = 3000, 7000, 13_000, 7000, 7000
-_FIRST_RANKED, _LATER_RANKED, _NEIGHBOURS = 12, 6, 6  # files in a round
-_REASON_TOKENS = 20
+_TASK, _LIKELIEST, _NAMES, _RESULTS, _ONE_RESULT = 2000, 3500, 2500, 5000, 2000
+_HEADINGS, _REASON, _LEAST_RESULT = 200, 20, 150
+
+Request = tuple[str, str]  # "read" or "search", and its text
 
 
 def refine(
     chat: Chat, codebase: Codebase, ranking: Ranking, added: Sequence[str], dropped: Dropped
 ) -> Refinement:
-    """`added` are the paths of what a person has added. A failure keeps what was chosen so far."""
-    loop = _Loop(chat, Candidates(codebase, ranking, dropped), ranking)
-    warning = ""
+    """`added` are the paths of what a person has added. A failure keeps what was picked so far."""
+    loop = _Loop(chat, Material(codebase, ranking, dropped), ranking)
     try:
-        warning = loop.choose_files(added)
-        loop.order_symbols()
+        is_stable = loop.run(added)
+        warning = "" if is_stable else f"The model still asked for more after {MOST_ROUNDS} rounds."
     except ModelError as error:
         if isinstance(error, SetupError) and not chat.usage.calls:
             raise
         warning = f"Refinement stopped early: {error}."
-    if not loop.files:
-        warning = f"{warning or 'The model chose no file.'} This pack is not refined."
+    if not loop.picks:
+        warning = f"{warning or 'The model chose nothing.'} This pack is not refined."
     if warning:
         warn(warning)
-    outcome = warning or f"The model's choice was stable after {loop.rounds} rounds."
-    reasons = {Ref(path): reason for path, reason in loop.files.items()} | loop.symbols
-    # A file of which the model named no symbol has its likeliest one stand for it.
-    covered = {ref.path for ref in loop.symbols}
-    others = [path for path in loop.files if path not in covered]
-    picks = [*loop.symbols, *(next(iter(loop.candidates.symbols(p)), Ref(p)) for p in others)]
-    notices = (outcome, cost_notice(chat.usage))
-    return Refinement(list(loop.files), picks, reasons, notices, chat.usage)
+    notices = [warning] if warning else []
+    return Refinement(list(loop.picks.values()), notices + chat.notices, chat.usage)
 
 
 class _Loop:
-    def __init__(self, chat: Chat, candidates: Candidates, ranking: Ranking) -> None:
+    """Each prompt stands alone, so that a round does not pay for the earlier ones again."""
+
+    def __init__(self, chat: Chat, material: Material, ranking: Ranking) -> None:
         self._chat = chat
+        self._material = material
+        self._best = list(ranking.symbols)
         self._task = clipped(ranking.task.text, min(_TASK, chat.room // 4))
-        self._words = ranking.task.sequence
-        self._seen: set[str] = set()
-        self.candidates = candidates
-        self.rounds = 0
-        # The choices so far, the likeliest first, each with its round and reason.
-        self.files: dict[str, str] = {}
-        self.symbols: dict[Ref, str] = {}
+        self.picks: dict[str, Pick] = {}  # by id, the likeliest first
 
-    def choose_files(self, added: Sequence[str]) -> str:
-        """Returns a warning if the choice did not settle."""
-        added = [path for path in added if path in self.candidates.roles][:MOST_FILES]
-        ranked = self.candidates.ranked
-        # Our best come before the guesses, in case a small window holds only a few.
-        seeds = [*ranked[:2], *self._guesses(), *ranked[2:_FIRST_RANKED]]
-        history: list[dict[str, str]] = []
-        while self.rounds < MOST_ROUNDS:
-            messages = self._round(seeds, added)
-            ordering = min(_ORDERING, self._chat.room)
-            if self.files and not self._chat.can_afford(tokens_of(messages), ordering):
-                return f"Refinement stopped at the limit of tokens; raise {TOKENS_VARIABLE}."
-            picks = self._chat.reply(messages, prompts.Files).files
-            self.rounds += 1
-            chosen = self._files_in(picks)
-            if history and chosen.keys() == history[-1].keys():
-                self.files = chosen
-                return ""
-            if history and not chosen:
-                return "The model then chose no file, so its earlier choice is kept."
-            for position, earlier in enumerate(history):
-                if earlier.keys() == chosen.keys():
-                    self.files = {p: why for each in history[position:] for p, why in each.items()}
-                    return "The model's choice went round in a cycle, so all its files are kept."
-            history.append(chosen)
-            self.files, seeds = chosen, list(chosen)
-        return f"The model's choice was not stable within the limit of {MOST_ROUNDS} rounds."
+    def run(self, added: Sequence[str]) -> bool:
+        """False if the rounds ran out."""
+        sections = self._first(added)
+        answered: list[Request] = []
+        for number in range(1, MOST_ROUNDS + 1):
+            turn = self._chat.reply(prompt(self._task, sections), Turn)
+            self.picks = self._picks_in(turn.picks, number) or self.picks
+            asked = [("read", each) for each in turn.read[:MOST_READS]]
+            asked += [("search", each) for each in turn.search[:MOST_SEARCHES]]
+            asked = [each for each in dict.fromkeys(asked) if each[1] and each not in answered]
+            if not asked:
+                return True
+            if number < MOST_ROUNDS:
+                sections = self._later(asked, answered)
+        return False
 
-    def order_symbols(self) -> None:
-        paths = [path for path in self.files if self.candidates.symbols(path)]
-        if not paths:
-            return
-        skeletons = self.candidates.skeletons(paths, self._room(prompts.ORDER, _ORDERING))
-        messages = prompts.prompt(prompts.ORDER, self._task, "\n".join(skeletons.values()))
-        for pick in map(_as_pick, self._chat.reply(messages, prompts.Symbols).symbols):
-            for ref in self.candidates.symbols_named(pick.name, paths):
-                if len(self.symbols) < MOST_SYMBOLS and ref not in self.symbols:
-                    # Its round is the one that brought its file in.
-                    round_, _, of_file = self.files[ref.path].partition(": ")
-                    self.symbols[ref] = f"{round_}: {_reason(pick) or of_file}"
+    def _first(self, added: Sequence[str]) -> dict[str, str]:
+        known = {
+            "Added by the user": " ".join(map(quoted, dict.fromkeys(added[:MOST_PICKS]))),
+            "Linked to the likeliest code": self._material.linked(self._best),
+        }
+        room = self._room(known)
+        likeliest = {"Likeliest code": self._material.likeliest(min(_LIKELIEST, room * 3 // 5))}
+        room = self._room(known | likeliest)
+        return likeliest | known | {"File names": self._material.names(min(_NAMES, room))}
 
-    def _guesses(self) -> list[str]:
-        """From names alone. Those from a deeper view come first."""
-        tree, room = NameTree(self.candidates.roles, self._words), self._room(prompts.GUESS, _NAMES)
-        guesses: list[str] = []
-        tops, opened = [""], set[str]()
-        for _ in range(_MOST_VIEWS):
-            text, shown = tree.view(tops, room)
-            opened |= {*tops, *shown}
-            messages = prompts.prompt(prompts.GUESS, self._task, text)
-            # The skeletons matter more than the names.
-            later = (min(each, self._chat.room) for each in (_FIRST_ROUND, _ORDERING))
-            if not self._chat.can_afford(tokens_of(messages), *later):
-                break
-            reply = self._chat.reply(messages, prompts.Guesses)
-            named = filter(None, map(self.candidates.file_named, reply.files[: 4 * MOST_FILES]))
-            guesses = list(dict.fromkeys([*named, *guesses]))
-            folders = dict.fromkeys(f"{f.removeprefix('./').strip('/')}/" for f in reply.folders)
-            tops = [f for f in folders if f in tree.folders and f not in opened][:MOST_FOLDERS]
-            if not tops:
-                break
-        return guesses[:MOST_FILES]
+    def _later(self, asked: Sequence[Request], answered: list[Request]) -> dict[str, str]:
+        """Adds to `answered` as many of the requests as the window has room for."""
+        picked: list[Ref] = [each.place.ref for each in self.picks.values()]
+        known = {
+            "Your picks so far": "\n".join(f"{i} ({p.reason})" for i, p in self.picks.items()),
+            "Linked to them": self._material.linked(picked),
+            "Likeliest files": " ".join(map(quoted, self._material.ranked)),
+            "You have seen": ", ".join(map(_heading, answered)),
+        }
+        known = {title: clipped(text, self._chat.room // 10) for title, text in known.items()}
+        room = min(_RESULTS, self._room(known))
+        asked = asked[: max(room // _LEAST_RESULT, 1)]
+        size = min(_ONE_RESULT, room // len(asked))
+        tools = {"read": self._material.read, "search": self._material.search}
+        answered += asked
+        return {_heading(each): tools[each[0]](each[1], size) for each in asked} | known
 
-    def _round(self, seeds: Sequence[str], added: Sequence[str]) -> list[Message]:
-        seeds = list(dict.fromkeys([*seeds, *added]))
-        paths = [*seeds, *self.candidates.neighbours(seeds)[:_NEIGHBOURS]]
-        if self.rounds:
-            unseen = [p for p in self.candidates.ranked if p not in self._seen and p not in paths]
-            paths += unseen[:_LATER_RANKED]
-        room = self._room(prompts.CHOOSE, _LATER_ROUND if self.rounds else _FIRST_ROUND)
-        skeletons = self.candidates.skeletons(paths, room)
-        self._seen.update(skeletons)
-        return prompts.prompt(prompts.CHOOSE, self._task, "\n".join(skeletons.values()))
+    def _picks_in(self, choices: Sequence[Choice | str], number: int) -> dict[str, Pick]:
+        picks: dict[str, Pick] = {}
+        for each in choices[: 4 * MOST_PICKS]:
+            choice = Choice(each) if isinstance(each, str) else each
+            words = clipped(without_controls(" ".join(choice.reason.split())), _REASON, "…")
+            reason = f"model, round {number}: {brief(words) if words else 'no reason given'}"
+            for place in self._material.places(choice.name)[: MOST_PICKS - len(picks)]:
+                picks.setdefault(place.id, self.picks.get(place.id, Pick(place, reason)))
+        return picks
 
-    def _files_in(self, picks: Sequence[Pick | str]) -> dict[str, str]:
-        chosen: dict[str, str] = {}
-        for pick in map(_as_pick, picks[: 4 * MOST_FILES]):
-            if (path := self.candidates.file_named(pick.name)) and len(chosen) < MOST_FILES:
-                reason = f"model, round {self.rounds}: {_reason(pick) or 'no reason given'}"
-                chosen.setdefault(path, self.files.get(path, reason))
-        return chosen
-
-    def _room(self, instructions: str, most: int) -> int:
-        return min(most, self._chat.room - tokens_of(prompts.prompt(instructions, self._task, "")))
+    def _room(self, sections: dict[str, str]) -> int:
+        return self._chat.room - tokens_of(prompt(self._task, sections)) - _HEADINGS
 
 
-def _as_pick(pick: Pick | str) -> Pick:
-    return Pick(pick) if isinstance(pick, str) else pick
-
-
-def _reason(pick: Pick) -> str:
-    words = clipped(without_controls(" ".join(pick.reason.split())), _REASON_TOKENS, "…")
-    return brief(words) if words else ""
+def _heading(request: Request) -> str:
+    return f"{request[0]} {brief(request[1], 80)}"

@@ -2,6 +2,7 @@
 
 import heapq
 import json
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -26,8 +27,14 @@ class NameTree:
     A folder's path ends in a slash, and the root's is empty.
     """
 
-    def __init__(self, roles: Mapping[str, Role], words: Collection[str]) -> None:
+    def __init__(
+        self, roles: Mapping[str, Role], words: Collection[str], likely: Sequence[str]
+    ) -> None:
         self._words = set(words)
+        self._nearness: dict[str, int] = {}  # of a folder: the rank of its likeliest file
+        for rank, path in enumerate(likely):
+            for slash in re.finditer("/", path):
+                self._nearness.setdefault(path[: slash.end()], rank)
         self.folders = {"": _Folder()}
         for path in sorted(roles):
             *parts, name = path.split("/")
@@ -42,23 +49,24 @@ class NameTree:
                 folder.has_source |= roles[path] is Role.SOURCE
             folder.files.append(name)
 
-    def view(self, tops: Sequence[str], room: int) -> tuple[str, set[str]]:
-        """The text, and the folders that it shows in full. Source opens first, from the top."""
+    def view(self, top: str, room: int) -> str:
+        """The folders of likely files open first. Those without source open only under `top`."""
         lines: dict[str, dict[str, str]] = {}
-        waiting: list[tuple[bool, int, str]] = []
+        waiting: list[tuple[bool, int, int, str]] = []
 
         def open_(path: str, entries: dict[str, str]) -> None:
             lines[path] = entries
-            for name in self.folders[path].folders:
-                if name in entries and (inner := path + name) not in tops:
-                    has_source = self.folders[inner].has_source
-                    heapq.heappush(waiting, (not has_source, inner.count("/"), inner))
+            for name in (each for each in self.folders[path].folders if each in entries):
+                inner = path + name
+                has_source = self.folders[inner].has_source and name != "migrations/"
+                if has_source or top:
+                    rank = self._nearness.get(inner, len(self._nearness))
+                    heapq.heappush(waiting, (not has_source, rank, inner.count("/"), inner))
 
-        for position, path in enumerate(tops):
-            open_(path, self._fitting(path, room // (len(tops) - position)))
-            room -= _cost(path, lines[path])
+        open_(top, self._fitting(top, room))
+        room -= _cost(top, lines[top])
         while waiting:
-            path = heapq.heappop(waiting)[2]
+            path = heapq.heappop(waiting)[-1]
             folder = self.folders[path]
             if len(folder.files) + len(folder.folders) < room:
                 entries = self._entries(path)
@@ -70,7 +78,7 @@ class NameTree:
         for path in sorted(lines):
             if shown := [each for name, each in lines[path].items() if path + name not in lines]:
                 text.append(_line(path, shown))
-        return "\n".join(text), {path for path in lines if "/" not in lines[path]}
+        return "\n".join(text)
 
     def _entries(self, path: str) -> dict[str, str]:
         folder = self.folders[path]
