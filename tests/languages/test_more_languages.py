@@ -245,6 +245,11 @@ def test_a_function_has_its_lines_and_a_skeleton_without_its_body(
     assert "->" not in skeleton
 
 
+def test_of_a_modules_attributes_only_its_own_constants_are_variables(make):
+    found = outline(make(ELIXIR), "lib/cart.ex")
+    assert [each for each in found if "variable" in each] == ["variable:Shop.Sales.Cart.limit"]
+
+
 def test_odd_and_broken_files_are_searched_as_text(make):
     damage = 'class { def ( @interface function [[ "\n needle \n fn end do }'
     files = {f"a.{each}": damage for each in ("dart", "ex", "lua", "mm", "zig", "cu")}

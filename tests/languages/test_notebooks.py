@@ -71,6 +71,17 @@ def test_magics_are_no_syntax_errors(make):
     assert "error" not in project.retrieve("a.ipynb").items[0].remark
 
 
+def test_a_cell_has_an_id_and_passes_its_variables_on(make):
+    cells = ("from bank import Bank\nbank = Bank()", "# Interest\nby the year", "bank.rate()")
+    bank = "class Bank:\n    def rate(self): ...\n"
+    project = make({"bank.py": bank, "a.ipynb": notebook(*cells)})
+    (caller,) = project.refs("Bank.rate").callers
+    assert (caller.id, caller.confidence) == ("function:a.ipynb:cell_3", "exact")
+    assert project.query("bank", regex=True).render("brief").count("not of the JSON") == 1
+    (cell,) = project.retrieve(caller.id).items
+    assert cell.text.endswith("# # Interest\n# by the year\n# %% cell 3\nbank.rate()")
+
+
 def test_other_kernels_and_broken_notebooks_are_searched_as_text(make):
     project = make(
         {

@@ -27,7 +27,7 @@ from context_aware.reply.skeleton import (
     one_line,
     symbol_skeleton,
 )
-from context_aware.repo.files.notebooks import is_notebook
+from context_aware.repo.files.notebooks import CELL_LINES, is_notebook
 from context_aware.repo.files.reading import read_indexed, split_lines
 from context_aware.search.ids.suffixes import positions_by_id
 from context_aware.store.snapshot import Snapshot
@@ -39,7 +39,6 @@ if TYPE_CHECKING:
 
 _SMALLEST_EXCERPT = 30
 _MOST_LINES_AT_ONCE = 2_000_000
-_CELL_LINES = "lines of its cells, not of the JSON"
 CUT = "cut: retrieve this id for all of it"
 
 
@@ -290,7 +289,7 @@ def has_line(item: Item, line: int) -> bool:
 
 
 def _remark(entry: FileEntry, problem: str = "") -> str:
-    return "; ".join(filter(None, (problem, _CELL_LINES * is_notebook(entry.path))))
+    return "; ".join(filter(None, (problem, CELL_LINES * is_notebook(entry.path))))
 
 
 def remarked(item: Item, remark: str) -> Item:

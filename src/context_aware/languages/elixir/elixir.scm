@@ -29,10 +29,9 @@
 (unary_operator
   operator: "@"
   operand: (call target: (identifier) @name (arguments . (_) @value))
-  (#not-any-of? @name "doc" "moduledoc" "typedoc" "spec" "type" "typep" "opaque" "callback"
-    "macrocallback" "optional_callbacks" "impl" "behaviour" "derive" "deprecated" "compile" "tag"
-    "moduletag" "describetag" "dialyzer" "enforce_keys" "before_compile" "after_compile"
-    "external_resource")) @definition.variable
+  (#not-match? @name "^(\\w*doc|spec|typep?|opaque|\\w*callbacks?|impl|behaviour|derive|deprecated)$")
+  (#not-match? @name "^(\\w*compile|(module|describe)?tag|dialyzer|enforce_keys|external_resource)$"))
+  @definition.variable
 
 ((call target: (identifier) @_form) @import (#any-of? @_form "alias" "import" "require" "use"))
 

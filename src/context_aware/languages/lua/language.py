@@ -34,6 +34,7 @@ _REQUIRED = re.compile(r"""require\s*\(?\s*["']([\w./-]+)["']\s*\)?((?:\.\w+)*)"
 _STANDARD = """
     _G assert coroutine debug error getmetatable io ipairs math next os package pairs pcall print
     rawget rawset require select setmetatable string table tonumber tostring type unpack xpcall
+    describe it
 """
 
 
@@ -94,9 +95,7 @@ class Lua(Language):
 
     def imports(self, statement: Node) -> Iterator[Import]:
         if statement.type == "function_call":
-            holder = statement.parent
-            is_bound = holder and holder.type == "expression_list" and _bound(holder.parent)
-            if not is_bound and (found := _required(statement)):
+            if found := _required(statement):
                 yield Import(unspellable(found[1]), found[1])
         elif statement.type == "assignment_statement":
             yield from _bound(statement)
@@ -128,10 +127,8 @@ class Lua(Language):
         return symbol.signature.startswith("local ")
 
 
-def _bound(statement: Node | None) -> list[Import]:
+def _bound(statement: Node) -> list[Import]:
     """Of `local a = require("b").c`."""
-    if statement is None or statement.type != "assignment_statement":
-        return []
     name, found = text_of(statement.child(0)), _required(statement.children[-1])
     return [Import(name, found[1], found[2][1:])] if found and name.isidentifier() else []
 

@@ -2,6 +2,7 @@
 
 import re
 
+from context_aware.languages.core.language import Extraction
 from context_aware.languages.python.language import Python
 from context_aware.repo.files.notebooks import kernel_language
 
@@ -24,6 +25,14 @@ class Notebook(Python):
 
     def claims(self, path: str, text: str) -> bool:
         return kernel_language(text).startswith(("python", "ipython"))
+
+    def read(self, path: str, text: str) -> Extraction:
+        """A cell is the unit of a notebook, and the variables that it sets are only its state."""
+        from context_aware.languages.core.extractor import extract_code
+        from context_aware.languages.notebook.cells import with_cells
+
+        facts = extract_code(self, path, text)
+        return with_cells(facts, self.prepare(text.encode()))
 
     def grammar(self, path: str) -> tuple[str, str]:
         return "tree_sitter_python", "language"

@@ -122,11 +122,7 @@ class Zig(Language):
         if statement.type == "variable_declaration":
             yield from _bound(statement)
         elif found := _IMPORTED.fullmatch(text_of(statement)):
-            holder = statement.parent
-            while holder is not None and holder.type == "field_expression":
-                holder = holder.parent
-            if not (holder and holder.type == "variable_declaration" and _bound(holder)):
-                yield Import(unspellable(found[1]), found[1])
+            yield Import(unspellable(found[1]), found[1])
 
     def file_doc(self, root: Node) -> str:
         first = text_of(root.child(0)) if root.child_count else ""

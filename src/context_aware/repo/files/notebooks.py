@@ -5,6 +5,7 @@ import re
 from msgspec import DecodeError, Struct, json
 
 CELL_MARK = "# %% "
+CELL_LINES = "lines of its cells, not of the JSON"  # said of each part that a reply has
 _HEADER = CELL_MARK + "notebook in "
 _ATTACHED = re.compile(r"(data:[\w/+.-]{1,40};base64,)[\w+/=]{80,}")
 

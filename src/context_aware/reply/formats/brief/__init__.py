@@ -11,6 +11,7 @@ from context_aware.reply.document import Document, Name, Part, Passage, Row
 from context_aware.reply.formats import lines_of, parts_of, printable, remark_of
 from context_aware.reply.formats.brief import references
 from context_aware.reply.formats.brief.ids import ids_by_path, on_one_line, path_and_name
+from context_aware.repo.files.notebooks import CELL_LINES, is_notebook
 
 # The order of a pack's roles, since a client may cut off the end.
 _ROLES: tuple[str | None, ...] = (
@@ -83,7 +84,8 @@ def heading(part: Part) -> str:
         return references.heading(part)
     if not isinstance(part, Item):
         return ""
-    return on_one_line(part.path) + (f" ({part.library})" if part.library else "")
+    about = part.library or CELL_LINES * is_notebook(part.path)
+    return on_one_line(part.path) + (f" ({about})" if about else "")
 
 
 def _body(item: Item) -> Iterator[str]:
@@ -93,7 +95,8 @@ def _body(item: Item) -> Iterator[str]:
         title = f"{name} {lines_of(item)}"
     elif item.kind == "commit" and not item.path:
         title = item.id
-    why = "; ".join(filter(None, (*item.reasons, remark_of(item))))
+    remarks = [each for each in remark_of(item).split("; ") if each != CELL_LINES]
+    why = "; ".join(filter(None, (*item.reasons, *remarks)))
     ending = f" ({why})" if why else ""
     has_numbers = item.mode in ("full", "excerpt") and item.start_line > 0
     lines = list(_numbered(item)) if has_numbers else item.text.split("\n")
