@@ -10,7 +10,7 @@ Under a line of code, in any comment syntax:
 
 import re
 
-from context_aware import UsageError
+from context_aware import IdError
 
 _EXPECTATION = re.compile(r"^\W*-> (only )?(exact|likely|none) (\S+)")
 
@@ -46,7 +46,7 @@ def _as_a_type(project, target, path, line):
     """An annotation is no callee, so its edge shows only from the other end."""
     try:
         found = project.refs(target)
-    except UsageError:
+    except IdError:
         return set()
     uses = [each for each in found.callers if (each.path, each.line) == (path, line)]
     return {(each.confidence, target) for each in uses if each.kind == "type"}

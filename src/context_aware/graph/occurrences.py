@@ -135,7 +135,8 @@ def unlinked(
         word = whole_word(*names, *_words(users.aliases.get(path, ())))
         spans = [match.span() for match in word.finditer(source.text)]
         rest = [(n, *span) for span in spans if (path, n := source.line_at(span[0])) not in listed]
-        proven = proofs.in_file(path, word, spans, users.resolved.get(path, ())) if rest else {}
+        wanted, resolved = [start for _, start, _ in rest], users.resolved.get(path, ())
+        proven = proofs.in_file(path, word, spans, wanted, resolved) if rest else {}
         mentions, elsewhere = [], {}
         for line, start, end in rest:
             is_alias = source.text[start:end] not in own_names

@@ -6,7 +6,7 @@ guess is none, nor is a name from outside the project, whose type we have not re
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
 from context_aware.graph.dependencies import Graph
@@ -27,10 +27,9 @@ class Proofs:
         self._graph = graph
         self._own = set(own)
         self._symbol = graph.snapshot.symbol(own[0])
-        self._owner, self._is_provided = None, False
-        if graph.snapshot.entry(own[0].path).language:
-            self._owner = graph.owner_of(own[0])
-            self._is_provided = graph.resolver.view(own[0].path).language.is_provider(self._symbol)
+        self._is_code = bool(graph.snapshot.entry(own[0].path).language)
+        self._owner = graph.owner_of(own[0]) if self._is_code else None
+        self._is_provided = graph.resolver.view(own[0].path).language.is_provider(self._symbol)
         self._is_other = cache(self._find_is_other)
 
     def in_file(
@@ -38,23 +37,25 @@ class Proofs:
         path: str,
         word: re.Pattern[str],
         found: Sequence[Span],
+        wanted: Collection[int],
         resolved: Sequence[tuple[Use, Resolution]] = (),
-    ) -> dict[int, Ref | None]:
-        """What the words that start at these positions mean; None stands for a local.
+    ) -> Mapping[int, Ref | None]:
+        """What the words that start at the `wanted` positions mean; None stands for a local.
 
         `found` has all the file's matches of `word`, and `resolved` any uses that are known.
         """
         source = self._graph.source(path)
-        defined = dict(self._definitions(path, source, word))
-        if not source.language:
-            return {**defined}
+        if not self._is_code or not source.language:
+            return {}  # a key or a column may be the same thing as a field of its name
         view = self._graph.resolver.view(path)
+        defined = dict(self._definitions(view, source, word))
+        if all(at in defined and view.symbols[defined[at].position].has_body for at in wanted):
+            return defined
         used = list(self._uses(view, source, word, dict(resolved)))
         doubted = {position for position, meant in used if meant is None}
-        proven = {position: meant for position, meant in used if position not in doubted}
-        proven.update(defined)
+        proven = {at: meant for at, meant in (*used, *defined.items()) if at not in doubted}
         proven.update(self._imports(view, source, word))
-        if any(start not in proven for start, _ in found):
+        if any(at not in proven for at in wanted):
             proven.update(dict.fromkeys(self._locals(view, source, found)))
         return proven
 
@@ -88,15 +89,23 @@ class Proofs:
         """False also for a variable that may hold our symbol, or be the same field."""
         if ref.is_file or ref in self._own:
             return ref.is_file
-        other = self._graph.snapshot.symbol(ref)
-        if other.kind == "variable" and self._symbol.kind != "variable" and self._may_hold(other):
-            return False
-        if "variable" not in (other.kind, self._symbol.kind) or self._owner is None:
-            return True
         if not self._graph.snapshot.entry(ref.path).language:
+            return False
+        other = self._graph.snapshot.symbol(ref)
+        if other.kind == "variable":
+            is_held = self._symbol.kind != "variable" and self._may_hold(other)
+            if is_held or self._is_shorthand(ref.path, other):
+                return False
+        if "variable" not in (other.kind, self._symbol.kind) or self._owner is None:
             return True
         lineage, owner = self._graph.resolver.classes.lineage, self._graph.owner_of(ref)
         return owner is None or not (owner in lineage(self._owner) or self._owner in lineage(owner))
+
+    def _is_shorthand(self, path: str, variable: Symbol) -> bool:
+        """True in `const { save } = anything`."""
+        source, name = self._graph.source(path), variable.short_name
+        start = source.text.find(name, source.start_of(variable.name_line))
+        return start >= 0 and source.is_shorthand(start, start + len(name))
 
     def _may_hold(self, variable: Symbol | Binding) -> bool:
         """True if its value is written with our name, as in `save = store.save`."""
@@ -120,21 +129,20 @@ class Proofs:
                     yield match.start(), meant
 
     def _definitions(
-        self, path: str, source: SourceText, word: re.Pattern[str]
+        self, view: FileView, source: SourceText, word: re.Pattern[str]
     ) -> Iterator[tuple[int, Ref]]:
-        for position, symbol in enumerate(self._graph.snapshot.outline(path).symbols):
+        for position, symbol in enumerate(() if view.language.is_template else view.symbols):
             if not word.search(symbol.name) or not word.match(symbol.short_name):
                 continue
             line = source.start_of(symbol.name_line), source.start_of(symbol.name_line + 1)
-            matches = list(word.finditer(source.text, *line))
-            if len(matches) > 1 and source.language:
+            starts = [match.start() for match in word.finditer(source.text, *line)]
+            if len(starts) > 1:
                 # In `Name Name`, the type is a use, which needs a proof of its own.
-                uses = self._graph.resolver.view(path).uses_in(symbol.span)
-                used = {start_of(source, use) for use in uses if use.line == symbol.name_line}
-                matches = [each for each in matches if each.start() not in used]
-            is_other = matches and self._is_other(ref := Ref(path, position))
-            if is_other and not source.is_shorthand(*matches[0].span()):
-                yield matches[0].start(), ref
+                uses = (use for use in view.uses_in(symbol.span) if use.line == symbol.name_line)
+                used = {start_of(source, use) for use in uses}
+                starts = [each for each in starts if each not in used]
+            if starts and self._is_other(ref := Ref(view.path, position)):
+                yield starts[0], ref
 
     def _locals(self, view: FileView, source: SourceText, found: Sequence[Span]) -> Iterator[int]:
         yield from (start for start, _ in found if source.is_variable_by_sign(start))
