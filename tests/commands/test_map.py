@@ -80,15 +80,15 @@ def test_says_what_the_project_is(make):
     reply = make(SHOP).map()
     assert item(reply, "file:README.md").text == "Shop: Sells things to people."
     assert item(reply, "file:pyproject.toml").text == "shop\ndependencies: click"
-    assert "`main`: shop/__main__.py" in item(reply, "file:.").text
+    assert "entry points: shop/__main__.py" in item(reply, "file:.").text
     assert (reply.omitted, reply.notices) == ((), ())
     assert ".env" not in reply.render()
 
 
 def test_folders_have_size_role_and_dependencies(make):
     reply = make(SHOP).map()
-    assert line(reply, "core/") == '\tcore/ 2 files, 5 lines, source "What all parts share."'
-    assert line(reply, "orders/").endswith("source -> core")
+    assert line(reply, "core/") == '\tcore/ 2 files, 5 lines "What all parts share."'
+    assert line(reply, "orders/").endswith("lines -> core")
     assert line(reply, "web/").endswith("source -> core, orders")
     assert line(reply, "tests/") == "tests/ 1 file, 4 lines, test"
 
@@ -137,7 +137,7 @@ def test_chains_collapse_and_packages_count_without_imports(make):
     assert line(reply, "src/main/java/org/shop/")
     assert line(reply, "web/").endswith("-> core")
     assert item(reply, f"class:{base}/core/Money.java:Money").reasons == ("used in 2 files",)
-    assert f"`main`: {base}/web/Page.java" in item(reply, "file:.").text
+    assert f"entry points: {base}/web/Page.java" in item(reply, "file:.").text
     assert item(reply, "file:lib/pom.xml").text == "lib"
 
 
@@ -231,8 +231,25 @@ MANIFESTS = {
         "</ItemGroup></Project>\n",
         "a\ndependencies: C.D, b",
     ),
-    "Gemfile": ("gem 'a'\n", "Bundler manifest"),
-    "Package.swift": ("let a = 1\n", "Swift package manifest"),
+    "Gemfile": (
+        "gem 'a', '~> 1'\n# gem 'x'\ngroup :development, :test do\n  if on\n    gem 'b'\n  end\n"
+        "  gem 'c'\nend\ngem 'd', group: :test\ngroup :production do\n  gem 'e'\nend\n",
+        "dependencies: a, e\ndev or optional: b, c, d",
+    ),
+    "a.gemspec": (
+        "Gem::Specification.new do |s|\n  s.name = 'a'\n  s.add_dependency('b')\nend\n",
+        "a\ndependencies: b",
+    ),
+    "Package.swift": (
+        'let p = Package(name: "a", dependencies: [.package(url: "https://x.test/b.git")])\n',
+        "a\ndependencies: b",
+    ),
+    "libs.versions.toml": ('[libraries]\na = "org.a:b:1"\n', "dependencies: org.a:b"),
+    "Web.csproj": (
+        '<Project Sdk="Microsoft.NET.Sdk.Web"><ItemGroup>'
+        '<PackageReference Include="Lint" PrivateAssets="All"/></ItemGroup></Project>\n',
+        "dependencies: Microsoft.AspNetCore.App\ndev or optional: Lint",
+    ),
     "build.sbt": ('name := "a"\n', "sbt manifest"),
 }
 
@@ -315,9 +332,9 @@ def test_a_sample_is_called_one(make):
 
 
 def test_code_that_is_not_understood_is_said(make):
-    project = make({"a.lua": "require 'b'\n"})
-    assert "not read in .lua" in project.map().notices[0]
-    assert "not read" in project.map(focus="a.lua").notices[0]
+    project = make({"a.pl": "require b;\n"})
+    assert "not read in .pl" in project.map().notices[0]
+    assert "not read" in project.map(focus="a.pl").notices[0]
 
 
 def test_an_edit_shows_at_once(make):

@@ -28,12 +28,13 @@ _READERS = {
     "build.gradle.kts": "gradle.summary",
     "settings.gradle": "gradle.summary",
     "settings.gradle.kts": "gradle.summary",
+    "*.versions.toml": "gradle.catalog_summary",
+    "Gemfile": "ruby.gemfile",
+    "*.gemspec": "ruby.gemspec",
+    "Package.swift": "swift.summary",
 }
 _ONLY_NAMED = {
     "CMakeLists.txt": "CMake",
-    "Gemfile": "Bundler",
-    "*.gemspec": "RubyGems",
-    "Package.swift": "Swift package",
     "build.sbt": "sbt",
 }
 _ENDINGS = tuple(name.lstrip("*") for name in (*_READERS, *_ONLY_NAMED))

@@ -3,12 +3,16 @@
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import Any
 
-from context_aware.manifests.manifest import SYNTAX_ERRORS, Manifest
+from msgspec.structs import replace
+
+from context_aware.manifests.manifest import BY_PATTERN, SYNTAX_ERRORS, Manifest
 from context_aware.manifests.maven import Artifact
 
+_BROKEN = (*SYNTAX_ERRORS, TypeError, KeyError, AttributeError)
 _COMMENT = re.compile(r"(?m)^[ \t]*//.*|^[ \t]*/\*(?s:.*?)(?:\*/|\Z)")
 _QUOTED = r"""["']([^"'\n]+)["']"""
 _DEPENDENCY = re.compile(
@@ -16,7 +20,7 @@ _DEPENDENCY = re.compile(
     r"(?:(?:platform|enforcedPlatform)\()?"
     r"""(?:["']([\w.-]+:[\w.-]+)|libs\.([\w.]+)|group *[:=][^,\n]+, *name *[:=] *["']([\w.-]+))"""
 )
-_INCLUDE = re.compile(r"""(?m)^[ \t]*include\b[\s(]*((?:["'][^"'\n]+["'][\s,]*)+)""")
+_INCLUDE = re.compile(r"""(?m)^(?: {0,4}|\t)include\b[\s(]*((?:["'][^"'\n]+["'][\s,]*)+)""")
 _COORDINATES = r"""(?i)(platform\s*\(\s*|mavenBom\W+)?["']([\w.-]+):([\w.-]+)(?::([^"':@\s]+))?"""
 _NAMED = r"""group\s*[:=]\s*["']([\w.-]+)["']\s*,\s*name\s*[:=]\s*["']([\w.-]+)["']"""
 _NAMED_VERSION = r"""(?:\s*,\s*version\s*[:=]\s*["']([^"']+))?"""
@@ -46,7 +50,7 @@ def summary(text: str) -> Manifest:
             for each in re.findall(_QUOTED, listed)
             if not {"*", "/"}.intersection(each)  # the files that a task includes
         ],
-        remark="a script, read by pattern",
+        remark=BY_PATTERN,
     )
 
 
@@ -75,15 +79,45 @@ def locked(text: str) -> list[Artifact]:
 
 def in_catalog(text: str) -> Iterator[Artifact]:
     """Those of libs.versions.toml."""
-    with suppress(*SYNTAX_ERRORS, TypeError, KeyError, AttributeError):
+    with suppress(*_BROKEN):
+        yield from (artifact for _, artifact in _libraries(tomllib.loads(text)))
+
+
+def catalog_summary(text: str) -> Manifest:
+    found = _libraries(tomllib.loads(text))
+    return Manifest(dependencies=[f"{each.group}:{each.name}" for _, each in found])
+
+
+def with_catalog(manifest: Manifest, text: str) -> Manifest:
+    """With the libraries that its aliases and bundles stand for."""
+    meanings: dict[str, list[str]] = {}
+    with suppress(*_BROKEN):
         catalog = tomllib.loads(text)
-        for entry in catalog["libraries"].values():
-            entry = {"module": entry} if isinstance(entry, str) else entry
-            module = entry.get("module") or f"{entry['group']}:{entry['name']}"
-            group, name, *written = module.split(":")
-            version = entry.get("version", "".join(written))
-            if isinstance(version, dict) and "ref" in version:
-                version = catalog["versions"][version["ref"]]
-            if isinstance(version, dict):
-                version = version.get("prefer") or version.get("require") or version["strictly"]
-            yield Artifact(group, name, str(version))
+        for alias, each in _libraries(catalog):
+            meanings[_accessor(alias)] = [f"{each.group}:{each.name}"]
+        for alias, members in catalog.get("bundles", {}).items():
+            names = [name for each in members for name in meanings[_accessor(each)]]
+            meanings[f"bundles.{_accessor(alias)}"] = names
+
+    def spelled(names: Iterable[str]) -> list[str]:
+        return [name for each in names for name in meanings.get(each, [each])]
+
+    needed, optional = spelled(manifest.dependencies), spelled(manifest.optional)
+    return replace(manifest, dependencies=needed, optional=optional).tidied()
+
+
+def _libraries(catalog: dict[str, Any]) -> Iterator[tuple[str, Artifact]]:
+    for alias, entry in catalog.get("libraries", {}).items():
+        entry = {"module": entry} if isinstance(entry, str) else entry
+        module = entry.get("module") or f"{entry['group']}:{entry['name']}"
+        group, name, *written = module.split(":")
+        version = entry.get("version", "".join(written))
+        if isinstance(version, dict) and "ref" in version:
+            version = catalog["versions"][version["ref"]]
+        if isinstance(version, dict):
+            version = version.get("prefer") or version.get("require") or version["strictly"]
+        yield alias, Artifact(group, name, str(version))
+
+
+def _accessor(alias: str) -> str:
+    return re.sub("[-_]", ".", alias)

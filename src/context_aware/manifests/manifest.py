@@ -10,6 +10,7 @@ from msgspec.structs import replace
 T = TypeVar("T")
 
 SYNTAX_ERRORS = (ValueError, SyntaxError, RecursionError, MemoryError)
+BY_PATTERN = "a script, read by pattern"
 
 
 class Manifest(Struct, frozen=True, kw_only=True):

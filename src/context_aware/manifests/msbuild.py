@@ -26,6 +26,14 @@ class Project(NamedTuple):
     def items(self, kind: str, attribute: str = "Include") -> list[str]:
         return [name for each in self._items(kind) for name in _split(each.get(attribute))]
 
+    def tools(self) -> list[str]:
+        """The packages that only the build uses, such as analyzers."""
+        return [
+            each.get("Include", "")
+            for each in self._items("PackageReference")
+            if (each.get("PrivateAssets") or each.findtext("{*}PrivateAssets", "")).lower() == "all"
+        ]
+
     def usings(self) -> list[Using]:
         """Those that it adds to every file. The SDK's implicit ones name only its own libraries."""
         removed = self.items("Using", "Remove")
@@ -55,14 +63,18 @@ def project_name(path: str) -> str:
 
 def summary(text: str) -> Manifest:
     project = Project(fromstring(text))
+    tools, is_web = project.tools(), project.element.get("Sdk") == "Microsoft.NET.Sdk.Web"
     return Manifest(
         name=project.property("PackageId") or project.property("AssemblyName"),
         about=project.property("Description"),
         entry_points=[project.property("StartupObject")],
         dependencies=[
             *map(project_name, project.items("ProjectReference")),
-            *project.items("PackageReference"),
+            *(name for name in project.items("PackageReference") if name not in tools),
+            *project.items("FrameworkReference"),
+            *(["Microsoft.AspNetCore.App"] if is_web else []),
         ],
+        optional=tools,
     )
 
 

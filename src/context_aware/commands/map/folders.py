@@ -2,6 +2,7 @@
 
 import heapq
 import posixpath
+import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
@@ -9,11 +10,18 @@ from context_aware.model.facts import FileEntry, Role
 
 _WORTH_OF_OTHER_LINES = 0.02  # relative to a line of source
 _LONGEST_COUNTED = 1000  # so that one table of data does not pass for a large subsystem
-_WORTH_OF_A_FILE = 0.5  # relative to a folder of its size
+_WORTH_OF_A_FILE = 0.4  # relative to a folder of its size
 _CORE_SHARE = 0.75  # a child with this much of a folder's worth stands for the folder
-_WORTH_A_LEVEL_DOWN = 0.4  # breadth tells more than depth
+_WORTH_A_LEVEL_DOWN = 0.3  # breadth tells more than depth
 _LEAST_SHARE_BESIDE_CLONES = 0.05
+_LANDMARK_SHARES = (0.03, 0.3, 1)  # by depth: how much of the least worth a folder needs
 _CHAIN_SHARE = 0.9  # a folder with this much of its worth in one child collapses into it
+# Source that says little about a project, however much there is of it: numbered migrations,
+# translations written as code, and hidden folders.
+_is_aside = re.compile(
+    r"(?i)(?:^|/)(?:migrate|migrations|alembic/versions)/(?:.*/)?v?\d"
+    r"|(?:^|/)(?:locales?|lang|i18n)/[a-z]{2}(?:[_-]\w+)?[/.]|^\."
+).search
 
 
 class Node:
@@ -30,11 +38,15 @@ class Node:
         return [entry for entry in self.files if entry.role is Role.SOURCE]
 
     @cached_property
+    def main_files(self) -> list[FileEntry]:
+        return [entry for entry in self.source_files if not _is_aside(entry.path)]
+
+    @cached_property
     def worth(self) -> float:
         def lines(entries: list[FileEntry]) -> int:
             return sum(min(entry.lines, _LONGEST_COUNTED) + 1 for entry in entries)
 
-        return lines(self.source_files) + _WORTH_OF_OTHER_LINES * lines(self.files)
+        return lines(self.main_files) + _WORTH_OF_OTHER_LINES * lines(self.files)
 
     def name_in(self, above: "Node") -> str:
         return self.path[len(above.path) :].lstrip("/")
@@ -57,7 +69,7 @@ class Folders:
                     folder = folder.rpartition("/")[0]
         self.clones = [self._folders[c] for c in clones if c != path and c in self._folders]
         self._children: dict[Node, list[Node]] = {}
-        with_source = sum(each.worth for each in self.top.inside.values() if each.source_files)
+        with_source = sum(each.worth for each in self.top.inside.values() if each.main_files)
         self._is_about_source = with_source > self.top.worth / 2
 
     def at(self, path: str) -> Node:
@@ -84,7 +96,7 @@ class Folders:
 
         Where there is source to show, a folder with none is not opened.
         """
-        if self._is_about_source and not node.source_files and node not in self._above_clones:
+        if self._is_about_source and not node.main_files and node not in self._above_clones:
             return []
         if node not in self._children:
             is_at_top, inside = node is self.top, node.inside.values()
@@ -97,6 +109,20 @@ class Folders:
         given = dict.fromkeys(self._ways_to_clones(self.top))
         yield from given
         yield from (node for node in self._largest_first() if node not in given)
+
+    def pruned(self, nodes: Iterable[Node], least_share: float) -> list[Node]:
+        """Less those too small to earn a line. Near the top, a folder needs less."""
+        depths, kept = dict.fromkeys(self.children(self.top), 0), []
+        for node in nodes:
+            if (depth := depths.get(node)) is None:
+                continue
+            is_landmark = not node.entry and not posixpath.basename(node.path).startswith(".")
+            least = least_share * (_LANDMARK_SHARES[min(depth, 2)] if is_landmark else 1)
+            is_clone = node in self.clones or node in self._above_clones
+            if is_clone or node.worth >= least * self.top.worth:
+                kept.append(node)
+                depths.update(dict.fromkeys(self.children(node), depth + 1))
+        return kept
 
     def _ways_to_clones(self, node: Node) -> Iterator[Node]:
         """The clones, the folders above them, and the large source folders beside those."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from context_aware.commands.map.folders import Node
 from context_aware.graph.dependencies import Graph
+from context_aware.graph.resolve.resolver import Step
 from context_aware.graph.resolve.values import Found, Imported, Value
 from context_aware.languages import language_named
 from context_aware.model.facts import FileEntry, Role, is_name
@@ -16,6 +17,7 @@ from context_aware.model.ids import Ref
 _MOST_FILES = 400
 _MOST_FILES_OUTSIDE = 100
 _MOST_CENTRAL = 40
+_LEAST_UNREAD = 0.03  # of the lines, since nearly every project has a shell script
 
 
 class Links(NamedTuple):
@@ -50,7 +52,8 @@ def find_links(graph: Graph, top: Node, entries: Sequence[FileEntry]) -> Links:
         notices.append(
             f"Dependencies and central symbols are from a sample, so some are missing: {extent}."
         )
-    if unread := Counter(_kind(entry.path) for entry in code if not entry.language):
+    unread = Counter(_kind(entry.path) for entry in code if not entry.language)
+    if sum(e.lines for e in code if not e.language) > _LEAST_UNREAD * sum(e.lines for e in code):
         kinds = ", ".join(kind for kind, _ in unread.most_common(3))
         if len(unread) > 3:
             kinds += ", …"
@@ -73,8 +76,14 @@ def central_symbols(graph: Graph, links: Links, top: Node) -> list[tuple[Ref, in
     for ref in sorted(scores, key=lambda ref: (-scores[ref], ref)):
         # One file of helpers or constants must not fill the list.
         taken[ref.path] += 1
-        is_type = graph.snapshot.symbol(ref).is_type
-        scores[ref] *= (1 if is_type else 0.6) / taken[ref.path] ** 0.5
+        symbol = graph.snapshot.symbol(ref)
+        is_empty = not symbol.values and symbol.end_line - symbol.name_line < 3
+        is_empty = is_empty and all(
+            e.parent != ref.position for e in graph.snapshot.outline(ref.path).symbols
+        )
+        scores[ref] *= (0.6 if not symbol.is_type else 0.2 if is_empty else 1) / taken[
+            ref.path
+        ] ** 0.5
     # One clone must not fill it either.
     taken.clear()
     for ref in sorted(scores, key=lambda ref: (-scores[ref], ref)) if graph.tree.has_clones else ():
@@ -112,7 +121,11 @@ def _used_by(graph: Graph, path: str) -> set[Ref]:
             used.add(graph.owner_of(value.refs[0]) or value.refs[0])
         elif isinstance(value, Imported) and value.module.file:
             used.add(Ref(value.module.file))
-    return {ref for ref in used if ref.path != path and ref.path in graph.snapshot.roles}
+    used = {ref for ref in used if ref.path != path and ref.path in graph.snapshot.roles}
+    if graph.snapshot.entry(path).is_test:
+        return used
+    # Where source seems to use a test, that test only reopens a library's class.
+    return {ref for ref in used if graph.snapshot.roles[ref.path] is not Role.TEST}
 
 
 def _named_by(graph: Graph, path: str) -> Iterator[Value]:
@@ -129,9 +142,19 @@ def _named_by(graph: Graph, path: str) -> Iterator[Value]:
         if first in done or use.expression in done or not is_name(first):
             continue
         done.add(use.expression)
-        for step in resolver.steps(path, use):
+        for step in (steps := resolver.steps(path, use)):
             if not any(isinstance(value, Imported) for value in step.values):
+                if view.language.has_open_classes and _is_a_patch(graph, step, next(steps, None)):
+                    break
                 yield from step.values
                 if step.receivers is None:
                     done.add(first)
                 break
+
+
+def _is_a_patch(graph: Graph, step: Step, member: Step | None) -> bool:
+    """A module that the project only adds to, as `Rails`, lacks most of what is asked of it."""
+    found = [graph.snapshot.symbol(each.refs[0]) for each in step.values if isinstance(each, Found)]
+    if member is None or not is_name(member.text) or all(each.bases for each in found):
+        return False
+    return not any(isinstance(each, Found) for each in member.values)

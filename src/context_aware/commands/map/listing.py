@@ -11,6 +11,7 @@ from context_aware.commands.map.about import (
     introduction,
     readme_of,
 )
+from context_aware.commands.map.application import Fact
 from context_aware.commands.map.folders import Folders, Node
 from context_aware.commands.map.links import Links
 from context_aware.graph.dependencies import Graph
@@ -42,13 +43,17 @@ class Listing:
         used = self._used_beside(own_files, folders.top)
         self._used_by_own_files = [name for name in used if name != _OWN_FILES]
 
-    def text(self, shown: Collection[Node], entry_points: Sequence[str]) -> str:
+    def text(
+        self, shown: Collection[Node], entry_points: Sequence[str], about: Sequence[Fact]
+    ) -> str:
         top = self._folders.top
         facts = {"uses": self._uses, "used by": self._used_by}
         lines = [self._heading]
         lines += (f"{label}: {some(v, self._most_names)}" for label, v in facts.items() if v)
         if entry_points:
-            lines.append(f"entry points, by `main`: {some(entry_points, self._most_names - 1)}")
+            lines.append(f"entry points: {some(entry_points, self._most_names - 1)}")
+        # With no room for the tree, these would only keep the heading from fitting.
+        lines += (f"{label}: {some(v, 3 * self._most_names - 2)}" for label, v in about if shown)
         tree = list(self._lines_under(top, shown, 0))
         if self._used_by_own_files:
             tree.insert(0, f"./ -> {some(self._used_by_own_files, self._most_names)}")
@@ -85,12 +90,15 @@ class Listing:
         if not names and not depth:
             names = [_name(each, node) for each in hidden]
         if hidden:
-            names = names[: 0 if depth else min(len(shown), 8 * self._most_names)]
+            most = 3 * self._most_names // depth if depth else 8 * self._most_names
+            names = names[: min(len(shown) // (1 + 3 * depth), most)]
             rest = [f"+{len(hidden) - len(names)} more"] if len(hidden) > len(names) else []
             yield "\t" * depth + ("also: " if names else "") + ", ".join(names + rest)
 
     def _write_line(self, node: Node, above: Node) -> str:
         line = f"{_name(node, above)} {_size(node)}"
+        if above is not self._folders.top and len(above.source_files) == len(above.files):
+            line = line.removesuffix(", source")  # the line above says so
         summary = (file_summary if node.entry else folder_summary)(self._graph, node)
         if node in self._folders.clones:
             languages = Counter(each.language for each in node.source_files if each.language)

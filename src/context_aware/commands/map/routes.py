@@ -22,7 +22,7 @@ _NONE = (
     "No routes found{}. They are read for Flask, FastAPI, Django, Express, NestJS, Next.js, Spring,"
     " ASP.NET, Rails, Laravel, Go's common routers and their like, but not in tests."
 )
-_GROUPS_IN_A_NOTICE = 8
+_GROUPS_IN_A_NOTICE, _LEAST_TO_SPLIT = 8, 30
 _LARGE_SHARE = 0.4  # of the routes, for a first segment such as `/api` to be split further
 
 
@@ -85,7 +85,7 @@ def by_prefix(endpoints: Sequence[Endpoint], most: int) -> list[tuple[str, int]]
     for _ in range(3):
         groups = ["/".join(each[:depth]) or "/" for each, depth in zip(starts, depths, strict=True)]
         counts = Counter(groups)
-        large = max(_LARGE_SHARE * len(groups), most)
+        large = max(_LARGE_SHARE * len(groups), _LEAST_TO_SPLIT)
         depths = [d + (counts[group] > large) for d, group in zip(depths, groups, strict=True)]
     return counts.most_common(most)
 

@@ -2,22 +2,22 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
 from itertools import islice
 
 from msgspec.structs import replace
 
 from context_aware.commands.map.about import entry_points, introduction, readme_of
+from context_aware.commands.map.application import ROUTES, application_facts
 from context_aware.commands.map.folders import Folders, Node
 from context_aware.commands.map.links import central_symbols, find_links
-from context_aware.commands.map.listing import Listing, some
+from context_aware.commands.map.listing import Listing
+from context_aware.commands.map.manifests import Manifests
 from context_aware.commands.scope import scope_notices
-from context_aware.manifests import is_manifest, read_manifest
 from context_aware.model.facts import Role
 from context_aware.model.ids import Ref, file_id
 from context_aware.model.notices import Call, Notice
 from context_aware.model.results import Item
-from context_aware.reply.codebase import Codebase, remarked
+from context_aware.reply.codebase import Codebase
 from context_aware.reply.document import Part
 from context_aware.reply.fitter import Fitter, Output, fit
 from context_aware.reply.replies import Reply
@@ -30,11 +30,12 @@ _README_SHARE, _MANIFEST_SHARE, _SYMBOL_SHARE = 0.08, 0.2, 0.22
 _LEAST_README_TOKENS, _LEAST_MANIFEST_TOKENS = 70, 130
 _WIDER = 3  # how many more such shares they get, once the whole tree fits
 _LEAST_TREE_LINES = 3
-_NAMES_IN_A_MANIFEST = (100_000, 90, 45, 24, 15, 9, 6, 3, 0)
+_MOST_MODULES, _MANIFESTS_READ = 3, 50
 _TOKENS_FOR_A_NAME = 500  # of the budget, for each name in a list of dependencies
 _LEAST_MODULE_SHARE = 0.05  # of the source, for its manifest to take room from the tree
-_SHORTEST_LINE, _OMISSION_TOKENS = 4, 70
-_LONGEST_INTRODUCTION, _LONGEST_ABOUT, _LONGEST_SIGNATURE = 400, 160, 160
+_SHORTEST_LINE, _USUAL_LINE, _OMISSION_TOKENS = 4, 10, 70
+_LEAST_WORTH = 2.5  # times its line's share of the budget, is a part's least share of the source
+_LONGEST_INTRODUCTION, _LONGEST_SIGNATURE = 400, 160
 _CUT_LIST = re.compile(r"(?m)\+\d+ more$")
 
 
@@ -54,12 +55,19 @@ class _Overview:
         fitter.notice(*scope_notices(codebase.snapshot), *links.notices)
         self._entry_points = entry_points(graph, top, links)
         self._readme = readme_of(top)
-        self._manifests = self._find_manifests()
+        self._manifests = Manifests(codebase, self.folders)
+        read = [self._manifests.read(path) for path in self._manifests.paths[:_MANIFESTS_READ]]
+        self._facts = list(application_facts(graph, top, links, read))
+        if any(ROUTES.match(each.label) for each in self._facts):
+            fitter.notice((Call("map", *filter(None, [path]), routes=True), " lists the routes."))
         self._symbols = [
             self._symbol(ref, users, links.is_a_sample)
             for ref, users in central_symbols(graph, links, top)
         ]
         self._nodes = list(islice(self.folders.by_worth(), budget // _SHORTEST_LINE))
+        self._is_pruned = len(self._nodes) > budget // _USUAL_LINE
+        if self._is_pruned:
+            self._nodes = self.folders.pruned(self._nodes, _USUAL_LINE * _LEAST_WORTH / budget)
         self._tree_id = file_id(top.path or WHOLE_ROOT)
         self._node_counts: dict[str, int] = {}  # by the text of each tree that was written
 
@@ -72,12 +80,14 @@ class _Overview:
             self._offer_other_parts(1)
         whole = self._tree(len(nodes))
         fitter.offer([whole, self._tree_within])
-        if fitter.item(self._tree_id) == whole:
+        if fitter.item(self._tree_id) == whole and not self._is_pruned:
             self._offer_other_parts(_WIDER)
         return fitter.finish(self._assemble, self._omission)
 
     def _tree(self, count: int) -> Item:
-        text = self._listing.text(dict.fromkeys(self._nodes[:count]), self._entry_points)
+        text = self._listing.text(
+            dict.fromkeys(self._nodes[:count]), self._entry_points, self._facts
+        )
         self._node_counts[text] = count
         path = self.folders.top.path or WHOLE_ROOT
         return Item(
@@ -110,7 +120,7 @@ class _Overview:
         groups = {
             "folders": [file_id(each.path) for each in hidden if not each.entry],
             "files": [file_id(each.path) for each in hidden if each.entry],
-            "manifests": list(map(file_id, self._manifests)),
+            "manifests": list(map(file_id, self._manifests.paths)),
             "central symbols": [each.id for each in self._symbols],
         }
         return {k: [i for i in ids if not is_shown(i)] for k, ids in groups.items()}, shown + hidden
@@ -131,15 +141,18 @@ class _Overview:
 
     def _offer_other_parts(self, factor: int) -> None:
         fitter, room = self._fitter, factor * self._fitter.budget
-        paths = self._manifests
+        paths, home = self._manifests.paths, self._manifests.home
         if factor == 1:
             least_worth = _LEAST_MODULE_SHARE * self.folders.top.worth
-            paths = [path for path in paths if self._home(path).worth >= least_worth]
+            paths = [path for path in paths if home(path).worth >= least_worth]
             # A clone's line has its description, and its own map has the rest.
-            paths = [path for path in paths if self._home(path) not in self.folders.clones]
+            paths = [path for path in paths if home(path) not in self.folders.clones]
+            if sum(home(path) is not self.folders.top for path in paths) > _MOST_MODULES:
+                # The tree's arrows say what the lists of many modules would.
+                paths = [path for path in paths if home(path) is self.folders.top]
         fitter.offer(self._readme_forms(), max(room * _README_SHARE, factor * _LEAST_README_TOKENS))
         with fitter.within(max(room * _MANIFEST_SHARE, factor * _LEAST_MANIFEST_TOKENS)):
-            self._offer_manifests(paths)
+            self._manifests.offer(fitter, paths, is_short_of_room=factor == 1)
         with fitter.within(room * _SYMBOL_SHARE):
             all(fitter.offer([each]) for each in self._symbols)
 
@@ -158,49 +171,6 @@ class _Overview:
     def _starts_with_a_heading(self, path: str) -> bool:
         line = self._codebase.snapshot.outline(path).headings[0][0]
         return not introduction("\n".join(self._codebase.lines(path)[: line - 1]))
-
-    def _home(self, manifest: str) -> Node:
-        return self.folders.at(manifest.rpartition("/")[0])
-
-    def _find_manifests(self) -> list[str]:
-        """Those at the top, then those of the folders with source, the largest first."""
-        top = self.folders.top
-        found = (each.path for each in top.files if is_manifest(each.path) and each.has_text)
-        paths = [path for path in found if self._home(path) is top or self._home(path).source_files]
-        if clones := self.folders.clones:  # of those, the modules are a level too deep
-            clone_of = self._codebase.graph.tree.clone_of
-            own = clone_of(top.path + "/")
-            paths = [path for path in paths if self._home(path) in clones or clone_of(path) == own]
-        return sorted(paths, key=lambda path: (-self._home(path).worth, path.count("/"), path))
-
-    def _offer_manifests(self, paths: Sequence[str]) -> None:
-        """The lists of the first folder's manifests shorten before one of those is left out."""
-        fitter = self._fitter
-        first = [path for path in paths if self._home(path) is self._home(paths[0])]
-        paths = [*sorted(first, key=self._says_little), *paths[len(first) :]]
-        for most in _NAMES_IN_A_MANIFEST:
-            if sum(fitter.cost(self._manifest(path, most)) for path in first) <= fitter.room:
-                break
-        all(fitter.offer([self._manifest(path, most)]) for path in paths)
-
-    def _says_little(self, path: str) -> tuple[bool, bool, bool]:
-        manifest = read_manifest(path, self._codebase.text(path))
-        return not manifest.about, not manifest.name, not manifest.dependencies
-
-    def _manifest(self, path: str, most: int) -> Item:
-        manifest = read_manifest(path, self._codebase.text(path))
-        title = ": ".join(filter(None, (manifest.name, manifest.about)))
-        lines = [around(title, 0, _LONGEST_ABOUT)] if title else []
-        lists = [
-            (label, names, most if is_main else most // 3)
-            for label, names, is_main in manifest.lists
-        ]
-        lines += (f"{label}: {some(names, room)}" for label, names, room in lists)
-        item = remarked(self._codebase.item(Ref(path), "list"), manifest.remark)
-        if any(len(names) > room for _, names, room in lists):
-            item = remarked(item, "cut: retrieve this id")
-        mode = "skeleton" if len(lines) > 1 else item.mode
-        return replace(item, mode=mode, text="\n".join(lines) or item.text)
 
     def _symbol(self, ref: Ref, users: int, is_a_sample: bool) -> Item:
         item = self._codebase.item(ref, "list")
