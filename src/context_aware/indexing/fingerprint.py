@@ -20,6 +20,7 @@ _SOURCES = (
     "repo/files/notebooks.py",
     "repo/files/reading.py",
     "repo/files/roles.py",
+    "repo/files/source_roots.py",
     "store/history.py",
     "store/schema.py",
     "store/writer.py",

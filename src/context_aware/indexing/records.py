@@ -112,7 +112,7 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
         pack(_body_terms(outline.symbols, lines) + _unspelled_terms(language, usage, text)),
         pack(outline),
         pack(usage),
-        bool(usage.routing),
+        pack(usage.routing) if usage.routing else b"",
     )
 
 

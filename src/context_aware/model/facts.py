@@ -324,7 +324,7 @@ class FileRecord(Struct, array_like=True):
     body_terms: bytes = b""  # a line for each symbol's own text, then one for the rest
     outline: bytes = b""
     usage: bytes = b""
-    has_routing: bool = False
+    routing: bytes = b""  # again, so that all routes can be read without the usage
 
 
 def stem_of(path: str) -> str:

@@ -36,7 +36,7 @@ CREATE TABLE facts (
     body_terms BLOB NOT NULL,
     usage BLOB NOT NULL
 );
-CREATE TABLE routing_files (file INTEGER PRIMARY KEY);
+CREATE TABLE routing (file INTEGER PRIMARY KEY, facts BLOB NOT NULL);
 CREATE TABLE symbols (
     id INTEGER PRIMARY KEY,
     kind TEXT NOT NULL,

@@ -13,6 +13,7 @@ from context_aware.model.blobs import unpack
 from context_aware.model.facts import FileEntry, Outline, Reach, Role, Symbol, SymbolKind, Usage
 from context_aware.model.gaps import Gap, gap_at
 from context_aware.model.ids import Ref
+from context_aware.model.routing import Routing
 from context_aware.store.history import History
 from context_aware.store.schema import ENTRY_COLUMNS, POSITION_BITS, Field, quoted
 
@@ -148,8 +149,12 @@ class Snapshot:
         return sorted(path for (path,) in self._execute(query, (stem,)))
 
     def files_with_routing(self) -> list[str]:
-        rows = self._execute("SELECT path FROM routing_files JOIN files ON id = file")
+        rows = self._execute("SELECT path FROM routing JOIN files ON id = file")
         return sorted(path for (path,) in rows)
+
+    def routing(self, path: str) -> list[Routing]:
+        query = "SELECT facts FROM routing JOIN files ON id = file WHERE path = ?"
+        return unpack(self._execute(query, (path,)).fetchone()[0], list[Routing])
 
     def gaps(self) -> list[tuple[str, Gap]]:
         rows = self._execute("SELECT path FROM files WHERE stem = '' AND role = 'withheld'")

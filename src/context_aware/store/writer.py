@@ -41,8 +41,8 @@ class Writer:
             "INSERT INTO facts VALUES (?,?,?,?,?)",
             (file, record.path_terms, record.outline, record.body_terms, record.usage),
         )
-        if record.has_routing:
-            self._execute("INSERT INTO routing_files VALUES (?)", (file,))
+        if record.routing:
+            self._execute("INSERT INTO routing VALUES (?,?)", (file, record.routing))
         numbered = [
             (id_, row) for id_, row in enumerate(record.symbols, file << POSITION_BITS) if row[1]
         ]
@@ -68,7 +68,7 @@ class Writer:
             )
         self._execute(f"DELETE {its_symbols}", bounds)
         self._execute("DELETE FROM facts WHERE file = ?", (file,))
-        self._execute("DELETE FROM routing_files WHERE file = ?", (file,))
+        self._execute("DELETE FROM routing WHERE file = ?", (file,))
         self._execute("DELETE FROM files WHERE id = ?", (file,))
 
 

@@ -94,6 +94,7 @@ class Brief:
         if item.mode != "full" or self._selection.shows_source(ref):
             return None
         pinned = self._pointers.within(item)
+        pinned.update(self._ranking.route_lines(ref))
         pinned.update(line for each in self._exact for line in each.lines.get(ref.path, ()))
         most = _LIKELY_LINES if self._candidates[ref] >= _LIKELY else WHOLE_LINES
         forms = short_source(self._codebase, item, ref, self._ranking.term_weights, pinned, most)
@@ -134,6 +135,7 @@ class Brief:
         return [ref for ref in dict.fromkeys(refs) if not self._selection.shows(ref)]
 
     def _offer_lead(self, ref: Ref) -> None:
+        self._offer_lines(ref, self._ranking.route_lines(ref)[:1], "the route in the task")
         if not self._selection.shows(ref) and not self._selection.shows_source(ref):
             item = lead(self._codebase, ref, self._ranking.term_weights, narrows=True)
             if not self._fitter.item(item.id) and not any(

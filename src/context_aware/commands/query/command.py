@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from context_aware.commands.notes import include_notes
 from context_aware.commands.retrieve import FEWER_DEPENDENCIES, finish
 from context_aware.commands.scope import scope_notices
+from context_aware.graph.routes import routing_files
 from context_aware.model.facts import Role
 from context_aware.model.notices import Notice, Option
 from context_aware.model.results import DEFAULT_LIMIT, Item, Kind, Mode
@@ -80,6 +81,10 @@ def query(codebase: Codebase, asked: Query, nearest: Nearest, output: Output) ->
             hits = search(snapshot, codebase.lines, text, scope, _WIDER * limit, similar.cosines)
             hits = [hit for hit in hits if hit.is_exact or _has_name(codebase, hit, text, output)]
         hits = with_screen_text(codebase.root, snapshot, text, scope, hits, limit)
+        if "/" in text and routing_files(codebase.graph):
+            from context_aware.search.query.routes import with_routes
+
+            hits = with_routes(codebase.graph, text, scope, hits)
         weights = query_weights(snapshot, text)
 
     if not hits:

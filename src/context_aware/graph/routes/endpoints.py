@@ -36,7 +36,7 @@ class Table:
 
     def __init__(self, graph: Graph) -> None:
         self._snapshot, self._tree = graph.snapshot, graph.tree
-        self._facts = {path: graph.snapshot.usage(path).routing for path in routing_files(graph)}
+        self._facts = {path: graph.snapshot.routing(path) for path in routing_files(graph)}
         self._dependencies = cache(self._find_dependencies)
         self.urls = cache(self._urls)
         self.routes = [

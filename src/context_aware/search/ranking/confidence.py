@@ -45,5 +45,5 @@ def _is_pointed_at(evidence: Evidence) -> bool:
     mentions = evidence.mentions
     pointers = (mentions.names, mentions.qualified, mentions.paths, mentions.frames)
     is_named = any(strength > _STRONG_POINTER for each in pointers for strength in each.values())
-    is_named = is_named or bool(evidence.asked_parts)
+    is_named = is_named or bool(evidence.asked_parts or evidence.handlers)
     return is_named or max(evidence.cosines.values(), default=0) >= _GOOD_COSINE

@@ -4,16 +4,21 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from context_aware.graph.dependencies import Graph
+from context_aware.graph.routes import routing_files
 from context_aware.languages.formats.outlines import format_of
 from context_aware.model.facts import Role
 from context_aware.model.ids import Ref
 from context_aware.search import bm25
 from context_aware.search.ranking.mentions import Mentions
+from context_aware.search.ranking.routes import handler_shares
 from context_aware.search.ranking.task import Task
 from context_aware.text.terms import terms
+
+if TYPE_CHECKING:
+    from context_aware.search.routes import Named
 
 K = TypeVar("K", str, Ref)
 Signals = dict[str, dict[K, float]]  # by signal, then by candidate; a missing value is 0
@@ -62,6 +67,20 @@ class Evidence:
             ref: sum(weights.get(term, 0) for term in passage.counts) / total
             for ref, passage in self.passages.items()
         }
+
+    @cached_property
+    def endpoints(self) -> list["Named"]:
+        """Those whose URL the task has."""
+        if "/" not in self.task.text or not routing_files(self.graph):
+            return []
+        from context_aware.search.routes import named_endpoints
+
+        return named_endpoints(self.graph, self.task.text)
+
+    @cached_property
+    def handlers(self) -> dict[Ref, float]:
+        """Of those endpoints, each with the share of the ranking that is set aside for it."""
+        return handler_shares(self.endpoints)
 
     def has_code(self, path: str) -> bool:
         """False for a file that is ranked whole, since it has no symbols or is no code."""

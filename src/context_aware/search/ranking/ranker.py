@@ -14,6 +14,7 @@ from context_aware.search.ranking.confidence import is_weak
 from context_aware.search.ranking.evidence import Evidence, per_file
 from context_aware.search.ranking.parts import ranked_passages
 from context_aware.search.ranking.result import Ranking
+from context_aware.search.ranking.routes import lifted
 from context_aware.search.ranking.scorer import Weights, fitted_weights, score, softmax, top
 from context_aware.search.ranking.task import Task
 from context_aware.search.texts.translations import one_of_each
@@ -38,6 +39,8 @@ def rank(
     for path in bundles_among(snapshot, leading):
         if path not in task.title:
             del leading[path]  # a change belongs in its sources
+    for ref in evidence.handlers:  # a prefix is often in another file than the handler
+        leading[ref.path] = max(leading.values(), default=0)
     if not leading:
         return Ranking({}, {}, {}, {}, evidence, weights, is_weak=True)
 
@@ -66,6 +69,9 @@ def rank(
     of_symbols["its file"] = _as_signal(file_scores, shortlist)
     symbols = softmax(score(of_symbols, weights["symbols"], shortlist))
     files = softmax(file_scores)
+    if handlers := evidence.handlers:
+        symbols = lifted(symbols, {ref: each for ref, each in handlers.items() if not ref.is_file})
+        files = lifted(files, {ref.path: each for ref, each in handlers.items()})
     return Ranking(files, symbols, of_files, of_symbols, evidence, weights, is_weak(evidence))
 
 

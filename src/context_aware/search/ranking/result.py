@@ -26,6 +26,7 @@ class Reason(Enum):
     NAMED = "named in the task"
     IN_TRACE = "in the stack trace"
     LINE_NAMED = "the task names a line of it"
+    HANDLES_URL = "handles a URL that the task has"
     SHOWS_TEXT = "shows a text that the task has"
     PHRASE = "shares a phrase with the task"
     USED_BY_MATCH = "used by a best match"
@@ -48,7 +49,7 @@ _SYMBOL_REASONS = {
     Reason.USED_BY_MATCH: ("used by a best match",),
     Reason.MEANING: ("close in meaning",),
 }
-_OWN_REASONS = {*_SYMBOL_REASONS, Reason.SHOWS_TEXT}
+_OWN_REASONS = {*_SYMBOL_REASONS, Reason.SHOWS_TEXT, Reason.HANDLES_URL}
 
 
 class Ranking(NamedTuple):
@@ -84,6 +85,10 @@ class Ranking(NamedTuple):
         """Those from the screen that the task has, with the code that shows them."""
         return self.evidence.mentions.texts
 
+    def route_lines(self, ref: Ref) -> list[int]:
+        """Those of a handler that the task asks for, if that is written in place inside `ref`."""
+        return [line for each in self.evidence.endpoints if each.ref == ref for line in each.lines]
+
     @property
     def asks_for_text(self) -> bool:
         """True if the task asks only where such a text comes from."""
@@ -113,6 +118,8 @@ class Ranking(NamedTuple):
             for reason, names in _SYMBOL_REASONS.items()
             if any(signals.get(name, {}).get(ref, 0) >= _STRONG for name in names)
         ]
+        if ref in self.evidence.handlers:
+            return [Reason.HANDLES_URL, *found]
         if ref in self.evidence.mentions.showing:
             return [Reason.SHOWS_TEXT, *(each for each in found if each is not Reason.LINE_NAMED)]
         if signals.get("title has its class's words", {}).get(ref, 0) > 0.6:
@@ -160,7 +167,8 @@ class Ranking(NamedTuple):
         shares = {ref: share * scale for ref, share in self.symbols.items()}
         for path, share in self.files.items():
             entry = snapshot.entry(path)
-            if not self.evidence.has_code(path) and (entry.lines or not entry.has_text):
+            is_whole = not self.evidence.has_code(path) or Ref(path) in self.evidence.handlers
+            if is_whole and (entry.lines or not entry.has_text):
                 shares[Ref(path)] = share
         best = max(shares.values(), default=1) or 1
         shares = {ref: share / best for ref, share in shares.items()}
