@@ -9,6 +9,7 @@ from context_aware.languages.core.language import Language
 from context_aware.model.facts import NO_PARENT, Outline, Symbol
 
 _MOST_PARTS = 200
+_SHORT_DECORATOR = 60  # characters
 
 
 def one_line(symbol: Symbol) -> str:
@@ -36,6 +37,8 @@ def symbol_skeleton(
         is_bare = symbol.kind != "variable" and not symbol.doc and at not in parents
         line = _line(language, symbol, _depth(symbol) - _depth(top), symbol.decorators)
         lines.append(line + language.body_mark * is_bare)
+    if only is None:
+        lines = _with_statements(lines, outline, shown, _depth(top))
     if hidden := len(members) + 1 - len(shown):
         lines.append(f"\t{language.comment_mark} … {hidden} more members")
     return "\n".join(lines)
@@ -68,7 +71,7 @@ def file_skeleton(language: Language | None, outline: Outline) -> str:
         elif symbol.parent == NO_PARENT and not symbol.owner:
             under = symbol.name
         if symbol.kind != "variable":
-            decorators = [re.sub(r"\(.*\)", "", each) for each in symbol.decorators]
+            decorators = [_short_decorator(each) for each in symbol.decorators]
             lines.append(_line(language, symbol, _depth(symbol), decorators))
             listing = None
         elif symbol.parent == listing:
@@ -76,7 +79,25 @@ def file_skeleton(language: Language | None, outline: Outline) -> str:
         else:
             listing = symbol.parent
             lines.append(_numbered(symbol, _depth(symbol), symbol.short_name))
-    return "\n".join(lines)
+    owners = [at for at, symbol in enumerate(outline.symbols) if not symbol.is_local]
+    return "\n".join(_with_statements(lines, outline, owners, 0))
+
+
+def _with_statements(lines: list[str], outline: Outline, owners: list[int], top: int) -> list[str]:
+    """Adds those of these classes' bodies, each before the first line that it precedes."""
+    shown = set(owners)
+    pending = sorted(
+        (line, "\t" * (_depth(outline.symbols[owner]) - top + 1) + text)
+        for owner, line, text in outline.statements
+        if owner in shown
+    )[::-1]
+    merged = []
+    for each in lines:
+        number = re.match(r"\d+", each) if pending else None
+        while pending and number and pending[-1][0] < int(number[0]):
+            merged.append("{}{}".format(*pending.pop()))
+        merged.append(each)
+    return merged + [f"{line}{text}" for line, text in reversed(pending)]
 
 
 def format_skeleton(outline: Outline, position: int) -> str:
@@ -103,6 +124,8 @@ def format_skeleton(outline: Outline, position: int) -> str:
         if text.startswith("-") and symbol.short_name.isdigit():
             text = f"- {symbol.short_name}{text[1:]}"  # an item that has no name
         is_key = symbol.kind == "variable" and not (has_members and depth < deepest)
+        if symbol.parent == NO_PARENT and " " in symbol.signature:
+            is_key = False  # a statement, such as `CREATE INDEX`
         if symbol.doc and position != NO_PARENT:
             text, is_key = f"{text} # {symbol.doc}", False
         if is_key and symbol.parent == listing:
@@ -111,6 +134,19 @@ def format_skeleton(outline: Outline, position: int) -> str:
             lines.append(_numbered(symbol, depth - (position == NO_PARENT), text))
         listing = symbol.parent if is_key else None
     return "\n".join(lines)
+
+
+def _short_decorator(text: str) -> str:
+    """A long one keeps its first argument if that is a string, such as a route's path."""
+    if len(text) <= _SHORT_DECORATOR:
+        return text
+    return re.sub(
+        r"""\((\s*(?:\w+ ?= ?)?(?:"[^"]{0,80}"|'[^']{0,80}'))?(.*)\)""", _cut_arguments, text
+    )
+
+
+def _cut_arguments(match: re.Match[str]) -> str:
+    return f"({match[1]}, ...)" if match[1] and match[2] else f"({match[1] or '...'})"
 
 
 def _depth(symbol: Symbol) -> int:

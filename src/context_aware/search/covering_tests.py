@@ -109,7 +109,7 @@ def is_test(snapshot: Snapshot, ref: Ref) -> bool:
     if ref.is_file:
         return in_test_file
     symbol = snapshot.symbol(ref)
-    marks = " ".join(symbol.decorators).lower()
+    marks = " ".join(each.partition("(")[0] for each in symbol.decorators).lower()
     is_marked = (
         "test" in marks or "fact" in marks or (in_test_file and "test" in symbol.short_name.lower())
     )

@@ -20,6 +20,7 @@ from context_aware.languages.core.definitions import (
 from context_aware.languages.core.language import Extraction, Implied, Language, text_of
 from context_aware.languages.core.parsing import compiled_query, parse
 from context_aware.languages.core.scopes import LexicalScope, ScopeKind, Scopes
+from context_aware.languages.core.statements import class_statements
 from context_aware.languages.frameworks import framework_facts
 from context_aware.languages.frameworks.syntax import File
 from context_aware.model.facts import (
@@ -42,7 +43,7 @@ _DEFINITIONS = tuple(f"definition.{mark}" for mark in KINDS)
 _SCOPES = ("scope", "scope.function", "scope.object", "scope.owner")
 _BINDINGS = ("local", "local.type", "outer", "attribute")
 _OTHERS = ("definitions", "use.type", "result", "import", "package", "namespace", "implied")
-_MARKS = _DEFINITIONS + _SCOPES + _BINDINGS + _OTHERS
+_MARKS = _DEFINITIONS + _SCOPES + _BINDINGS + _OTHERS + ("statement",)
 _LONGEST_REPEATED_USE = 80
 
 _SCOPE_KINDS: tuple[tuple[str, ScopeKind], ...] = (
@@ -79,11 +80,13 @@ def extract_code(language: Language, path: str, text: str) -> Extraction:
     if attributes and language.sets_attributes:
         symbols = with_attributes(source, symbols, attributes)
     packages = [language.expression(captures["package"][0]) for captures in matches["package"]]
+    statements = [captures["statement"][0] for captures in matches["statement"]]
     outline = Outline(
         symbols,
         imports,
         language.package("".join(packages[:1]), path),
         language.file_doc(root),
+        statements=class_statements(language, source, statements, symbols),
         conformances=_conformances(language, matches["scope.owner"]),
         namespaces=language.namespaces([each["namespace"][0] for each in matches["namespace"]]),
     )

@@ -9,7 +9,7 @@ from context_aware.languages.core.language import Language, text_of
 
 _LONGEST_SIGNATURE = 1000
 _LONGEST_VALUE = 60
-_LONGEST_DECORATOR = 40
+_LONGEST_DECORATOR = _LONGEST_STATEMENT = 120
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _BREAK_AT_BRACKET = re.compile(r"\n(?<=[(\[<]\n)|,\n(?=[)\]>])|\n(?=[)\]>])")
 _OPENING = re.compile(r"[\w.:&! <>]{0,60}([(\[{])")
@@ -35,8 +35,22 @@ def decorator_text(node: Node) -> str:
     text = "".join([text_of(child) for child in node.children if not child.is_extra])
     if len(text) <= _LONGEST_DECORATOR and "\n" not in text:
         return text
-    name, bracket, _ = text.partition("(")
-    return _one_line(name) + ("(...)" if bracket else "") + "]" * (name.count("[") == 1)
+    line = _one_line(re.sub(r"(?m)(?:^|(?<=,) )[ \t]*+(?:#|//) .*", "", text[:2000]))
+    if len(line) <= _LONGEST_DECORATOR and len(text) <= 2000:
+        return line
+    name, bracket, arguments = line.partition("(")
+    arguments = arguments[: max(_LONGEST_DECORATOR // 2 - len(name), 0)]
+    return name + f"({arguments}...)" * bool(bracket) + "]" * (name.count("[") == 1)
+
+
+def statement_text(language: Language, source: bytes, node: Node) -> str:
+    """With only the opening of a block that runs over several lines."""
+    end, tail = node.end_byte, ""
+    block = node.child_by_field_name("block")
+    if block and block.start_point[0] < block.end_point[0]:
+        end, tail = source.find(b"\n", block.start_byte), " ..."
+    header = _one_line(_header(language, source, node, end, [])).rstrip(";")
+    return shortened(header + tail, _LONGEST_STATEMENT)
 
 
 def shortened(text: str, limit: int) -> str:

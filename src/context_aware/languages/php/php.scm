@@ -79,3 +79,5 @@
   . (array_element_initializer) . (array_element_initializer . [(string) (encapsed_string)] @use .) .)
 (argument [(string) (encapsed_string)] @use)
 (array_element_initializer [(string) (encapsed_string)] @use . (#match? @use "@|::"))
+
+(use_declaration) @statement

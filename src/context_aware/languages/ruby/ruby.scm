@@ -111,3 +111,12 @@
   (block_argument (simple_symbol) @use)
 ]
 (pair value: (string . (string_content) @_action .) @use (#match? @_action "^[a-z_/0-9]+(#[a-z_0-9]+)?$"))
+
+; What a class declares with calls, also in a concern's `included` block.
+(class body: (body_statement [(call) (identifier) (assignment left: (call))] @statement))
+(module body: (body_statement [(call) (identifier)] @statement))
+(call
+  !receiver
+  method: (identifier) @_hook
+  block: (do_block body: (body_statement [(call) (identifier)] @statement))
+  (#any-of? @_hook "included" "with_options"))
