@@ -52,3 +52,18 @@ def test_annotations_keep_their_arguments(make):
     )
     assert f"@GetMapping({path}, ...) void edit()" in skeleton(project, "Pets.java")
     assert '@Scheduled(cron = "0 0 * * * *")' in skeleton(project, "Pets.java")
+
+
+def test_a_small_class_is_whole_if_its_own_statements_match(make):
+    project = make("""
+        --- token.rb
+        class Token
+          before_save do
+            self.token = nil if expired
+          end
+
+          def token = super
+        end
+        """)
+    pack = project.discover("An expired token is kept in token.rb")
+    assert [(item.id, item.mode) for item in pack.items] == [("class:token.rb:Token", "full")]

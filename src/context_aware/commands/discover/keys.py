@@ -94,7 +94,11 @@ def _forms(
         # A class's methods compete on their own, so only a small class is given whole.
         others = (each for each in selection.fitter.items if each.path == item.path)
         has_shown_member = any(each.name.startswith(item.name + ".") for each in others)
-        if has_shown_member or cost(item) > room * _SMALL_CLASS_SHARE:
+        # But its own statements, such as Rails' callbacks, are in no method.
+        statements = codebase.snapshot.outline(ref.path).statements
+        is_own = any(owner == ref.position for owner, _, _ in statements)
+        is_own = is_own and len(ranking.matching_words(ref)) > 1
+        if (has_shown_member and not is_own) or cost(item) > room * _SMALL_CLASS_SHARE:
             yield from [in_mode(codebase, item, ref, "skeleton", "")] if is_key else ()
             return
     names = _BEST_DEPENDENCIES if place == 0 else _KEY_DEPENDENCIES

@@ -9,6 +9,7 @@ from context_aware.reply.codebase import has_line
 from context_aware.search.texts.screens import ScreenText, Step
 from context_aware.text.quoting import brief
 
+_ALL_PLACES = 100
 _AROUND, _FEW_USES = 2, 3  # lines on each side of a use, if there are fewer
 
 
@@ -21,10 +22,10 @@ def offer_texts(selection: Selection, texts: list[ScreenText], *, is_all: bool) 
         around = _AROUND if is_all and len(text.uses) < _FEW_USES else 0
         role: PackRole = "key" if is_all else "candidate"
         lost = sum(not _offer(selection, step, role, around) for step in text.steps)
-        if text.is_in_title and (count := lost + text.left_out):
-            search = Call("query", text.text)
+        if text.is_in_title and (lost or text.left_out or not text.is_complete):
+            search = Call("query", text.text, limit=_ALL_PLACES)
             selection.fitter.notice(
-                (f"{count} more places may show {brief(text.text)}; ", search, " has more.")
+                (f"More places may show {brief(text.text)}; ", search, " lists them.")
             )
 
 

@@ -116,14 +116,15 @@ def _translated(finder: Finder, text: str) -> Iterator[tuple[str, Catalogue, lis
         and (not catalogue.is_original or path.endswith(".xcstrings"))
     ]
     sources = [(p, each, finder.text(p)) for p, each in candidates[:_MOST_TRANSLATIONS]]
-    for path, catalogue, source in sources if having else _gettext_with(finder, text):
+    is_foreign = not having and len(known) < len(words)
+    for path, catalogue, source in _gettext_with(finder, text) if is_foreign else sources:
         from context_aware.languages.formats.messages import translated_messages
 
         yield path, catalogue, translated_messages(path, catalogue, source)
 
 
 def _gettext_with(finder: Finder, text: str) -> Iterator[tuple[str, Catalogue, str]]:
-    """Translations in gettext are not indexed. They are scanned for a text that no file has."""
+    """Translations in gettext are not indexed. They are scanned for words that no file has."""
     words = [word.encode() for word in re.findall(r"[^\W\d]+", text)]
     roles, found = finder.snapshot.roles, 0
     for path in sorted(p for p, role in roles.items() if role is Role.LISTED and p.endswith(".po")):

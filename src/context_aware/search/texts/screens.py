@@ -40,6 +40,7 @@ class ScreenText(NamedTuple):
     text: str
     steps: list[Step]  # each key, and then its uses; then the code that has the text itself
     left_out: int  # places
+    is_complete: bool  # False if a search stopped at its limit
     is_in_title: bool = True
 
     @property
@@ -99,6 +100,7 @@ def follow(
     def distance(*names: str) -> int:
         return -len(set(terms(" ".join(names))).intersection(context))
 
+    finder.is_complete = True
     keys = sorted(keys, key=lambda key: distance(key.name))
     uses: dict[Key | None, list[Place]] = {
         key: finder.uses(key.path, key.catalogue, key.name) for key in keys[:_MOST_KEYS]
@@ -118,7 +120,7 @@ def follow(
         if key and (kept or not own):
             steps += _key_steps(finder, key, is_used=bool(own))
         steps += _use_steps(finder.snapshot, key, kept)
-    return ScreenText(text, steps, len(places[most:]) + len(keys[_MOST_KEYS:]))
+    return ScreenText(text, steps, len(places[most:]) + len(keys[_MOST_KEYS:]), finder.is_complete)
 
 
 def _quoted(text: str) -> list[str]:
@@ -129,6 +131,8 @@ def _quoted(text: str) -> list[str]:
 def _key_steps(finder: Finder, key: Key, *, is_used: bool) -> list[Step]:
     snapshot = finder.snapshot
     reason = "" if is_used else "no code was found to use this key"
+    if not finder.is_complete:
+        reason = "the search for its uses was cut short; `refs` has them all"
     if not snapshot.entry(key.path).has_text:
         return [Step(Ref(key.path), (), f"line {key.line} translates {brief(key.name)}", True)]
     (position,) = lines_by_symbol(snapshot.outline(key.path).symbols, [key.line])
