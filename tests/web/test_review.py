@@ -1,134 +1,37 @@
 """The review page, in Chromium, against the real process."""
 
-import json
 import os
 import re
-import shutil
-import threading
-from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import quote
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from support import git, run, write
-from support.review import serving
+from playwright.sync_api import expect
+from support import git, run, scripted, write
+from support.page import (
+    NEWSLETTER,
+    REFUND,
+    RESTOCK,
+    SHOP,
+    TASK,
+    TO_CENTS,
+    alert,
+    click,
+    come_back,
+    copied,
+    discover,
+    opened,
+    row,
+    saved,
+    search,
+    settle,
+)
+from support.shop import edit
 
 from context_aware import Project
 
-SHOP = '''
-    --- shop/orders.py
-    from shop.money import to_cents
-    from shop.stock import restock
-
-
-    def refund(order):
-        """Pays an order back."""
-        restock(order)
-        return to_cents(order.total)
-    --- shop/money.py
-    def to_cents(amount):
-        """Whole cents."""
-        return rounded(amount * 100)
-
-
-    def rounded(value):
-        return int(value + 0.5)
-    --- shop/stock.py
-    def restock(goods):
-        """Back on the shelf."""
-        return list(goods)
-    --- shop/mail.py
-    def send_newsletter(readers):
-        return [f"Hello {each}" for each in readers]
-    --- shop/till.py
-    from shop.money import to_cents
-
-
-    def ring_up(price):
-        beep()
-        return to_cents(price)
-
-
-    def beep():
-        print(7)
-'''
-TASK = "`refund` pays too much"
-REFUND, TO_CENTS = "function:shop/orders.py:refund", "function:shop/money.py:to_cents"
-RESTOCK, NEWSLETTER = "function:shop/stock.py:restock", "function:shop/mail.py:send_newsletter"
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        give_up = pytest.fail if os.environ.get("CONTEXT_AWARE_REQUIRE_BROWSER") else pytest.skip
-        give_up(f"no browser: none of {', '.join(names)} is on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
-
-
-@pytest.fixture
-def shop(tmp_path):
-    return write(tmp_path / "shop", SHOP)
-
-
-@pytest.fixture
-def review(browser, monkeypatch):
-    """Serves a root and opens its page. No script may fail, and no request may go elsewhere."""
-    for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "CONTEXT_AWARE_MODEL"):
-        monkeypatch.delenv(name, raising=False)
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-    errors, requested, addresses = [], [], []
-    context.on("weberror", lambda error: errors.append(error.error))
-    context.on("request", lambda request: requested.append(request.url))
-
-    def open_page(root, *arguments):
-        page = context.new_page()
-        page.server = servers.enter_context(serving(root, "--no-browser", *arguments))
-        addresses.append(page.server.address)
-        page.goto(page.server.address)
-        return page
-
-    with ExitStack() as servers:
-        yield open_page
-        context.close()
-    assert errors == []
-    assert [url for url in requested if not url.startswith(tuple(addresses))] == []
-
-
-def row(page, id_):
-    return page.locator(f'.item[data-key="{id_}"]')
-
-
-def click(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
-
-
-def settle(page):
-    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
-
-
-def discover(page, task):
-    page.get_by_label("Task").fill(task)
-    click(page, "Discover")
-    settle(page)
-
-
-def copied(page, format):
-    click(page, f"Copy {format}")
-    expect(page.get_by_role("status")).to_contain_text(f"as {format}")
-    return page.evaluate("navigator.clipboard.readText()")
-
-
-def saved(root, name="draft"):
-    return {item.id: (item.mode, item.pinned) for item in Project(root).sets.show(name).items}
-
 
 def test_the_whole_flow(review, shop):
-    page = review(shop)
+    page = review()
     expect(page.locator("#blank")).to_contain_text("5 files and 7 symbols indexed")
     expect(page.locator("#refine")).to_be_hidden()
     discover(page, TASK)
@@ -203,7 +106,7 @@ def test_the_whole_flow(review, shop):
 
 
 def test_the_keyboard_alone(review, shop):
-    page = review(shop)
+    page = review()
     expect(page.get_by_label("Task")).to_be_focused()
     page.keyboard.insert_text(TASK)
     page.keyboard.press("Control+Enter")
@@ -237,7 +140,7 @@ def test_a_diff_and_a_trace(review, shop):
     git(shop, "add", ".")
     git(shop, "commit", "-m", "Open the shop")
     write(shop, {"shop/mail.py": "def send_newsletter(readers):\n    return None\n"})
-    page = review(shop)
+    page = review()
     page.get_by_label("Current diff").check()
     click(page, "Discover")
     expect(page.get_by_role("region", name="Changed code")).to_contain_text("send_newsletter")
@@ -263,7 +166,7 @@ def test_runners_up_the_budget_and_changed_code(review, shop):
     write(shop, {f"bills/b{n}.py": f"def invoice_{n}(invoice):\n{body}" for n in range(12)})
     Project(shop).discover("`invoice_0` gets the invoice wrong", budget=700, save="bills")
     before = saved(shop, "bills")
-    page = review(shop, "bills")
+    page = review("bills")
     offer = page.get_by_role("region", name="Runners-up").locator(".offer").first
     runner_up = offer.get_attribute("data-id")
     offer.locator(".plus").click()
@@ -279,17 +182,17 @@ def test_runners_up_the_budget_and_changed_code(review, shop):
 
     path = shop / runner_up.split(":")[1]
     path.write_text(path.read_text() + "    return 'edited'\n")
-    page.evaluate("dispatchEvent(new Event('focus'))")
+    come_back(page)
     expect(page.locator("#source")).to_contain_text("return 'edited'")
     expect(row(page, runner_up)).to_contain_text("changed")
     path.unlink()
-    page.evaluate("dispatchEvent(new Event('focus'))")
+    come_back(page)
     expect(page.get_by_role("region", name="Gone from the code")).to_be_visible()
 
 
 def test_no_writer_overwrites_another(review, shop):
     Project(shop).discover(TASK, save="draft")
-    page = review(shop)
+    page = review()
     behind = page.context.new_page()
     behind.add_init_script("Object.defineProperty(document, 'hidden', {value: true})")
     behind.goto(page.server.address)  # a hidden tab does not look for changes
@@ -297,7 +200,7 @@ def test_no_writer_overwrites_another(review, shop):
     click(page, "Skeleton")
     expect(row(page, REFUND)).to_contain_text("Skeleton")
     click(behind, "One line")
-    expect(behind.get_by_role("alert")).to_contain_text("your edit was not made")
+    expect(behind.get_by_role("alert")).to_contain_text("Not done: Show refund as “One line”")
     expect(row(behind, REFUND)).to_contain_text("Skeleton")
     assert saved(shop)[REFUND] == ("skeleton", False)
 
@@ -319,13 +222,13 @@ def test_no_writer_overwrites_another(review, shop):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows allows no such file name")
-def test_markup_stays_text(review, tmp_path):
+def test_markup_stays_text(review, shop):
     markup = "</pre><script>window.ran=1</script><img src=x onerror=window.ran=1>&amp;]]>"
     path = "<img src=x onerror=window.ran=1>.html"
-    root = write(tmp_path / "site", {path: f"{markup}\n<b>banner</b>\n"})
+    root = write(shop, {path: f"{markup}\n<b>banner</b>\n"})
     Project(root).add_note(markup, on=path, topic="<i>topic")
     Project(root).discover(f"banner {markup}", add=path, save="draft")
-    page = review(root)
+    page = review()
     expect(page.locator("#source pre > div")).to_have_text([markup, "<b>banner</b>"])
     expect(page.locator("#heading h2")).to_have_text(path)
     expect(page.get_by_label("Task")).to_have_value(f"banner {markup}")
@@ -342,26 +245,28 @@ def test_markup_stays_text(review, tmp_path):
 def test_errors_say_what_to_do(review, shop):
     write(shop, {".agent-context/broken.json": "{"})
     Project(shop).sets.add("good", REFUND)
-    page = review(shop, "broken")
-    alert = page.get_by_role("alert")
-    expect(alert).to_contain_text(re.compile("broken.json is damaged .* mend or delete it"))
+    page = review("broken", own_server=True)
+    expect(alert(page)).to_contain_text(re.compile("broken.json is damaged .* mend or delete it"))
     expect(page.locator("#blank")).to_contain_text("This set cannot be shown")
     page.get_by_label("Context set").select_option("good")
     expect(row(page, REFUND)).to_be_visible()
     click(page, "Discover")
-    expect(alert).to_contain_text("Describe a task")
+    expect(alert(page)).to_contain_text("Describe a task")
     page.get_by_label("Current diff").check()
     click(page, "Discover")
-    expect(alert).to_contain_text("Git finds no repository")
+    expect(alert(page)).to_contain_text("Git finds no repository")
     page.server.kill()
-    expect(alert).to_contain_text("The server has stopped")
+    expect(alert(page)).to_contain_text("The server does not answer")
 
 
 def test_a_task_can_be_given_while_it_indexes(review, shop):
-    page, held = review(shop), []
+    page, held = review(), []
     # Five files are indexed too quickly to watch, so the answer is held back.
     page.route("**/api/index", lambda route: held.append(route))
-    page.route("**/api/pulse", lambda route: route.fulfill(json={"sets": [], "progress": [2, 5]}))
+    page.route(
+        "**/api/pulse",
+        lambda route: route.fulfill(json={"sets": [], "progress": [2, 5], "notes": ""}),
+    )
     page.reload()
     expect(page.get_by_role("status")).to_have_text("Indexing 2 of 5 files…")
     page.get_by_label("Task").fill(TASK)
@@ -371,24 +276,151 @@ def test_a_task_can_be_given_while_it_indexes(review, shop):
     expect(row(page, REFUND)).to_be_visible()
 
 
-def test_refining_asks_the_configured_model(review, shop, monkeypatch):
+def test_refining_asks_the_configured_model(review, shop, chat):
     pytest.importorskip("openai")
-    asked = []
-
-    class Refusing(BaseHTTPRequestHandler):
-        def do_POST(self):
-            asked.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_error(401)
-
-    with HTTPServer(("127.0.0.1", 0), Refusing) as endpoint:
-        threading.Thread(target=endpoint.serve_forever, daemon=True).start()
-        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{endpoint.server_port}/v1")
-        monkeypatch.setenv("CONTEXT_AWARE_MODEL", "small")
-        page = review(shop)
-        discover(page, TASK)
-        assert asked == []
-        click(page, "Refine")
-        expect(page.get_by_role("alert")).to_contain_text(re.compile("401|OPENAI_API_KEY"))
-        endpoint.shutdown()
-    assert asked[0]["model"] == "small" and TASK in str(asked[0]["messages"])
+    page = review(own_server=True)
+    discover(page, TASK)
+    assert chat.requests == []
+    chat.script(scripted.Status(401))
+    click(page, "Refine")
+    expect(alert(page)).to_contain_text(re.compile("401|OPENAI_API_KEY"))
+    assert chat.requests[0]["model"] == "scripted" and TASK in chat.prompts[0]
     expect(row(page, REFUND)).to_be_visible()
+
+    chosen = {"files": [{"name": "shop/mail.py", "reason": "it fits"}]}
+    symbol = {"name": "shop/mail.py:send_newsletter", "reason": "it announces refunds"}
+    chat.script({"files": ["shop/mail.py"]}, chosen, chosen, {"symbols": [symbol]})
+    click(page, "Refine")
+    expect(page.get_by_role("region", name="To change")).to_contain_text("it announces refunds")
+    expect(alert(page)).not_to_contain_text(re.compile("401|OPENAI_API_KEY"))
+    assert saved(shop)[NEWSLETTER] == ("full", False)
+
+
+def test_each_item_says_how_sure_it_is_and_opens_in_an_editor(review, shop):
+    page = opened(review, shop)
+    chance = row(page, REFUND).locator(".chance").inner_text()
+    assert 65 <= int(chance.removesuffix("%")) < 100  # the confidence is high from there on
+    assert Project(shop).discover(TASK).confidence == "high"
+    expect(page.locator(".place")).to_contain_text(f"{chance} likely to change")
+    link, file = page.get_by_role("link"), (shop / "shop/orders.py").as_posix()
+    expect(link).to_have_attribute("href", f"vscode://file/{file.lstrip('/')}:5")
+    page.keyboard.press("?")
+    page.get_by_label("Open files in").select_option("PyCharm")
+    page.reload()
+    expect(link).to_have_attribute("href", f"pycharm://open?file={quote(file, safe='')}&line=5")
+
+    write(shop, {"shop/io.py": "from shlex import quote\n\ndef save(x):\n    return quote(x)\n"})
+    discover(page, "`save` fails")
+    page.locator('.item[data-key*=":@"]').first.click()
+    expect(page.locator(".place")).to_contain_text("Not ranked")
+    expect(link).to_have_attribute("href", re.compile(r"shlex\.pyi?&line=\d+$"))
+
+
+def test_a_refused_clipboard_offers_the_text(review, shop):
+    page = opened(review, shop)
+    page.context.clear_permissions()
+    page.context.grant_permissions([])
+    click(page, "Copy XML")
+    text = page.get_by_role("dialog", name="The browser refused to copy").get_by_role("textbox")
+    expect(text).to_be_focused()
+    selected = text.evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)")
+    assert selected == Project(shop).sets.show("draft").render()
+    expect(page.get_by_role("status")).not_to_contain_text("Copied")
+
+
+def test_renamed_and_deleted_code_is_named_at_the_top(review, shop):
+    page = opened(review, shop)
+    page.keyboard.press("p")
+    settle(page)
+    edit(shop, "shop/orders.py", "def refund", "def pay_back")
+    (shop / "shop/stock.py").unlink()
+    come_back(page)
+    expect(alert(page)).to_contain_text("refund is now pay_back.")
+    expect(alert(page)).to_contain_text("restock is gone from shop/stock.py.")
+    expect(page.locator(f'.offer[data-id="{REFUND}"]')).to_have_count(0)
+    click(page, "Use it")
+    expect(page.locator("#heading h2")).to_have_text("pay_back")
+    click(alert(page), "Drop")
+    expect(alert(page)).to_be_empty()
+    assert saved(shop)["function:shop/orders.py:pay_back"] == ("full", True)
+
+
+def test_a_file_that_does_not_parse_is_reported_as_that(review, shop):
+    page = opened(review, shop)
+    edit(shop, "shop/orders.py", "def refund", "de f refund")
+    edit(shop, "shop/money.py", "amount * 100)", "amount * * 100")
+    come_back(page)
+    expect(alert(page)).to_contain_text(re.compile("refund cannot be found: .* syntax error"))
+    expect(alert(page)).to_contain_text(re.compile("shop/money.py is .* syntax error near line"))
+    write(shop, SHOP)
+    come_back(page)
+    expect(alert(page)).to_be_empty()
+
+
+def test_a_note_from_the_command_line_appears_by_itself(review, shop):
+    page = opened(review, shop)
+    settle(page)
+    Project(shop).add_note("Pays in cents.", on="refund")
+    expect(page.locator("#heading .note")).to_contain_text("Pays in cents.")
+    expect(page.locator("#note-count")).to_have_text("1")
+
+
+def test_the_users_stay_in_sight_with_those_in_the_set(review, shop):
+    write(shop, {f"bills/b{n}.py": f"def refund_{n}():\n    return 1\n" for n in range(30)})
+    page = opened(review, shop)
+    row(page, TO_CENTS).click()
+    page.keyboard.press("r")
+    users = page.get_by_role("region", name="Selected item is used by")
+    expect(users.locator(f'[data-id="{REFUND}"]')).to_contain_text("in set")
+    expect(users.get_by_label("Add ring_up")).to_be_in_viewport(ratio=1)
+    search(page, "refund")
+    expect(page.get_by_role("region", name="Search results")).to_contain_text("refund_1")
+    expect(users.get_by_label("Add ring_up")).to_be_in_viewport(ratio=1)
+
+
+def test_messages_go_when_they_no_longer_hold(review, shop):
+    page = review()
+    click(page, "Discover")
+    expect(alert(page)).to_contain_text("Describe a task")
+    page.get_by_label("Task").fill("the bluetooth headset disconnects in a tunnel")
+    expect(alert(page)).to_be_empty()
+    click(page, "Discover")
+    expect(alert(page)).to_contain_text("Nothing matches this task well")
+    search(page, "send_newsletter")
+    click(page, "Add send_newsletter")
+    expect(row(page, NEWSLETTER)).to_be_visible()
+    expect(alert(page)).to_be_empty()
+
+
+def test_the_focus_stays_where_the_keys_work(review, shop):
+    Project(shop).sets.add("cents", TO_CENTS)
+    page, current = opened(review, shop), ".item[aria-current=true]"
+    row(page, RESTOCK).click()
+    page.keyboard.press("x")
+    settle(page)
+    expect(page.locator(current)).to_be_focused()
+    page.locator("#budget").fill(str(Project(shop).sets.show("draft").tokens - 10))
+    click(page, "Compact")
+    expect(alert(page)).to_contain_text("Compacting took out")
+    expect(page.locator(current)).to_be_focused()
+
+    page.get_by_label("Context set").focus()
+    page.keyboard.press("c")
+    expect(page.get_by_role("status")).to_contain_text("Copied")
+    expect(page.get_by_label("Context set")).to_have_value("draft")
+
+
+def test_in_a_narrow_window_nothing_moves_or_is_cut(review, shop):
+    name = "refund_the_whole_order_with_its_postage_and_its_discounts_to_the_first_card"
+    write(shop, {"shop/long.py": f"from shop.stock import restock\ndef {name}():\n  restock()\n"})
+    page = opened(review, shop, f"`{name}` fails")
+    places = "all => all.map((each) => [each.offsetLeft, each.offsetTop])"
+    is_cut = "all => all.map((each) => each.scrollWidth > each.clientWidth)"
+    for width in (700, 800, 900):
+        page.set_viewport_size({"width": width, "height": 800})
+        before = page.locator("header button").evaluate_all(places)
+        copied(page, "XML" if width == 800 else "Markdown")
+        assert page.locator("header button").evaluate_all(places) == before
+        assert set(page.locator("#heading h2, .item .about").evaluate_all(is_cut)) == {False}
+        page.reload()
+        expect(page.get_by_role("status")).to_have_text("All changes saved")

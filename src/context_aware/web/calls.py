@@ -1,13 +1,15 @@
 """What the page can ask for: each class is a request's body, and knows its answer."""
 
+from contextlib import suppress
+
 from msgspec import Struct
 
 from context_aware import IdError, Project
 from context_aware.model.results import DEFAULT_BUDGET, Mode
+from context_aware.review import Review
 from context_aware.web.views import SetView, Start, item_view, view_of
 
 _HITS = 20
-_PREVIEW_BUDGET = 6000
 _USERS_BUDGET = 20_000  # a complete search of a large tree would hold up every other call
 
 
@@ -65,7 +67,39 @@ class DropItem(SetEdit):
     id: str
 
     def answer(self, project: Project) -> SetView:
-        return view_of(project, project.sets.drop(self.name, self.id, revision=self.revision))
+        edited = project.sets.drop(self.name, self.id, revision=self.revision)
+        # What a drop reports is no part of the text to copy.
+        return view_of(project, project.sets.show(self.name) if edited.notices else edited)
+
+
+class PutBack(SetEdit):
+    id: str
+
+    def answer(self, project: Project) -> SetView:
+        return view_of(project, Review(project).put_back(self.name, self.revision, self.id))
+
+
+class FollowItem(SetEdit):
+    id: str
+    successor: str
+
+    def answer(self, project: Project) -> SetView:
+        edited = Review(project).follow(self.name, self.revision, self.id, self.successor)
+        return view_of(project, edited)
+
+
+class ReviseSet(SetEdit):
+    task: str | None = None
+    budget: int | None = None
+
+    def answer(self, project: Project) -> SetView:
+        edited = Review(project).revise(self.name, self.revision, self.task, self.budget)
+        return view_of(project, edited)
+
+
+class ClearSet(SetEdit):
+    def answer(self, project: Project) -> SetView:
+        return view_of(project, Review(project).clear(self.name, self.revision))
 
 
 class CompactSet(SetEdit):
@@ -73,7 +107,6 @@ class CompactSet(SetEdit):
 
     def answer(self, project: Project) -> SetView:
         project.sets.compact(self.name, self.budget, revision=self.revision)
-        # Its own reply leaves out what does not fit, and the page shows the whole set.
         return view_of(project, project.sets.show(self.name))
 
 
@@ -116,9 +149,18 @@ class SearchCode(PageCall):
 
 class PreviewItem(PageCall):
     id: str
+    name: str = ""  # of the set that it would join
+    mode: Mode | None = None
 
     def answer(self, project: Project) -> object:
-        return [item_view(item) for item in project.retrieve(self.id, budget=_PREVIEW_BUDGET).items]
+        return [item_view(item) for item in Review(project).preview(self.name, self.id, self.mode)]
+
+
+class LocateLibraryItem(PageCall):
+    id: str
+
+    def answer(self, project: Project) -> object:
+        return Review(project).library_file(self.id)
 
 
 class ListUsers(PageCall):
@@ -151,24 +193,42 @@ class AddNote(PageCall):
     text: str
     topic: str = ""
     on: tuple[str, ...] = ()
+    replaces: str = ""  # the id of the note that is being edited
 
     def answer(self, project: Project) -> object:
-        return project.add_note(self.text, on=self.on, topic=self.topic)
+        note = project.add_note(self.text, on=self.on, topic=self.topic)
+        if self.replaces not in ("", note.id):
+            with suppress(IdError):  # it was deleted meanwhile
+                project.delete_notes(self.replaces)
+        return note
+
+
+class DeleteNote(PageCall):
+    id: str
+
+    def answer(self, project: Project) -> None:
+        project.delete_notes(self.id)
 
 
 CALLS: dict[str, type[PageCall]] = {
     "add": AddItem,
     "add-note": AddNote,
+    "clear": ClearSet,
     "compact": CompactSet,
+    "delete-note": DeleteNote,
     "dependencies": ListDependencies,
     "discover": DiscoverSet,
     "drop": DropItem,
+    "follow": FollowItem,
     "index": UpdateIndex,
+    "locate": LocateLibraryItem,
     "notes": ListNotes,
     "open": OpenSet,
     "preview": PreviewItem,
+    "put-back": PutBack,
     "ranking": RankSymbols,
     "restore": RestoreSet,
+    "revise": ReviseSet,
     "search": SearchCode,
     "users": ListUsers,
 }

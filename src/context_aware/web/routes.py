@@ -40,9 +40,11 @@ def application(worker: Worker, first_set: str, token: str) -> Starlette:
         name = request.path_params["name"]
         if name == "about":
             model = os.environ["CONTEXT_AWARE_MODEL"] if Project.has_model() else ""
-            return {"project": worker.folder_name, "name": first_set, "model": model}
+            root = worker.root
+            return {"project": root.name, "root": str(root), "name": first_set, "model": model}
         if name == "pulse":
-            return {"progress": worker.progress, "sets": await worker.sets()}
+            sets = await worker.sets()
+            return {"progress": worker.progress, "sets": sets, "notes": worker.notes_stamp()}
         if name not in CALLS:
             raise IdError("the page has no such call; load it again")
         try:

@@ -1,13 +1,15 @@
 """A set as the page draws it."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct, json
+from msgspec import Struct, field, json
 from msgspec.structs import asdict
 
 from context_aware import ContextSet, Item, Pack, Project, RankedSymbol
 from context_aware.model.request import Request
 from context_aware.model.results import DEFAULT_BUDGET
+from context_aware.review import Review
 from context_aware.web.highlight import highlighted
 
 
@@ -34,6 +36,8 @@ class SetView(Struct, frozen=True, kw_only=True):
     dropped: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()
     gone: tuple[str, ...] = ()
+    whereabouts: Sequence[object] = ()  # of the first few that are gone
+    problems: dict[str, str] = field(default_factory=dict)  # of changed files that do not parse
     xml: str = ""  # sent ahead, since a browser allows copying only right after a click
     markdown: str = ""
     notices: tuple[str, ...] = ()  # this and the ranking come only from discovering
@@ -42,6 +46,8 @@ class SetView(Struct, frozen=True, kw_only=True):
 
 def view_of(project: Project, current: ContextSet, pack: Pack | None = None) -> SetView:
     exported = project.sets.export(current.name, revision=current.revision)
+    review = Review(project)
+    changed_files = [item.path for item in current.items if item.id in current.changed]
     return SetView(
         name=current.name,
         revision=current.revision,
@@ -53,6 +59,8 @@ def view_of(project: Project, current: ContextSet, pack: Pack | None = None) -> 
         dropped=current.dropped,
         changed=current.changed,
         gone=current.gone,
+        whereabouts=review.whereabouts(current.name, current.gone) if current.gone else (),
+        problems=review.problems(changed_files) if changed_files else {},
         xml=current.render("xml"),
         markdown=current.render("markdown"),
         notices=pack.notices if pack else (),

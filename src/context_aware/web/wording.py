@@ -6,6 +6,7 @@ from context_aware.text.quoting import code
 _OPTIONS = {"diff": "“Current diff”", "commit": "a commit", "base": "a base revision"}
 _PLACES = {
     "context add": "the pin button",
+    "context delete": "New",
     "context list": "the set menu",
     "context show": "the list of items",
     "notes list": "the notes",

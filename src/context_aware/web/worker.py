@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from context_aware import ContextAwareError, Project, SetSummary, UsageError
 from context_aware.project import worded_by
+from context_aware.review import Review
 from context_aware.web.wording import as_page_action
 
 T = TypeVar("T")
@@ -17,7 +18,8 @@ class Worker:
         self.progress: tuple[int, int] | None = None  # the files done and to do, while indexing
         self._project = worded_by(Project(root, progress=self._report), as_page_action)
         self._thread = ThreadPoolExecutor(1)
-        self.folder_name = self._project.root.name
+        self.root = self._project.root
+        self.notes_stamp = Review(self._project).notes_stamp
 
     async def run(self, call: Callable[[Project], T]) -> T:
         def reporting() -> T:

@@ -6,10 +6,11 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from msgspec.structs import replace
 
 from context_aware.commands.sets.format import Entry
-from context_aware.model.results import Item
+from context_aware.model.results import Item, Mode
 from context_aware.reply.fitter import Fitter
 
 _SUPPORT = ("candidate", "companion", "dependency", "test", "caller")
+_WEAKEST = ("candidate", "companion")
 _BEST_EXCERPT_SHARE = 0.6  # of the room, if the best key cannot be whole
 
 
@@ -35,8 +36,7 @@ def offer_shortened(
 def _steps(fitter: Fitter, entries: Sequence[Entry], noted: Container[str]) -> Iterator[Entry]:
     """In order of worth: pins, the best item, the other main items, and then support.
 
-    Within a group all get a line, then a skeleton, then their own mode. A note stands in for the
-    source of its item, which so grows last.
+    Support stays as a skeleton or not at all, since a line costs nearly as much and says little.
     """
     yield from (entry for entry in entries if entry.pinned)
     loose = [entry for entry in entries if not fitter.item(entry.id)]
@@ -49,14 +49,27 @@ def _steps(fitter: Fitter, entries: Sequence[Entry], noted: Container[str]) -> I
             size = int(max(fitter.room, 0) * _BEST_EXCERPT_SHARE)
             yield replace(best, mode="excerpt", tokens=size, gaps=(), dependencies=None)
     settled = best if best and fitter.item(best.id) else None
+    others = [entry for entry in main if entry is not settled]
+    yield from (_at_most(entry, "list") for entry in others)
+    yield from _growing(fitter, others, noted)
+
     support = [entry for entry in loose if entry.role in _SUPPORT and not entry.chosen]
-    for group in ([entry for entry in main if entry is not settled], support):
-        yield from (entry if entry.mode == "list" else entry.in_mode("list") for entry in group)
-        group = [entry for entry in group if entry.mode != "list" and fitter.item(entry.id)]
-        plain = [entry for entry in group if entry.id not in noted]
-        yield from (entry.in_mode("skeleton") for entry in plain if entry.mode != "skeleton")
-        yield from plain
-        yield from (entry for entry in group if entry.id in noted)
+    support.sort(key=lambda entry: entry.role in _WEAKEST)
+    yield from (_at_most(entry, "list" if entry.id in noted else "skeleton") for entry in support)
+    yield from _growing(fitter, support, noted)
+
+
+def _growing(fitter: Fitter, group: Sequence[Entry], noted: Container[str]) -> Iterator[Entry]:
+    """A note stands in for the source of its item, which so grows last."""
+    group = [entry for entry in group if entry.mode != "list" and fitter.item(entry.id)]
+    plain = [entry for entry in group if entry.id not in noted]
+    yield from (_at_most(entry, "skeleton") for entry in plain)
+    yield from plain
+    yield from (entry for entry in group if entry.id in noted)
+
+
+def _at_most(entry: Entry, mode: Mode) -> Entry:
+    return entry if entry.mode in ("list", mode) else entry.in_mode(mode)
 
 
 def _exchange(fitter: Fitter, items: Sequence[Item]) -> bool:

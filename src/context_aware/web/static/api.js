@@ -1,9 +1,11 @@
 // Calls to the server. The address is relative, so it carries the token.
 
-export const CONFLICT = 409;
+export const [NOT_FOUND, CONFLICT] = [404, 409];
 
 const STOPPED =
-  "The server has stopped. Run `context_aware review` again and open its new address.";
+  "The server does not answer. If it has stopped, run `context_aware review` and open its address.";
+
+export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 
 export async function call(name, body = {}) {
   const response = await fetch(`api/${name}`, {
@@ -17,6 +19,6 @@ export async function call(name, body = {}) {
     (reply) => reply.error,
     () => null,
   );
-  const message = reason ? reason[0].toUpperCase() + reason.slice(1) : STOPPED;
+  const message = reason ? sentence(reason) : STOPPED;
   throw Object.assign(new Error(message), { status: response?.status, isOffline: !reason });
 }

@@ -1,28 +1,43 @@
 // Work that no one waits for: noticing other writers, and fetching what surrounds the items.
 
-import { call } from "./api.js";
-import { isIdle, reload } from "./editing.js";
-import { report, state, update, watch } from "./state.js";
+import { call, sentence } from "./api.js";
+import { reloadWithNotes } from "./notes.js";
+import { isIdle, reload } from "./queue.js";
+import { report, shownItem, state, update, watch } from "./state.js";
 
 const BUSY_PULSE_MS = 300;
-const IDLE_PULSE_MS = 1500;
+const IDLE_PULSE_MS = 1000;
 
-export async function refreshSets() {
-  const { progress, sets } = await call("pulse");
+let notesStamp = null;
+
+async function lookForChanges() {
+  const { view, name } = state;
+  const { progress, sets, notes } = await call("pulse");
   const isSame = JSON.stringify(sets) === JSON.stringify(state.sets);
   update({ progress: isIdle() ? null : progress, sets: isSame ? state.sets : sets, offline: "" });
+  notesStamp ??= notes;
+  const hasNewNotes = notes !== notesStamp;
+  if (view !== state.view || name !== state.name || !isIdle()) return;
+
+  const saved = sets.find((each) => each.name === name);
+  const isMended = state.damage && !saved?.problem;
+  update({ damage: saved?.problem ? sentence(saved.problem) : "" });
+  notesStamp = notes;
+  if (hasNewNotes) reloadWithNotes();
+  else if (isMended || (view && !state.damage && (saved?.revision ?? "") !== view.revision))
+    reload();
 }
 
 async function pulse() {
-  const { view } = state;
-  if (!document.hidden) {
-    await refreshSets().then(() => {
-      const saved = state.sets.find((each) => each.name === state.name);
-      const isBehind = view && !saved?.problem && (saved?.revision ?? "") !== view.revision;
-      if (isBehind && view === state.view && isIdle()) reload();
-    }, report);
-  }
+  if (!document.hidden) await lookForChanges().catch(report);
   setTimeout(pulse, isIdle() ? IDLE_PULSE_MS : BUSY_PULSE_MS);
+}
+
+async function locateLibraryItem() {
+  const { id, library } = shownItem() ?? {};
+  if (!library || state.libraryFiles.has(id)) return;
+  const file = await call("locate", { id });
+  update({ libraryFiles: new Map(state.libraryFiles).set(id, file) });
 }
 
 let isFetching = false;
@@ -50,8 +65,9 @@ async function fetchSurroundings() {
 }
 
 export function startBackground() {
-  watch(["view"], fetchSurroundings);
+  watch(["view", "ranking"], fetchSurroundings);
+  watch(["selected", "preview"], () => locateLibraryItem().catch(report));
   // The code has most likely changed when a person comes back from the editor.
-  addEventListener("focus", () => isIdle() && !state.offline && reload());
+  addEventListener("focus", () => !state.offline && state.view && reloadWithNotes());
   pulse();
 }

@@ -4,6 +4,12 @@ import { $, fill, h, number } from "./dom.js";
 import { compact } from "./editing.js";
 import { grouped, title } from "./naming.js";
 import { select, state, watch } from "./state.js";
+import { saveForm } from "./task.js";
+
+function shorten() {
+  saveForm();
+  compact();
+}
 
 function draw() {
   const { view, budget } = state;
@@ -57,7 +63,11 @@ function draw() {
         excess > 0 && `, ${number(excess)} over`,
       ),
       excess > 0 &&
-        h("button", { title: "Shorten what is not pinned", onclick: compact }, "Compact"),
+        h(
+          "button",
+          { title: "Shorten or take out what is not pinned", onclick: shorten },
+          "Compact",
+        ),
     ),
   );
 }

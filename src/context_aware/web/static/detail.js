@@ -1,36 +1,68 @@
 // The selected item with its controls and source, or what stands there when there is none.
 
 import { $, counted, fill, h, number, prose } from "./dom.js";
-import { add, drop, reload, setMode, togglePin } from "./editing.js";
-import { MODES, isCode, reasonsOf, title } from "./naming.js";
+import { add, cutOut, drop, setMode, togglePin } from "./editing.js";
+import { coveringItem } from "./links.js";
+import { MODES, isCode, percent, reasonsOf, title } from "./naming.js";
 import { noteCard } from "./notes.js";
-import { selectedItem, state, update, watch } from "./state.js";
+import { preview } from "./offers.js";
+import { editorLink } from "./preferences.js";
+import { reload } from "./queue.js";
+import { shownItem, state, update, watch } from "./state.js";
 
 const MOST_LINES = 5000;
+// For items that the ranker gave no probability.
+const GROUNDS = {
+  added: "Your choice",
+  change: "Certain: from git",
+  changed: "Certain: from git",
+  trace: "Certain: from the trace",
+  frame: "Matched to the trace",
+};
 
-function controls(item) {
-  const button = (label, key, onclick, more = {}) =>
-    h("button", { "data-key": key, title: `${label} (${key})`, onclick, ...more }, label);
-  const modeButton = (mode, at) =>
-    button(MODES[mode], at + 1, () => setMode(item.id, mode), {
-      "aria-pressed": item.mode === mode,
-    });
+const button = (label, key, onclick, more = {}) =>
+  h("button", { "data-key": key, title: `${label} (${key})`, onclick, ...more }, label);
+
+function modeButtons(current, choose) {
+  const one = (mode, at) =>
+    button(MODES[mode], at + 1, () => choose(mode), { "aria-pressed": current === mode });
+  return h("span", { class: "joined" }, ["full", "skeleton", "list"].map(one));
+}
+
+const controls = ({ id, pinned }) => [
+  modeButtons(state.view.entries.get(id).mode, (mode) => setMode(id, mode)),
+  button("Pin", "p", () => togglePin(id), { "aria-pressed": pinned }),
+  button("Drop", "x", () => drop(id), { class: "once" }),
+];
+
+function previewControls(item) {
+  const mode = item.mode === "excerpt" ? "full" : item.mode; // whole, less what is dropped
   return [
-    h("span", { class: "joined" }, ["full", "skeleton", "list"].map(modeButton)),
-    button("Pin", "p", () => togglePin(item.id), { "aria-pressed": item.pinned }),
-    button("Drop", "x", () => drop(item.id)),
+    h("span", { class: "tag" }, "Preview"),
+    modeButtons(mode, (other) => preview(item.id, other)),
+    coveringItem(item.id, state.view)
+      ? h("button", { class: "once", onclick: () => cutOut(item.id) }, "Drop")
+      : h("button", { class: "primary once", onclick: () => add(item.id, mode) }, "Add"),
+    h("button", { class: "quiet", onclick: () => update({ preview: null }) }, "Close"),
   ];
 }
 
-const previewControls = (item) => [
-  h("span", { class: "tag" }, "Preview"),
-  h("button", { class: "primary", onclick: () => add(item.id) }, "Add"),
-  h("button", { onclick: () => add(item.id, "skeleton") }, "Add skeleton"),
-  h("button", { class: "quiet", onclick: () => update({ preview: null }) }, "Close"),
-];
+function sureness({ probability, role }) {
+  if (probability !== undefined) return `${percent(probability)} likely to change`;
+  return GROUNDS[role] ?? "Not ranked: here for context";
+}
+
+function place(item) {
+  const text = isCode(item) ? `${item.path}:${item.start_line}-${item.end_line}` : item.id;
+  const isFile = item.path && item.path !== "." && item.kind !== "trace";
+  const own = isFile && `${state.about.root}/${item.path}`;
+  const file = item.library ? state.libraryFiles.get(item.id) : own;
+  if (!file) return text;
+  const line = (isCode(item) && item.marked_lines[0]) || item.start_line || 1;
+  return h("a", { href: editorLink(file, line), title: `Open in ${state.editor} (o)` }, text);
+}
 
 function drawHeading(item) {
-  const place = isCode(item) ? `${item.path}:${item.start_line}-${item.end_line}` : item.id;
   fill(
     $("heading"),
     h(
@@ -42,14 +74,15 @@ function drawHeading(item) {
     h(
       "p",
       { class: "place" },
-      place,
+      place(item),
       item.library && ` · ${item.library}`,
       ` · ${counted(item.tokens, "token")}`,
+      !state.preview && ` · ${sureness(item)}`,
     ),
     h(
       "ul",
       { class: "reasons" },
-      reasonsOf(item).map((reason) => h("li", {}, prose(reason))),
+      !state.preview && reasonsOf(item).map((reason) => h("li", {}, prose(reason))),
       item.remark && h("li", { class: "remark" }, prose(item.remark)),
     ),
     item.notes.map(noteCard),
@@ -116,8 +149,6 @@ function blank() {
   );
 }
 
-const shownItem = () => state.preview ?? selectedItem();
-
 function drawItem() {
   const item = shownItem();
   $("detail").classList.toggle("is-blank", !item);
@@ -127,7 +158,7 @@ function drawItem() {
 }
 
 export function startDetail() {
-  watch(["view", "selected", "preview", "about"], drawItem);
+  watch(["view", "selected", "preview", "editor", "libraryFiles"], drawItem);
   watch(["selected", "preview"], () => $("source").scrollTo(0, 0));
   watch(["view", "preview", "busy", "progress"], () => fill($("blank"), !shownItem() && blank()));
 }

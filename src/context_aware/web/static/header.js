@@ -1,62 +1,23 @@
-// The top bar, its dialog for saving, and the messages under it.
+// The top bar: the set's name, whether it is saved, and its buttons.
 
-import { CONFLICT } from "./api.js";
-import { refreshSets } from "./background.js";
-import { $, counted, fill, h, number, prose } from "./dom.js";
-import { open, redo, saveAs, settled, undo } from "./editing.js";
-import { flash, state, update, watch } from "./state.js";
+import { $, counted, fill, h, number } from "./dom.js";
+import { redo, undo } from "./editing.js";
+import { open, pending } from "./queue.js";
+import { state, watch } from "./state.js";
+import { saveForm } from "./task.js";
 
-export async function copy(format) {
-  await settled();
-  if (!state.view?.items.length) return;
-  try {
-    await navigator.clipboard.writeText(state.view[format]);
-    flash(
-      `Copied ${counted(state.view.tokens, "token")} as ${format === "xml" ? "XML" : "Markdown"}`,
-    );
-  } catch {
-    update({
-      error: `The browser refused to copy; run \`context_aware context show ${state.name}\`.`,
-    });
-  }
+function switchTo(name) {
+  saveForm();
+  return open(name);
 }
 
-export function toggleTheme() {
-  const isDark = getComputedStyle(document.documentElement).colorScheme === "dark";
-  document.documentElement.dataset.theme = localStorage.theme = isDark ? "light" : "dark";
-}
-
-let replacing = ""; // the revision of the set that the person has been asked about
-
-function offerToSave(hint, revision = "") {
-  replacing = revision;
-  fill($("save-hint"), prose(hint));
-  $("save-submit").textContent = revision ? "Replace" : "Save";
-}
-
-const resetSaving = () => offerToSave("`context_aware context show NAME` then prints it.");
-
-export function askForName() {
-  if (!state.view?.revision) return;
-  $("save-form").reset();
-  resetSaving();
-  $("save-dialog").showModal();
-}
-
-async function save(event) {
-  event.preventDefault();
-  const name = $("save-name").value.trim().toLowerCase().normalize();
-  try {
-    if (name !== state.name) await saveAs(name, replacing);
-    $("save-dialog").close();
-    flash(`Saved as ${state.name}`);
-  } catch (error) {
-    if (error.status !== CONFLICT) return offerToSave(error.message);
-    await refreshSets();
-    const other = state.sets.find((each) => each.name === name);
-    if (!other) return offerToSave("A set has that name already; choose another.");
-    offerToSave(`${name} exists already, with ${counted(other.items, "item")}.`, other.revision);
-  }
+/** Under a name that is free, so that the open set stays as it is. */
+export async function startNew() {
+  const taken = new Set([...state.sets.map((each) => each.name), state.name]);
+  let name = "draft";
+  for (let count = 2; taken.has(name); count += 1) name = `draft-${count}`;
+  if (state.view?.revision !== "") await switchTo(name);
+  $("task").focus();
 }
 
 function drawSets() {
@@ -76,12 +37,18 @@ function drawName() {
   history.replaceState(null, "", `?${new URLSearchParams({ set: state.name })}`);
 }
 
+function trouble() {
+  if (state.offline) return "Offline";
+  if (state.damage) return "Cannot save";
+  return state.failures.length ? `${counted(state.failures.length, "edit")} not saved` : "";
+}
+
 function drawStatus() {
-  const { busy, progress, view } = state;
+  const { busy, progress, view, flash } = state;
   const doing = progress ? `Indexing ${number(progress[0])} of ${number(progress[1])} files` : busy;
-  const resting = state.offline ? "Offline" : view?.revision ? "All changes saved" : "";
-  $("status").textContent = busy ? `${doing}…` : state.flash || resting;
-  $("status").classList.toggle("flash", !busy && Boolean(state.flash));
+  const resting = trouble() || (view?.revision ? state.unsaved || "All changes saved" : "");
+  $("status").textContent = $("status").title = flash || (busy ? `${doing}…` : resting);
+  $("status").className = flash ? "flash" : !busy && trouble() ? "trouble" : "";
   document.body.setAttribute("aria-busy", Boolean(busy));
 }
 
@@ -92,39 +59,19 @@ function drawButtons() {
   $("copy-xml").disabled = $("copy-markdown").disabled = !state.view?.items.length;
 }
 
-function drawMessages() {
-  const message = (kind, text, dismissed) =>
-    text &&
-    h(
-      "p",
-      { class: kind },
-      h("span", { title: text }, prose(text)),
-      dismissed && h("button", { class: "quiet", onclick: () => update(dismissed) }, "Dismiss"),
-    );
-  fill(
-    $("messages"),
-    message("error", state.offline),
-    message("error", state.error, { error: "" }),
-    message("notice", state.notices.join(" "), { notices: [] }),
-  );
-}
-
 export function startHeader() {
-  if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
-  $("sets").onchange = () => open($("sets").value);
+  $("sets").onchange = () => switchTo($("sets").value);
+  $("new").onclick = startNew;
   $("undo").onclick = undo;
   $("redo").onclick = redo;
-  $("save").onclick = askForName;
-  $("save-form").onsubmit = save;
-  $("save-name").oninput = resetSaving;
-  $("save-cancel").onclick = () => $("save-dialog").close();
-  $("copy-xml").onclick = () => copy("xml");
-  $("copy-markdown").onclick = () => copy("markdown");
-  $("theme").onclick = toggleTheme;
+  // A draft of the form outlives a reload. Other edits that wait, and a note, would not.
+  addEventListener("beforeunload", (event) => {
+    if ([...pending].some((edit) => !edit.isDraft) || $("note-text").value) event.preventDefault();
+  });
   watch(["about"], () => fill($("project"), state.about.project));
   watch(["sets", "name"], drawSets);
   watch(["name"], drawName);
-  watch(["busy", "progress", "flash", "view", "offline"], drawStatus);
+  const troubles = ["offline", "damage", "failures", "unsaved"];
+  watch(["busy", "progress", "flash", "view", ...troubles], drawStatus);
   watch(["view", "undo", "redo"], drawButtons);
-  watch(["error", "offline", "notices"], drawMessages);
 }

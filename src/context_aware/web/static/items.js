@@ -1,18 +1,19 @@
 // The list of items, by role, with what is gone or dropped below it.
 
 import { $, fill, h, number, pinIcon, prose, qualifiedName } from "./dom.js";
-import { add, drop } from "./editing.js";
+import { drop, putBack } from "./editing.js";
 import {
   MODES,
   fileLabel,
   grouped,
   inListOrder,
   parsed,
+  percent,
   reasonsOf,
   title,
   titleParts,
 } from "./naming.js";
-import { select, state, watch } from "./state.js";
+import { listedItems, select, state, watch } from "./state.js";
 
 function row(item) {
   return h(
@@ -24,6 +25,11 @@ function row(item) {
       qualifiedName(titleParts(item)),
       item.pinned && pinIcon(),
       state.view.changed.includes(item.id) && h("span", { class: "tag warning" }, "changed"),
+      h(
+        "span",
+        { class: "chance", title: "The chance that the task changes it" },
+        item.probability !== undefined && percent(item.probability),
+      ),
       h("span", { class: `mode ${item.mode}` }, MODES[item.mode]),
       h("span", { class: "tokens" }, number(item.tokens)),
     ),
@@ -42,7 +48,7 @@ function absent(heading, ids, label, action) {
       "div",
       { class: "absent", title: id },
       h("span", { class: "name" }, title(parsed(id))),
-      h("button", { class: "quiet", onclick: () => action(id) }, label),
+      h("button", { class: "quiet once", onclick: () => action(id) }, label),
     );
   return (
     ids.length > 0 && h("section", { "aria-label": heading }, h("h2", {}, heading), ids.map(line))
@@ -66,16 +72,19 @@ function draw() {
       ),
       items.map(row),
     );
+  const forBudget = view.removed.filter((each) => !each.by).map((each) => each.item.id);
   fill(
     $("items"),
-    grouped(view.items).map(group),
+    grouped(listedItems()).map(group),
     absent("Gone from the code", view.gone, "Drop", drop),
-    absent("Dropped", view.dropped, "Add back", add),
+    absent("Left out for the budget", forBudget, "Add back", putBack),
+    absent("Dropped", view.dropped, "Add back", putBack),
   );
 }
 
 function markSelected() {
-  const hadFocus = document.activeElement.matches(".item");
+  // The focus is on the body if its button has gone, as after a drop or Compact.
+  const hadFocus = document.activeElement.matches(".item, body");
   for (const each of $("items").querySelectorAll(".item")) {
     const isSelected = each.dataset.key === state.selected;
     each.setAttribute("aria-current", isSelected && !state.preview);
@@ -85,14 +94,14 @@ function markSelected() {
 }
 
 export function moveSelection(step) {
-  const ids = inListOrder(state.view?.items ?? []).map((item) => item.id);
+  const ids = inListOrder(listedItems()).map((item) => item.id);
   const next = ids[ids.indexOf(state.selected) + step];
   if (next) select(next);
 }
 
 export function startItems() {
-  watch(["view"], draw);
-  watch(["view", "selected", "preview"], markSelected);
+  watch(["view", "leaving"], draw);
+  watch(["view", "leaving", "notices", "failures", "selected", "preview"], markSelected);
   watch(["selected"], () =>
     $("items").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }),
   );

@@ -2,15 +2,20 @@
 
 import { $, fill, h } from "./dom.js";
 import { drop, redo, setMode, togglePin, undo } from "./editing.js";
-import { askForName, copy, toggleTheme } from "./header.js";
+import { startNew } from "./header.js";
 import { moveSelection } from "./items.js";
-import { findUsers } from "./offers.js";
+import { findUsers, preview } from "./offers.js";
+import { toggleTheme } from "./preferences.js";
+import { askForName, copy } from "./saving.js";
 import { state, update } from "./state.js";
 
 const onSelected =
   (action, ...rest) =>
   () =>
     state.selected && !state.preview && action(state.selected, ...rest);
+
+const inMode = (mode) => () =>
+  state.preview ? preview(state.preview.id, mode) : onSelected(setMode, mode)();
 
 const focusIn = (sideTab, id) => () => {
   update({ sideTab });
@@ -22,12 +27,13 @@ const showHelp = () => $("help-dialog").showModal();
 const SHORTCUTS = [
   [["j", "ArrowDown"], "Next item", () => moveSelection(1)],
   [["k", "ArrowUp"], "Previous item", () => moveSelection(-1)],
-  [["1"], "Full source", onSelected(setMode, "full")],
-  [["2"], "Skeleton", onSelected(setMode, "skeleton")],
-  [["3"], "One line", onSelected(setMode, "list")],
+  [["1"], "Full source", inMode("full")],
+  [["2"], "Skeleton", inMode("skeleton")],
+  [["3"], "One line", inMode("list")],
   [["p"], "Pin or unpin", onSelected(togglePin)],
   [["x", "Delete"], "Drop", onSelected(drop)],
   [["r"], "Find callers", findUsers],
+  [["o"], "Open in the editor", () => $("heading").querySelector("a")?.click()],
   [["u"], "Undo", undo],
   [["U"], "Redo", redo],
   [["e"], "Edit the task", () => $("task").focus()],
@@ -41,6 +47,7 @@ const SHORTCUTS = [
   [["c"], "Copy as XML", () => copy("xml")],
   [["m"], "Copy as Markdown", () => copy("markdown")],
   [["s"], "Save under a name", askForName],
+  [["N"], "New set", startNew],
   [["t"], "Light or dark", toggleTheme],
   [["?"], "These keys", showHelp],
 ];
@@ -52,7 +59,7 @@ const ELSEWHERE = [
 
 function actionFor(event) {
   const { key, target } = event;
-  const isTyping = target.matches("textarea, select, input:not([type=checkbox])");
+  const isTyping = target.matches("textarea, input:not([type=checkbox])");
   if (event.ctrlKey || event.metaKey) {
     if (key.toLowerCase() === "z" && !isTyping) return event.shiftKey ? redo : undo;
     if (key !== "Enter") return null;
@@ -62,9 +69,11 @@ function actionFor(event) {
     };
   }
   if (key === "Escape") return () => (isTyping ? target.blur() : update({ preview: null }));
-  const isScrolling = key.startsWith("Arrow") && target === $("source");
-  if (isTyping || isScrolling || event.altKey) return null;
-  return SHORTCUTS.find(([keys]) => keys.includes(key))?.[2];
+  const hasOwnArrows = key.startsWith("Arrow") && target.matches("#source, select");
+  if (isTyping || hasOwnArrows || event.altKey) return null;
+  const action = SHORTCUTS.find(([keys]) => keys.includes(key))?.[2];
+  // Left to the menu, a letter would switch to the set that starts with it.
+  return action ?? (target === $("sets") && /^\S$/u.test(key) ? () => {} : null);
 }
 
 export function startKeys() {

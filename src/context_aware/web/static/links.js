@@ -2,28 +2,33 @@
 
 import { parsed } from "./naming.js";
 
-/** The item that stands for an id: itself, an overload of it, or else the class or file around. */
-export function itemFor(id, items) {
+const isOwn = (item, id) => item.id === id || item.id.startsWith(`${id}(`);
+
+/** The items that stand for an id: itself or an overload of it, then the classes and file around. */
+function itemsFor(id, items) {
   const { path, name } = parsed(id);
   const near = items.filter((item) => item.path === path && item.start_line > 0);
   const classes = near.filter((item) => item.kind === "class" && name.startsWith(`${item.name}.`));
-  return (
-    near.find((item) => item.id === id || item.id.startsWith(`${id}(`)) ??
-    classes.sort((a, b) => b.name.length - a.name.length)[0] ??
-    near.find((item) => item.id === `file:${path}`)
-  );
+  return [
+    ...near.filter((item) => isOwn(item, id)),
+    ...classes.sort((a, b) => b.name.length - a.name.length),
+    ...near.filter((item) => item.id === `file:${path}`),
+  ];
 }
 
-/** True if the set has the id itself, or all of its source. */
-export function isCovered(id, items) {
-  const item = itemFor(id, items);
-  return Boolean(item) && (item.mode === "full" || item.id === id || item.id.startsWith(`${id}(`));
+export const ownItem = (id, view) => view?.items.find((item) => isOwn(item, id));
+
+/** The item that has this id, or else one that has all of its source. */
+export function coveringItem(id, view) {
+  const isDropped = view?.dropped.includes(id);
+  const isWhole = (item) => !isDropped && view.entries.get(item.id).mode === "full";
+  return ownItem(id, view) ?? itemsFor(id, view?.items ?? []).find(isWhole);
 }
 
 /** Pairs of ids: an item, and another that it uses. */
 export function edgesOf(items, dependencies) {
   return items.flatMap((item) => {
-    const used = (dependencies.get(item.id) ?? []).map((id) => itemFor(id, items));
+    const used = (dependencies.get(item.id) ?? []).map((id) => itemsFor(id, items)[0]);
     // That a method uses its own class says nothing.
     const isAround = (other) => other.path === item.path && item.name.startsWith(`${other.name}.`);
     const others = [...new Set(used)].filter(

@@ -5,14 +5,17 @@ import { startBackground } from "./background.js";
 import { startBudget } from "./budget.js";
 import { startDetail } from "./detail.js";
 import { $ } from "./dom.js";
-import { open } from "./editing.js";
 import { startGraph } from "./graph.js";
 import { startHeader } from "./header.js";
 import { startItems } from "./items.js";
 import { startKeys } from "./keys.js";
+import { startMessages } from "./messages.js";
 import { loadNotes, startNotes } from "./notes.js";
 import { startOffers } from "./offers.js";
-import { report, state, update, watch } from "./state.js";
+import { startPreferences } from "./preferences.js";
+import { open } from "./queue.js";
+import { startSaving } from "./saving.js";
+import { holdDrawingDuringClicks, report, state, update, watch } from "./state.js";
 import { startTask } from "./task.js";
 
 function startTabs(list, field) {
@@ -38,15 +41,27 @@ async function start() {
   if (state.view) await loadNotes();
 }
 
+/** After these buttons, another item takes the place under the pointer. */
+function ignoreDoubleClicks() {
+  const ignore = (event) =>
+    event.detail === 2 && event.target.closest(".once") && event.stopPropagation();
+  document.addEventListener("click", ignore, { capture: true });
+}
+
+holdDrawingDuringClicks();
+ignoreDoubleClicks();
 startTabs("detail-tabs", "detailTab"); // before the graph, which measures its panel
 startTabs("side-tabs", "sideTab");
+startPreferences();
 startHeader();
+startSaving();
+startMessages();
 startTask();
 startBudget();
-startItems();
 startDetail();
 startGraph();
 startOffers();
 startNotes();
+startItems(); // after the others, since it takes the focus that their redrawing has lost
 startKeys();
 start().catch(report);

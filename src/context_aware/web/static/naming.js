@@ -25,6 +25,8 @@ export function grouped(items) {
     .map((role) => {
       const members = items.filter((item) => item.role === role);
       if (role === "key") members.reverse(); // a pack has the best last
+      if (["key", "candidate"].includes(role))
+        members.sort((a, b) => (b.probability ?? 1) - (a.probability ?? 1));
       const tokens = members.reduce((sum, item) => sum + item.tokens, 0);
       return { role, title: ROLES[role] ?? role, items: members, tokens };
     })
@@ -66,6 +68,9 @@ export const fileLabel = (path) =>
 
 export const reasonsOf = (item) =>
   item.reasons.length || item.role !== "added" ? item.reasons : ["added by hand"];
+
+export const percent = (probability) =>
+  probability < 0.01 ? "<1%" : `${Math.min(Math.round(100 * probability), 99)}%`;
 
 /** The end of a path says the most, and a long one does not fit. */
 export function shortPath(path) {

@@ -1,11 +1,12 @@
 // What can be added: search hits, the selected item's neighbours, and the ranking's runners-up.
 
-import { call } from "./api.js";
-import { $, fill, h, qualifiedName } from "./dom.js";
+import { NOT_FOUND, call } from "./api.js";
+import { $, fill, h, prose, qualifiedName } from "./dom.js";
 import { add } from "./editing.js";
-import { isCovered } from "./links.js";
+import { coveringItem, ownItem } from "./links.js";
 import { isCode, parsed, shortPath, title, titleParts } from "./naming.js";
-import { report, selectedItem, state, update, watch } from "./state.js";
+import { settled } from "./queue.js";
+import { report, select, selectedItem, state, update, watch } from "./state.js";
 
 const TYPING_PAUSE_MS = 180;
 const FIRST_SHOWN = 5;
@@ -13,63 +14,79 @@ const FIRST_SHOWN = 5;
 let hits = null; // null while there is no search
 let searching = Promise.resolve();
 let timer;
+let previews = 0;
 const expanded = new Set();
 
-async function preview(id) {
-  const [item] = await call("preview", { id });
-  update({ preview: item, detailTab: "source" });
+const isCovered = (id) => Boolean(coveringItem(id, state.view));
+
+export async function preview(id, mode) {
+  const turn = (previews += 1);
+  try {
+    const [item] = await call("preview", { id, mode, name: state.name });
+    if (turn === previews) update({ preview: item, detailTab: "source", error: "" });
+  } catch (error) {
+    if (error.status === NOT_FOUND) update({ ranking: null }); // it offered what is gone
+    report(error);
+  }
 }
 
-function offer({ id, is_guess, is_mention }, mode) {
+/** An item of the set is selected, and anything else is previewed. */
+function look(id) {
+  const own = ownItem(id, state.view);
+  return own ? select(own.id) : preview(id);
+}
+
+/** `about` says why it is offered. */
+function offer({ id, is_guess, about }, mode) {
   const code = parsed(id);
   const label = `Add ${title(code)}`;
-  const doubt = is_mention ? "mentions it · " : is_guess && "likely · ";
+  const remarks = [state.view?.dropped.includes(id) && "dropped", is_guess && "likely"];
   return h(
     "div",
     { class: "offer", "data-id": id },
     h(
       "button",
-      { class: "look", title: id, "data-key": id, onclick: () => preview(id).catch(report) },
+      { class: "look", title: id, "data-key": id, onclick: () => look(id) },
       qualifiedName(titleParts(code)),
-      h("span", { class: "about" }, doubt, shortPath(code.path)),
+      h("span", { class: "about" }, [...remarks, shortPath(code.path)].filter(Boolean).join(" · ")),
+      about && h("span", { class: "about" }, prose(about)),
     ),
-    isCovered(id, state.view?.items ?? [])
+    isCovered(id)
       ? h("span", { class: "tag" }, "in set")
       : h(
           "button",
-          { class: "plus", "aria-label": label, title: label, onclick: () => add(id, mode) },
+          { class: "plus once", "aria-label": label, title: label, onclick: () => add(id, mode) },
           "+",
         ),
   );
 }
 
-function section(heading, offers, mode, otherwise) {
-  const open = offers.filter(
-    ({ id }) => !isCovered(id, state.view.items) && !state.view.dropped.includes(id),
-  );
-  const shown = expanded.has(heading) ? open : open.slice(0, FIRST_SHOWN);
+/** `redraw` draws what holds the section, once it is expanded. */
+export function section(heading, offers, { mode, otherwise, redraw = draw }) {
+  const shown = expanded.has(heading) ? offers : offers.slice(0, FIRST_SHOWN);
   const expand = () => {
     expanded.add(heading);
-    draw();
+    redraw();
   };
+  const more = offers.length - shown.length;
   return h(
     "section",
     { "aria-label": heading },
-    h("h2", {}, heading),
+    h("h2", {}, heading, offers.length > 0 && h("span", { class: "faint" }, offers.length)),
     shown.map((each) => offer(each, mode)),
-    shown.length < open.length &&
-      h("button", { class: "quiet more", onclick: expand }, `${open.length - shown.length} more`),
-    !open.length && (offers.length ? hint("All are in the set, or dropped.") : otherwise),
+    more > 0 && h("button", { class: "quiet more", onclick: expand }, `${more} more`),
+    !offers.length && otherwise,
   );
 }
 
-const hint = (text) => h("p", { class: "faint" }, text);
+export const hint = (text) => h("p", { class: "faint" }, text);
 
 export async function findUsers() {
   const item = selectedItem();
   if (!item || !isCode(item)) return;
   const { id } = item;
   const remember = (users) => update({ users: new Map(state.users).set(id, users) });
+  update({ sideTab: "add" });
   remember("searching");
   remember(await call("users", { id }).catch(report));
 }
@@ -83,53 +100,45 @@ function neighbours(item) {
     { class: "more", title: "Find callers (r)", onclick: findUsers },
     "Find callers",
   );
-  const variablesLast = (uses ?? [])
-    .map(parsed)
-    .sort((a, b) => (a.kind === "variable") - (b.kind === "variable"));
+  const used = (uses ?? []).map(parsed);
+  const lateness = ({ id, kind }) => 2 * isCovered(id) + (kind === "variable");
+  used.sort((a, b) => lateness(a) - lateness(b));
   return [
-    section(
-      "Selected item uses",
-      variablesLast,
-      "skeleton",
-      hint(uses ? "None found." : "Resolving…"),
-    ),
-    section(
-      "Selected item is used by",
-      users?.offers ?? [],
-      "full",
-      users ? hint(isFound ? nothing : "Searching…") : ask,
-    ),
-    ...(users?.notices ?? []).map(hint),
+    section("Selected item is used by", users?.offers ?? [], {
+      otherwise: users ? hint(isFound ? "None found." : "Searching…") : ask,
+    }),
+    (users?.notices ?? []).map(hint),
+    section("Selected item uses", used, {
+      mode: "skeleton",
+      otherwise: hint(uses ? "None found." : "Resolving…"),
+    }),
   ];
 }
 
+function runnersUp() {
+  if (!state.view?.items.length)
+    return hint("Runners-up and neighbours appear here once there are items.");
+  const { start, dropped, gone } = state.view;
+  const isOpen = ({ id }) => !isCovered(id) && !dropped.includes(id) && !gone.includes(id);
+  const otherwise = hint(state.ranking ? "None that the set lacks." : "Ranking…");
+  return (
+    (start.task || start.trace) &&
+    section("Runners-up", (state.ranking ?? []).filter(isOpen), { otherwise })
+  );
+}
+
+const results = () =>
+  h(
+    "section",
+    { "aria-label": "Search results" },
+    hits.map((hit) => offer(hit)),
+    !hits.length && hint("Nothing matches."),
+  );
+
 function draw() {
   const item = selectedItem();
-  if (hits) {
-    return fill(
-      $("offers"),
-      h(
-        "section",
-        { "aria-label": "Search results" },
-        hits.map((hit) => offer(hit, "full")),
-        !hits.length && hint("Nothing matches."),
-      ),
-    );
-  }
-  if (!item)
-    return fill($("offers"), hint("Runners-up and neighbours appear here once there are items."));
-  const { task, trace } = state.view.start;
-  fill(
-    $("offers"),
-    (task || trace) &&
-      section(
-        "Runners-up",
-        state.ranking ?? [],
-        "full",
-        hint(state.ranking ? "None found." : "Ranking…"),
-      ),
-    isCode(item) && neighbours(item),
-  );
+  fill($("offers"), hits ? results() : runnersUp());
+  fill($("neighbours"), item && isCode(item) && neighbours(item));
 }
 
 /** One search at a time, so that fast typing does not queue up work ahead of an edit. */
@@ -151,7 +160,7 @@ function search() {
 
 async function onKey(event) {
   if (event.ctrlKey || event.metaKey) return;
-  const looks = [$("search"), ...$("offers").querySelectorAll(".look")];
+  const looks = [$("search"), ...$("add").querySelectorAll(".look")];
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step) {
     event.preventDefault();
@@ -161,7 +170,9 @@ async function onKey(event) {
     event.target.nextSibling.click();
   } else if (event.key === "Enter" && event.target === $("search") && !event.isComposing) {
     await search();
-    if (hits?.length) add(hits[0].id);
+    await settled(); // an edit that waits may add it
+    const id = hits?.[0]?.id;
+    if (id) (isCovered(id) ? look : add)(id);
   }
 }
 
