@@ -62,8 +62,8 @@ function offer({ id, is_guess, about }, mode) {
 }
 
 /** `redraw` draws what holds the section, once it is expanded. */
-export function section(heading, offers, { mode, otherwise, redraw = draw }) {
-  const shown = expanded.has(heading) ? offers : offers.slice(0, FIRST_SHOWN);
+export function section(heading, offers, { mode, otherwise, first = FIRST_SHOWN, redraw = draw }) {
+  const shown = expanded.has(heading) ? offers : offers.slice(0, first);
   const expand = () => {
     expanded.add(heading);
     redraw();
@@ -103,11 +103,14 @@ function neighbours(item) {
   const used = (uses ?? []).map(parsed);
   const lateness = ({ id, kind }) => 2 * isCovered(id) + (kind === "variable");
   used.sort((a, b) => lateness(a) - lateness(b));
+  const found = (isMention) => (users?.offers ?? []).filter((u) => !!u.is_mention === isMention);
+  const mentions = found(true).map(({ id }) => ({ id }));
   return [
-    section("Selected item is used by", users?.offers ?? [], {
+    section("Selected item is used by", found(false), {
       otherwise: users ? hint(isFound ? "None found." : "Searching…") : ask,
     }),
     (users?.notices ?? []).map(hint),
+    mentions.length > 0 && section("Its name also stands in", mentions, { first: 2 }),
     section("Selected item uses", used, {
       mode: "skeleton",
       otherwise: hint(uses ? "None found." : "Resolving…"),
