@@ -45,7 +45,8 @@ class Project(NamedTuple):
         ]
 
     def _items(self, kind: str) -> list[Element]:
-        return self.element.findall(f".//{{*}}ItemGroup/{{*}}{kind}")
+        namespace = self.element.tag[: self.element.tag.rfind("}") + 1]
+        return [each for each in self.element.iter(namespace + kind) if each.attrib]
 
 
 def parse(text: str) -> Project | None:

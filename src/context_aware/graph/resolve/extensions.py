@@ -54,6 +54,8 @@ class Extensions:
         if members and not following.startswith(CALL):
             return values
         members = [ref for ref in members if self._symbol(ref).takes(following)]
+        if (members and not arguments) or not self._in_scope(view, name):
+            return values
         if any(self._resolver.overloads.accepts(view, ref, arguments) for ref in members):
             return values
         found = self.on(view, receiver, name, following)

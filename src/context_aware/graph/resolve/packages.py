@@ -106,7 +106,12 @@ class Packages:
 
         def classes() -> list[Value]:
             statements = view.imports_as(WILDCARD, 0) + [e for e in shared if e.alias == WILDCARD]
-            values = [new for old in statements for new in resolver.modules.imported(view, old)]
+            values = [
+                new
+                for old in statements
+                if self._is_class_somewhere(old.member.rpartition(".")[2] or old.module)
+                for new in resolver.modules.imported(view, old)
+            ]
             return [new for old in values for new in resolver.contents([old])]
 
         return [
@@ -115,6 +120,9 @@ class Packages:
             if isinstance(each, Class)
             for member in resolver.classes.member(each.ref, name, following)
         ]
+
+    def _is_class_somewhere(self, name: str) -> bool:
+        return any(each.kind == "class" for each in self._resolver.facts.named(name_key(name)))
 
     def _found(self, refs: list[Ref], is_certain: bool) -> list[Value]:
         """The first part of a partial class stands for all."""

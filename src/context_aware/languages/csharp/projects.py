@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 from context_aware.languages.core.language import Tree
 from context_aware.manifests import msbuild
@@ -24,17 +24,16 @@ class Projects:
             if path.endswith(".csproj"):
                 self._files.setdefault(posixpath.dirname(path), []).append(path)
         self._homes: dict[str, str | None] = {}
-        self._reached: dict[str, set[str] | None] = {}
+        self._reaches = cache(self._find_reaches)
+        self._references = cache(self._find_references)
+        self._in_file = cache(self._find_in_file)
         self._usings: dict[str | None, list[Import]] = {}
 
     def can_use(self, user: str, path: str) -> bool:
         own, other = self._home(user), self._home(path)
         if own is None or other is None or own == other:
             return True
-        if own not in self._reached:
-            self._reached[own] = self._references(own)
-        reached = self._reached[own]
-        return reached is None or other in reached
+        return self._reaches(own, other)
 
     def global_usings(self, path: str) -> list[Import]:
         if (home := self._home(path)) not in self._usings:
@@ -44,7 +43,12 @@ class Projects:
                 if self._home(each) in (home, None)  # a file in no project may be linked in
                 for alias, name in self._tree.remember(_global_usings, each)
             ]
-            for _, project in self._read(home) if home is not None else ():
+            for each in self._settings(home) if home is not None else ():
+                project = (
+                    self._tree.remember(_parsed, each)
+                    if "<Using" in self._tree.text(each)
+                    else None
+                )
                 usings += project.usings() if project else ()
             self._usings[home] = [
                 Import(alias or WILDCARD, name.partition(".")[0], name.partition(".")[2])
@@ -73,24 +77,33 @@ class Projects:
             self._homes[folder] = own if is_last else self._home(folder)
         return self._homes[folder]
 
-    def _read(self, home: str) -> list[tuple[str, msbuild.Project | None]]:
+    def _settings(self, home: str) -> list[str]:
+        """A project's own files, and those that it shares with the projects around it."""
         paths, folder = list(self._files[home]), home + "/_"
         while folder:
             folder = posixpath.dirname(folder).lstrip("/")
             paths += filter(self._tree.has_file, (posixpath.join(folder, n) for n in _SHARED_FILES))
-        return [(path, self._tree.remember(_parsed, path)) for path in paths]
+        return paths
 
-    def _references(self, home: str) -> set[str] | None:
-        """Direct or not."""
+    def _find_reaches(self, home: str, other: str) -> bool:
+        """Directly or not."""
         reached, pending = {home}, [home]
         for folder in pending:
-            for path, project in self._read(folder):
-                if project is None or any("*" in e for e in project.items("ProjectReference")):
-                    return None
-                new = set(self._named_by(posixpath.dirname(path), project)) - reached
-                reached |= new
-                pending += new
-        return reached
+            if (direct := self._references(folder)) is None or other in direct:
+                return True
+            pending += direct - reached
+            reached |= direct
+        return False
+
+    def _find_references(self, home: str) -> set[str] | None:
+        found = list(map(self._in_file, self._settings(home)))
+        return None if None in found else {each for folders in found for each in folders or ()}
+
+    def _find_in_file(self, path: str) -> list[str] | None:
+        project = self._tree.remember(_parsed, path)
+        if project is None or any("*" in each for each in project.items("ProjectReference")):
+            return None
+        return self._named_by(posixpath.dirname(path), project)
 
     def _named_by(self, folder: str, project: msbuild.Project) -> list[str]:
         found, names = [], project.items("Reference") + project.items("PackageReference")

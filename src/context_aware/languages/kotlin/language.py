@@ -38,6 +38,8 @@ if TYPE_CHECKING:
 
 _MANY_ARGUMENTS = 255
 _LITERALS = words("string_literal number_literal float_literal")
+_is_dotted = re.compile(rb"[\w.]+").fullmatch
+_MAY_HAVE_A_GUARD = re.compile(rb" if (?:[^(]|.*->|.*\n.*->)").search
 _COMPANION = "Companion"
 
 
@@ -87,6 +89,8 @@ def _plain(name: str) -> str:
 
 
 def _dotted(node: Node) -> str:
+    if _is_dotted(text := node.text or b"") and b"Companion" not in text and text != b"this":
+        return text.decode()
     names = (_plain(text_of(each)) for each in _children(node, "identifier"))
     return ".".join(name for name in names if name != _COMPANION)
 
@@ -221,7 +225,7 @@ class Kotlin(Language):
     def reparse(
         self, source: bytes, root: Node, parse: Callable[[bytes], Node]
     ) -> tuple[bytes, Node]:
-        older = in_older_syntax(source) if root.has_error or b" if " in source else source
+        older = in_older_syntax(source) if root.has_error or _MAY_HAVE_A_GUARD(source) else source
         if older == source or (new_root := parse(older)).has_error > root.has_error:
             return source, root
         return older, new_root
