@@ -89,7 +89,7 @@ def test_folders_have_size_role_and_dependencies(make):
     reply = make(SHOP).map()
     assert line(reply, "core/") == '\tcore/ 2 files, 5 lines "What all parts share."'
     assert line(reply, "orders/").endswith("lines -> core")
-    assert line(reply, "web/").endswith("source -> core, orders")
+    assert line(reply, "web/").endswith("lines -> core, orders")
     assert line(reply, "tests/") == "tests/ 1 file, 4 lines, test"
 
 
