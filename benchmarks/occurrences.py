@@ -7,6 +7,7 @@ Of rg's lines in indexed files, those that the reply does not list must be exact
 """
 
 import argparse
+import gc
 import random
 import subprocess
 from collections import Counter, defaultdict
@@ -16,18 +17,20 @@ from pathlib import Path
 from statistics import mean, median
 
 import kept
+from msgspec import json
 
 from context_aware import Project, References
+from context_aware.commands.refs.command import Request, references
 from context_aware.graph.positions import spelling
 from context_aware.model.facts import DEFAULT_EXPORT, WHOLE_MODULE, Role
 from context_aware.model.ids import Ref, group_id
 from context_aware.reply.codebase import Codebase
-from context_aware.text.tokens import count_tokens
+from context_aware.reply.fitter import Output
+from context_aware.text.tokens import SPARE_TOKENS, count_tokens
 
 Line = tuple[str, int]
 
 _FEWEST_SYMBOLS = 20  # of a language, for a row of its own
-_ALL = 10**9  # a budget that cuts nothing
 _HEAD = (
     "Project | Language | Symbols | Lines | Unaccounted | Linked | Elsewhere | Mentions in code"
     " | Other mentions | Linked, by symbol | Brief / rg | Median"
@@ -50,7 +53,7 @@ class Tally:
             *(f"{self.lines[kind] / max(total, 1):.0%}" for kind in kinds),
             f"{mean(self.shares or [0]):.0%}",
             f"{ours / rgs:.2f}",
-            f"{median(brief / rg for brief, rg in self.tokens):.2f}",
+            f"{median(brief / max(rg, 1) for brief, rg in self.tokens):.2f}",
         ]
 
 
@@ -65,17 +68,23 @@ def drawn(codebase: Codebase, count: int, seed: int) -> list[Ref]:
     return random.Random(seed).sample(list(found.values()), min(count, len(found)))
 
 
-def rg_lines(codebase: Codebase, word: str) -> dict[Line, str]:
-    """Each line as `rg -nw` prints it."""
-    command = ["rg", "-nwF", "--null", "--hidden", "--no-config", "-g", "!.git", "-e", word, "."]
-    done = subprocess.run(command, cwd=codebase.root, capture_output=True, check=False)
-    if done.returncode > 1:
-        raise SystemExit(done.stderr.decode())
-    found = {}
-    for row in done.stdout.decode(errors="replace").split("\n")[:-1]:
-        path, _, rest = row.removeprefix("./").partition("\0")
-        if codebase.snapshot.roles.get(path, Role.LISTED) is not Role.LISTED:
-            found[path, int(rest.partition(":")[0])] = f"{path}:{rest}"
+def rg_lines(codebase: Codebase, words: set[str]) -> dict[str, dict[Line, str]]:
+    """For each word, its lines as `rg -nw` prints them. Words that may overlap are run apart."""
+    plain = {word for word in words if word.isidentifier()}
+    found: dict[str, dict[Line, str]] = {word: {} for word in words}
+    for together in filter(None, [plain, *({word} for word in words - plain)]):
+        command = ["rg", "-wF", "--json", "--hidden", "--no-config", "-g", "!.git", "-f", "-", "."]
+        patterns = "\n".join(together).encode()
+        done = subprocess.run(command, cwd=codebase.root, input=patterns, capture_output=True)
+        if done.returncode > 1:
+            raise SystemExit(done.stderr.decode())
+        for event in map(json.decode, done.stdout.splitlines()):
+            match = event["data"]
+            path = match["path"]["text"].removeprefix("./") if event["type"] == "match" else ""
+            if codebase.snapshot.roles.get(path, Role.LISTED) is not Role.LISTED:
+                number, text = match["line_number"], match["lines"].get("text", "").rstrip()
+                for each in match["submatches"]:
+                    found[each["match"]["text"]][path, number] = f"{path}:{number}:{text}"
     return found
 
 
@@ -89,10 +98,14 @@ def classified(reply: References, lines: dict[Line, str]) -> Iterator[tuple[str,
 def measure(root: Path, options: argparse.Namespace) -> dict[str, Tally]:
     tallies: dict[str, Tally] = defaultdict(Tally)
     with Project(root) as project, kept.opened(root, Path(project.index().index)) as codebase:
-        for ref in drawn(codebase, options.symbols, options.seed):
-            symbol = codebase.snapshot.symbol(ref)
-            id_, lines = group_id(ref.path, symbol), rg_lines(codebase, spelling(symbol.short_name))
-            reply = project.refs(id_)
+        symbols = {
+            ref: codebase.snapshot.symbol(ref)
+            for ref in drawn(codebase, options.symbols, options.seed)
+        }
+        by_word = rg_lines(codebase, {spelling(each.short_name) for each in symbols.values()})
+        for ref, symbol in symbols.items():
+            id_, lines = group_id(ref.path, symbol), by_word[spelling(symbol.short_name)]
+            reply = references(codebase, Request(id_), Output(None, "brief"))
             found = list(classified(reply, lines))
             counts = Counter(kind for kind, _ in found)
             counts["all"] = len(lines) - counts["definition"]
@@ -102,14 +115,12 @@ def measure(root: Path, options: argparse.Namespace) -> dict[str, Tally]:
             shown = [lines[line] for kind, line in found if kind == options.show]
             for each in random.Random(id_).sample(shown, min(len(shown), 2)):
                 print(f"{id_}\n    {' '.join(each.split())[:200]}")
-            brief = project.refs(id_, format="brief", budget=_ALL).render("brief")
+            tokens = reply.tokens - SPARE_TOKENS, count_tokens("\n".join(lines.values()))
             for tally in (tallies["all"], tallies[codebase.snapshot.entry(ref.path).language]):
                 tally.lines += counts
+                tally.tokens.append(tokens)
                 if in_code := counts["linked"] + counts["code"]:
                     tally.shares.append(counts["linked"] / in_code)
-                tally.tokens.append(
-                    (count_tokens(brief), count_tokens("\n".join(lines.values())) or 1)
-                )
     return tallies
 
 
@@ -120,6 +131,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--show", choices=("elsewhere", "code"), help="two lines of each symbol")
     options = parser.parse_args()
+    gc.set_threshold(300_000, 2, 2)  # as the command line does
     print(f"| {_HEAD} |\n|{'---|' * len(_HEAD.split('|'))}")
     unaccounted = 0
     for root in options.roots:

@@ -170,6 +170,15 @@ def _spell(values: Sequence[Written], names: set[str]) -> bool:
     return False
 
 
+def _uses_with(view: FileView, names: set[str]) -> list[Use]:
+    may_have = re.compile("|".join(map(re.escape, sorted(names)))).search  # quicker than a split
+    return [
+        use
+        for use in view.usage.uses
+        if may_have(use.expression) and not names.isdisjoint(use.expression.split("."))
+    ]
+
+
 def _locals_that_hold(view: FileView, names: set[str]) -> list[str]:
     return [
         name
@@ -276,9 +285,11 @@ class _UserSearch:
         view = self._graph.resolver.view(path)
         name = self._symbol.short_name
         names = {name, *self._names, *aliases, *self._self_words, *self._holders}
+        uses = _uses_with(view, names)
         if view.language.follows_aliases and self._symbol.kind != "variable":
-            names.update(_locals_that_hold(view, names))
-        uses = [use for use in view.usage.uses if not names.isdisjoint(use.expression.split("."))]
+            is_a_value = any(use.expression.rpartition(".")[2] in names for use in uses)
+            if is_a_value and (held := set(_locals_that_hold(view, names)) - names):
+                uses = _uses_with(view, names | held)
         rivals = self._graph.resolver.global_names.rivals(view, name) if uses else []
         is_among_rivals = self._home in rivals and self._symbol.reach is not Reach.NONE
         for use in uses:

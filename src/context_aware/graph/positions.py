@@ -56,19 +56,19 @@ def kind_of(graph: Graph, site: Site, position: int | None, used: Symbol | None)
     source, steps = graph.source(site.user.path), site.use.expression.split(".")
     next_step = "".join(steps[steps.index(site.name) + 1 :][:1]) if site.name in steps else ""
     is_data = used.kind == "variable" or used.is_property
-    is_type, is_assigned = next_step == INSTANCE, False
+    if not site.name or next_step.startswith((CALL, CONSTRUCT)):
+        return "call" if used.name == spelling(used.name) else "write"
+    is_type, is_function = next_step == INSTANCE, used.kind == "function" and not is_data
     if position is not None:
         end = position + len(spelling(site.name))
-        is_type = is_type or source.is_in_type(position, end, used.kind == "class")
-        can_be_set = is_data or (used.kind == "function" and source.is_member(position))
-        is_assigned = can_be_set and source.is_assigned(position, end)
-    if is_assigned and not is_type:
-        return "write"
-    if not site.name or next_step.startswith((CALL, CONSTRUCT)):
-        return "call"
-    if used.kind == "function" and not is_data:
+        if not is_type and not is_function:
+            is_type = source.is_in_type(position, end, used.kind == "class")
+        can_be_set = is_data or (is_function and source.is_member(position))
+        if can_be_set and not is_type and source.is_assigned(position, end):
+            return "write"
+    if is_function:
         has_bare_calls = graph.resolver.view(site.user.path).language.has_bare_calls
         return "call" if has_bare_calls else "value"
-    if is_type or (declares_only_a_type(used.signature) and not next_step):
+    if is_type or (not next_step and declares_only_a_type(used.signature)):
         return "type"
     return "read" if is_data else "value"

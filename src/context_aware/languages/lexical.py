@@ -20,6 +20,7 @@ _WITH_TEMPLATES = ("vue", "svelte")
 _RENDERED = ("blade", "erb", "gotemplate", "jinja", "razor", "thymeleaf")
 _SCRIPTS = ("typescript", "javascript", *_WITH_TEMPLATES)
 _IN_COMMENT, _IN_STRING = "\x01", "\x02"
+_QUOTES = "\"'`"
 _FARTHEST = 20_000  # characters that a search for a bracket covers
 _NEAR = 300
 
@@ -41,10 +42,10 @@ _COMMENTS = {
     "razor": r"@\*(?s:.*?)(?:\*@|\Z)",
     "thymeleaf": _MARKUP,
 }
-_DOUBLE = r'"""(?s:.*?)"""|"(?:[^"\\\n]|\\(?s:.))*+"'
-_SINGLE = r"'(?:[^'\\\n]|\\.)*+'"
+_DOUBLE = r'"""[^"]*+(?:"(?!"")[^"]*+)*+"""|"[^"\\\n]*+(?:\\(?s:.)[^"\\\n]*+)*+"'
+_SINGLE = r"'[^'\\\n]*+(?:\\.[^'\\\n]*+)*+'"
 _CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
-_SCRIPT_STRINGS = rf"{_DOUBLE}|{_SINGLE}|`(?:[^`\\]|\\(?s:.))*+`"
+_SCRIPT_STRINGS = rf"{_DOUBLE}|{_SINGLE}|`[^`\\]*+(?:\\(?s:.)[^`\\]*+)*+`"
 _STRINGS = {
     "python": rf"'''(?s:.*?)'''|{_DOUBLE}|{_SINGLE}",
     "ruby": f"{_DOUBLE}|{_SINGLE}",
@@ -59,6 +60,7 @@ _CLASSES_ARE_VALUES = ("python", "ruby", *_SCRIPTS)
 
 _WORD_CHARACTER = re.compile(r"\w")
 _AS_CODE = re.compile(r"[.`#:>]\w|\W?\w+[(`]")
+_MAY_START_PROSE = re.compile("[\"'`/#]")
 _BRACKET = re.compile(r"[()\[\]{}]")
 _BRACKET_OR_END = re.compile(r"[()\[\]{}\n;]")
 _INTERPOLATED = re.compile(r"""(?:\{|\\\()[^{}"'\n]*$""")
@@ -73,8 +75,11 @@ _GOES_ON = re.compile(r"(?:[\\=.+|&?]|=>|->)[ \t\x01]*$")
 _ENDS_ALL_THE_SAME = re.compile(r"(?:\.\.\.|\+\+|[\w)]\?|\|\w[\w, ]*\|)\s*$")
 _CONTINUES = re.compile(r"[ \t]*(?:\??\.(?!\.)|\??->|&\.|&&|\|\||[?:] )")
 _IN_A_TYPE = r"""[\w\s.,|&\[\]<>"']*$"""
+_ONLY_TYPES = re.compile(r"""(?!\s*(?:return|if|assert|for)\b)[\w\s.,|\[\]"']*""")
+_PYTHON_ANNOTATION = re.compile(
+    rf"(?:->|^\s*[\w.]+\s*:|[(,]\s*\**\w+\s*:|^\s*class \w+\(){_IN_A_TYPE}"
+)
 _ANNOTATIONS = {
-    "python": rf"(?:->|^\s*[\w.]+\s*:|[(,]\s*\**\w+\s*:|^\s*class \w+\(){_IN_A_TYPE}",
     "ruby": r"^\s*class [\w:]+\s*<\s*[\w:]*$",
     "javascript": r"\bextends\s+[\w.]*$",
 }
@@ -85,6 +90,20 @@ _TYPESCRIPT_ANNOTATION = rf"(?:[\w)?]:|\w<|\b(?:as|extends|implements|satisfies|
 def _prose(language: str) -> re.Pattern[str]:
     strings = _STRINGS.get(language, f"{_DOUBLE}|{_CHARACTER}")
     return re.compile(f"{_COMMENTS.get(language, _SLASHES)}|{strings}")
+
+
+def _marks(match: re.Match[str]) -> str:
+    return (_IN_STRING if match[0][0] in _QUOTES else _IN_COMMENT) * len(match[0])
+
+
+def _unclosed(backwards: str, start: int) -> int | None:
+    """How far from `start` a text that is read backwards has a bracket that is still open."""
+    depth = 0
+    for match in _BRACKET.finditer(backwards, start, start + _FARTHEST):
+        depth += 1 if match[0] in ")]}" else -1
+        if depth < 0:
+            return match.end() - start
+    return None
 
 
 def declares_only_a_type(signature: str) -> bool:
@@ -101,6 +120,7 @@ class SourceText:
     def __init__(self, language: str, text: str) -> None:
         self.language = _SAME_SYNTAX.get(language, language)
         self.text = text
+        self._prose_spans: list[tuple[int, int]] = []
         self._is_rewritten = language in _REWRITTEN
 
     @cached_property
@@ -118,11 +138,22 @@ class SourceText:
     @cached_property
     def code(self) -> str:
         """The text with each character of its comments and strings replaced by a mark."""
+        return self._masked(self.text)
 
-        def masked(match: re.Match[str]) -> str:
-            return (_IN_STRING if match[0][0] in "\"'`" else _IN_COMMENT) * len(match[0])
+    def _masked(self, text: str) -> str:
+        return _prose(self.language).sub(_marks, text) if self.language else text
 
-        return _prose(self.language).sub(masked, self.text) if self.language else self.text
+    def _prose_around(self, position: int) -> int | None:
+        """The start of the comment or string at a position. The text is read only that far."""
+        spans = self._prose_spans
+        while (not spans or spans[-1][1] <= position) and (match := next(self._unread, None)):
+            spans.append(match.span())
+        at = bisect_right(spans, (position, len(self.text))) - 1
+        return spans[at][0] if at >= 0 and position < spans[at][1] else None
+
+    @cached_property
+    def _unread(self) -> Iterator[re.Match[str]]:
+        return _prose(self.language).finditer(self.text) if self.language else iter(())
 
     def line_at(self, position: int) -> int:
         return bisect_right(self._starts, position)
@@ -151,13 +182,10 @@ class SourceText:
         return self._starts[row] + len(head.decode(errors="ignore"))
 
     def place_of(self, position: int) -> Place:
-        mark = self.code[position : position + 1]
-        if self.language in _RENDERED and mark != _IN_COMMENT:
-            return "code" if _IN_A_TAG.search(self._before(position)) else "string"
-        if mark != _IN_STRING:
-            return "comment" if mark == _IN_COMMENT else "code"
-        head = self.code[max(position - _FARTHEST, 0) : position]
-        start = position - (len(head) - len(head.rstrip(_IN_STRING)))
+        if (start := self._prose_around(position)) is None:
+            return "code"
+        if self.text[start] not in _QUOTES:
+            return "comment"
         if self.language == "python" and self.text.startswith(('"""', "'''"), start):
             if self._before(start).strip() in ("", "r"):
                 return "comment"
@@ -190,10 +218,11 @@ class SourceText:
         inner, depth, read = None, 0, start
         for found in self._words(word, start, start + _FARTHEST):
             between = self.text[read:found]
-            if any(sign in between for sign in "\"'`/#") and self.place_of(start) != "string":
-                if self.place_of(found) != "code":
+            if _MAY_START_PROSE.search(between):
+                code = self._masked(between + self._after(found))
+                if code[len(between)] in (_IN_STRING, _IN_COMMENT):
                     continue
-                between = self.code[read:found]
+                between = code[: len(between)]
             depth += sum(map(between.count, "([{")) - sum(map(between.count, ")]}"))
             read = found
             if depth > 0:
@@ -209,7 +238,7 @@ class SourceText:
     def _is_one_chain(self, start: int, end: int) -> bool:
         if self.text.find("\n", start, end) < 0:
             return True
-        between = self.code[start:end]
+        between = self._masked(self.text[start:end])
         return self.is_member(end) and (";" not in between or "{" in between)
 
     def is_member(self, start: int) -> bool:
@@ -246,12 +275,11 @@ class SourceText:
         """True in `{ a, name }`, where one word is both a variable and a member."""
         if self.language not in _SCRIPTS or not self._is_listed(start):
             return False
-        after = self.code[end : end + _NEAR].lstrip(" \t\n" + _IN_COMMENT)
-        opener = self._opener(start)
+        after = self._masked(self.text[end : end + _NEAR]).lstrip(" \t\n" + _IN_COMMENT)
         is_alone = after.startswith((",", "}", "=")) and not after.startswith(("==", "=>"))
-        is_in_braces = opener is not None and self.code[opener] == "{"
         is_jsx = self.text.endswith(("={", ">{", "${"), 0, start) and self.text.startswith("}", end)
-        return is_alone and is_in_braces and not is_jsx
+        opener = self._opener(start) if is_alone and not is_jsx else None
+        return opener is not None and self.text[opener] == "{"
 
     def is_assigned(self, start: int, end: int) -> bool:
         before, after = self._before(start), self._after(end)
@@ -280,15 +308,20 @@ class SourceText:
 
     def _is_annotation(self, start: int) -> bool:
         """An annotation may go on over lines, inside its square brackets."""
-        while not re.search(_ANNOTATIONS["python"], before := self._before(start)):
-            opener = self._opener(start) if re.fullmatch(_IN_A_TYPE, before) else None
-            if opener is None or self.code[opener] != "[":
+        while not _PYTHON_ANNOTATION.search(before := self._before(start)):
+            opener = self._near_opener(start) if _ONLY_TYPES.fullmatch(before) else None
+            if opener is None or self.text[opener] != "[":
                 return False
             start = opener
         if re.match(r"\s*(?:else|try|finally|except|lambda)\s*:", before):
             return False
-        opener = None if "->" in before else self._opener(start)
-        return opener is None or self.code[opener] != "{"  # which would make it a key's value
+        opener = None if "->" in before or "def " in before else self._near_opener(start)
+        return opener is None or self.text[opener] != "{"  # which would make it a key's value
+
+    def _near_opener(self, position: int) -> int | None:
+        """Like `_opener`, but quick: it looks only a little way back, and also into strings."""
+        distance = _unclosed(self.text[max(position - _NEAR, 0) : position][::-1], 0)
+        return None if distance is None else position - distance
 
     def statement_at(self, position: int) -> tuple[int, int]:
         """The start and the end of all its lines, less the block that it may open."""
@@ -331,21 +364,18 @@ class SourceText:
 
     def _opener(self, position: int) -> int | None:
         """The innermost bracket that is open at a position."""
-        depth, size = 0, len(self.code)
-        for match in _BRACKET.finditer(
-            self._reversed, size - position, size - position + _FARTHEST
-        ):
-            depth += 1 if match[0] in ")]}" else -1
-            if depth < 0:
-                return size - match.end()
-        return None
+        distance = _unclosed(self._reversed, len(self.code) - position)
+        return None if distance is None else position - distance
 
     @cached_property
     def _reversed(self) -> str:
         return self.code[::-1]
 
     def _is_listed(self, start: int) -> bool:
-        before = self.code[max(start - _NEAR, 0) : start].rstrip(" \t\n" + _IN_COMMENT)
+        # Only a comment or a line's start can stand between the word and the mark.
+        before = self._before(start).rstrip()
+        if not before or before.endswith("*/"):
+            before = self.code[max(start - _FARTHEST, 0) : start].rstrip(" \t\n" + _IN_COMMENT)
         return before.endswith(("(", "{", ","))
 
     def _before(self, position: int) -> str:

@@ -23,11 +23,11 @@ from context_aware.reply.replies import References, document_of
 from context_aware.text.tokens import count_tokens
 
 _LINES_AT_ONCE = 10  # of a row, so that a part of a long one can be shown
-_LEAST_TOKENS_PER_LINE = 3
+_LONGEST_TOKENS = 8  # characters, on average over a reply's source lines
 _PLACES_SHARE = 0.6  # of the room, before any place gets its source line
 _PROSE_SHARE = 0.1  # of the budget, for comments and documents
 _IN_PROSE = "mentions in comments and documents"
-_SAMPLE = 50_000  # characters
+_SAMPLE = 10_000  # characters
 
 
 def fitted(
@@ -40,7 +40,8 @@ def fitted(
     main, prose = _in_turns([p for p in rows if not _is_prose(p)]), list(filter(_is_prose, rows))
     # A common word fills many comments, so they get little of a brief unless its budget is raised.
     for_prose = fitter.budget * _PROSE_SHARE + max(fitter.budget - BRIEF_BUDGET, 0)
-    may_fit = _line_count(rows) * _LEAST_TOKENS_PER_LINE <= fitter.room
+    size = sum(len(each.text) for row in rows if isinstance(row, Row) for each in row.references)
+    may_fit = size <= fitter.room * _LONGEST_TOKENS
     if may_fit and fitter.output.is_brief:
         may_fit = fitter.cost(*prose) <= for_prose
     if may_fit and (reply := fitter.as_it_is(whole)):
