@@ -18,6 +18,11 @@ def folded_lines(lines: Sequence[str], first: int, name_line: int) -> set[int]:
     return folded
 
 
+def is_comment(line: str) -> bool:
+    """By its start alone, in any language. `#define` and `*pointer` are code."""
+    return bool(re.match(r"""\s*(?://|/\*|[*#](?:\s|$)|"{3}|'{3})""", line))
+
+
 def _leading(lines: Sequence[str]) -> range:
     return range(
         next((at for at, line in enumerate(lines) if not _COMMENT.match(line)), len(lines))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from context_aware.languages.doc_comments import folded_lines
+from context_aware.languages.doc_comments import folded_lines, is_comment
 from context_aware.model.ids import FILE, Ref
 from context_aware.model.results import Item
 from context_aware.reply.codebase import Codebase
@@ -71,11 +71,21 @@ def lead(
     inner = lines_by_symbol(outline.symbols, sorted(lines)) if ref.is_file else {}
     # What stands outside all symbols is mostly imports.
     lines = lines - set(inner.get(FILE, ())) or lines
+    if codebase.facts.entry(ref.path).language:
+        source = codebase.lines(ref.path)
+        lines = {line for line in lines if not is_comment(source[line - 1])} or lines
     best = max(lines, key=lambda line: (scores[line], -line))
     if narrows and (ref.is_file or item.kind == "class"):
         (position,) = lines_by_symbol(outline.symbols, [best])
         ref = Ref(ref.path, position)
     return codebase.matches(ref, [best], None, weights)
+
+
+def is_only_a_comment(codebase: Codebase, item: Item) -> bool:
+    """True for a lead in code whose line is a comment."""
+    if not item.marked_lines or not codebase.facts.entry(item.path).language:
+        return False
+    return all(is_comment(codebase.lines(item.path)[line - 1]) for line in item.marked_lines)
 
 
 def with_callees(codebase: Codebase, item: Item, ref: Ref, most: int) -> Item:

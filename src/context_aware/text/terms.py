@@ -19,6 +19,8 @@ _SEPARATORS_TO_SPACES = bytes(
     for byte in range(256)
 )
 _PIECE = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+# Only on Latin and Greek letters, where people leave them out. Elsewhere a mark makes a new letter.
+_ACCENTS = "(?<=[A-Za-z\u0391-\u03c9])[\u0300-\u036f]+"
 # Thai and Lao, Myanmar, Khmer, kana, Han, Hangul: words are not set apart by spaces.
 _UNSPACED = (
     (0x0E00, 0x0EFF),
@@ -112,7 +114,8 @@ def _pieces(word: str) -> list[str]:
 
 
 def _any_script_terms(text: str) -> Iterator[str]:
-    for kind, characters in groupby(unicodedata.normalize("NFKC", text), _character_kind):
+    plain = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text))
+    for kind, characters in groupby(unicodedata.normalize("NFKC", plain), _character_kind):
         run = "".join(characters)
         if kind == "word":
             yield from _word_terms(run)

@@ -93,9 +93,9 @@ def test_a_method_is_shown_sooner_than_its_long_object(make):
     assert "    return coupon" in text and "step7" not in text
 
 
-def test_when_nothing_matches_well_there_are_leads_and_no_source(make):
+def test_when_nothing_matches_well_only_the_wording_changes(make):
     pack = make(SHOP).discover("the bluetooth headset disconnects, a total mess", format="brief")
-    assert pack.confidence == "low" and {item.role for item in pack.items} == {"candidate"}
+    assert pack.confidence == "low" and "key" in {item.role for item in pack.items}
     assert "Nothing matches" in pack.render("brief")
 
 

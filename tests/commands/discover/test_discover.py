@@ -172,7 +172,7 @@ def test_a_pasted_log_does_not_drown_the_title(shop):
 def test_a_task_that_nothing_matches_is_not_padded(shop):
     pack = shop.discover("the bluetooth headset disconnects in a tunnel, a total mess")
     assert "Nothing matches" in pack.notices[0]
-    assert {item.mode for item in pack.items} <= {"list"}
+    assert pack.confidence == "low" and pack.tokens < 1000
 
 
 def test_a_task_that_matches_in_part_says_so(shop):

@@ -13,7 +13,13 @@ from context_aware.commands.discover.selection import Selection
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item
 from context_aware.reply.codebase import has_line
-from context_aware.reply.short_forms import WHOLE_LINES, code_lines, lead, short_source
+from context_aware.reply.short_forms import (
+    WHOLE_LINES,
+    code_lines,
+    is_only_a_comment,
+    lead,
+    short_source,
+)
 from context_aware.search.exact_text import Occurrences, rare_occurrences
 from context_aware.search.query.hits import lines_by_symbol
 from context_aware.search.ranking.result import Ranking
@@ -28,6 +34,7 @@ _LEAST_WORTH = 2e-4  # the probability for each token of source
 _TOKENS_PER_LINE, _TITLE_TOKENS = 12, 15
 _SMALL_CLASS_LINES = 25
 _LEAST_FILE_PROBABILITY, _LEAST_SYMBOL_PROBABILITY = 0.035, 0.08
+_LIKELY_DESPITE_A_COMMENT = 0.1  # a less likely file is no lead if only a comment in it matches
 _TITLE_TEXT_SHARE, _OTHER_TEXT_SHARE = 0.25, 0.1
 _MOST_FRAMES, _MOST_WEAK_LEADS = 4, 4
 
@@ -42,6 +49,7 @@ class Brief:
         self._ranking = ranking
         self._candidates = candidates
         self._confidence = ranking.confidence
+        self._file_probabilities = ranking.file_probabilities()
         self._room = selection.fitter.room
         self._pointers = Pointers(selection.codebase, ranking.task)
         self._exact = list(
@@ -49,7 +57,7 @@ class Brief:
         )
 
     def offer(self, *, has_source: bool) -> None:
-        """`has_source` is False if nothing matches well enough to show any."""
+        """`has_source` is False if the words match badly, and the reply is about a diff anyway."""
         likely = [ref for ref in self._candidates if not self._selection.shows(ref)]
         likely = [ref for ref in likely if not self._is_a_container(ref)] if has_source else []
         # An unlikely first function has to earn its tokens, as the others do.
@@ -138,6 +146,10 @@ class Brief:
         self._offer_lines(ref, self._ranking.route_lines(ref)[:1], "the route in the task")
         if not self._selection.shows(ref) and not self._selection.shows_source(ref):
             item = lead(self._codebase, ref, self._ranking.term_weights, narrows=True)
+            if is_only_a_comment(self._codebase, item):
+                if self._file_probabilities.get(ref.path, 0) < _LIKELY_DESPITE_A_COMMENT:
+                    return
+                item = replace(self._codebase.item(ref, "list"), text="")
             if not self._fitter.item(item.id) and not any(
                 self._selection.shows_line(ref.path, n) for n in item.marked_lines
             ):

@@ -151,7 +151,8 @@ def _ranked(
     if not (text := "\n\n".join(filter(None, (request.task, request.trace)))):
         return None, ()
     similar = how.nearest(text)
-    ranking = rank(codebase.graph, Task(text), similar.cosines, how.weights)
+    task = Task(text, is_trace=not request.task)
+    ranking = rank(codebase.graph, task, similar.cosines, how.weights)
     if dropped.ids:
         ranking = ranking._replace(
             files={p: each for p, each in ranking.files.items() if not dropped.has_file(p)},

@@ -25,8 +25,8 @@ _STEP_TOKENS, _BRIEF_STEP_TOKENS = 150, 70
 _MOST_TESTS, _MOST_BRIEF_TESTS = 2, 1
 _TESTED_KEYS = 3
 _WEAK = (
-    "Nothing matches this task well. Name a function, a file or an error message,"
-    " or look around with ",
+    "Nothing matches this task well, so any items are guesses. Name a function, a file or an error"
+    " message, or look around with ",
     Call("query"),
     ".",
 )
@@ -93,18 +93,22 @@ class Packer:
         offer_texts(self._selection, ranking.texts, is_all=is_all)
 
     def _offer_ranked(self, ranking: Ranking, task: str) -> None:
-        fitter, has_source = self._fitter, not ranking.is_weak
-        if not has_source and task:
-            fitter.notice(_WEAK_BESIDE_OTHERS if fitter.items or ranking.texts else _WEAK)
+        fitter = self._fitter
+        # Beside a diff or a trace, such a task is a question about that.
+        is_aside = ranking.is_weak and bool(fitter.items or ranking.texts)
+        if is_aside and task and ranking.task.sequence:
+            fitter.notice(_WEAK_BESIDE_OTHERS)
+        elif ranking.is_weak:
+            fitter.notice(_WEAK if task and not is_aside else "")
         elif not self._is_brief and is_doubtful(ranking.evidence):
             fitter.notice(_DOUBTFUL)  # a brief says how sure it is anyway
         if self._is_brief:
             from context_aware.commands.discover.brief import Brief
 
             brief = Brief(self._selection, ranking, self._candidates)
-            brief.offer(has_source=has_source)
+            brief.offer(has_source=not is_aside)
             self.closing = brief.completeness
-        elif has_source:
+        elif not is_aside:
             from context_aware.commands.discover.keys import offer_source
 
             offer_source(self._selection, ranking, self._candidates)

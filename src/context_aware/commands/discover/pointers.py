@@ -8,7 +8,6 @@ from context_aware.model.results import Item
 from context_aware.reply.codebase import Codebase
 from context_aware.search.exact_text import quoted_texts
 from context_aware.search.ranking.task import Task
-from context_aware.search.traces import find_traces
 
 _TELLING_LENGTH = 12  # characters; a shorter line or quote could be anyone's
 _MOST_TRACES, _MOST_QUOTES = 8, 100
@@ -22,7 +21,7 @@ class Pointers:
     @cached_property
     def frames(self) -> dict[Ref, list[int]]:
         """The project's frames with their lines, the innermost first."""
-        if not (traces := find_traces(self._task.text)[:_MOST_TRACES]):
+        if not (traces := self._task.traces[:_MOST_TRACES]):
             return {}
         from context_aware.search.traces.locating import locate_all
 

@@ -24,6 +24,7 @@ K = TypeVar("K", str, Ref)
 Signals = dict[str, dict[K, float]]  # by signal, then by candidate; a missing value is 0
 
 _CEILING = 1.5  # a test or a document may match better than any source, but only so much counts
+_FRAMES_SHARE = 0.96
 _ASKED_FOR = 0.15
 # A title that has one of these words is about such files, so their role is not held against them.
 _ROLE_WORDS = {
@@ -81,6 +82,13 @@ class Evidence:
     def handlers(self) -> dict[Ref, float]:
         """Of those endpoints, each with the share of the ranking that is set aside for it."""
         return handler_shares(self.endpoints)
+
+    @cached_property
+    def reserved(self) -> dict[Ref, float]:
+        """The shares that are set aside: for those handlers, or for a bare trace's frames."""
+        frames = self.mentions.frames if self.task.is_only_a_trace else {}
+        total = sum(strength**2 for strength in frames.values())
+        return {r: _FRAMES_SHARE * s**2 / total for r, s in frames.items()} or self.handlers
 
     def has_code(self, path: str) -> bool:
         """False for a file that is ranked whole, since it has no symbols or is no code."""

@@ -10,7 +10,6 @@ from context_aware.model.facts import Role
 from context_aware.model.ids import Ref
 from context_aware.search.ranking.task import Task
 from context_aware.search.texts.screens import texts_of
-from context_aware.search.traces import find_traces
 from context_aware.store.snapshot import Named
 from context_aware.text.terms import name_key
 
@@ -157,7 +156,7 @@ class Mentions:
 
     def _frames(self, task: Task) -> dict[Ref, float]:
         """The nearer to where the error was raised, the stronger."""
-        if not (traces := find_traces(task.text)[:_MOST_TRACES]):
+        if not (traces := task.traces[:_MOST_TRACES]):
             return {}
         from context_aware.search.traces.locating import locate_all
 

@@ -39,7 +39,7 @@ def rank(
     for path in bundles_among(snapshot, leading):
         if path not in task.title:
             del leading[path]  # a change belongs in its sources
-    for ref in evidence.handlers:  # a prefix is often in another file than the handler
+    for ref in evidence.reserved:
         leading[ref.path] = max(leading.values(), default=0)
     if not leading:
         return Ranking({}, {}, {}, {}, evidence, weights, is_weak=True)
@@ -69,9 +69,9 @@ def rank(
     of_symbols["its file"] = _as_signal(file_scores, shortlist)
     symbols = softmax(score(of_symbols, weights["symbols"], shortlist))
     files = softmax(file_scores)
-    if handlers := evidence.handlers:
-        symbols = lifted(symbols, {ref: each for ref, each in handlers.items() if not ref.is_file})
-        files = lifted(files, {ref.path: each for ref, each in handlers.items()})
+    if reserved := evidence.reserved:
+        symbols = lifted(symbols, {ref: each for ref, each in reserved.items() if not ref.is_file})
+        files = lifted(files, per_file(reserved))
     return Ranking(files, symbols, of_files, of_symbols, evidence, weights, is_weak(evidence))
 
 

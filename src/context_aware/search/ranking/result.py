@@ -167,7 +167,7 @@ class Ranking(NamedTuple):
         shares = {ref: share * scale for ref, share in self.symbols.items()}
         for path, share in self.files.items():
             entry = snapshot.entry(path)
-            is_whole = not self.evidence.has_code(path) or Ref(path) in self.evidence.handlers
+            is_whole = not self.evidence.has_code(path) or Ref(path) in self.evidence.reserved
             if is_whole and (entry.lines or not entry.has_text):
                 shares[Ref(path)] = share
         best = max(shares.values(), default=1) or 1

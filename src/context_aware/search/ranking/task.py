@@ -7,6 +7,8 @@ from functools import cache, cached_property
 
 from msgspec import json
 
+from context_aware.search.ranking.cleaning import cleaned, prose_of
+from context_aware.search.traces import Trace, find_traces
 from context_aware.text.terms import terms
 
 _STOP_WORDS = """
@@ -30,26 +32,25 @@ _COMMON_DAMPING = 12
 _PLAIN_WORD, _CAPITALISED_WORD, _CODE = 0.15, 0.4, 1.0
 
 _DOTTED_NAME = re.compile(r"(?<!\w)[^\W\d]\w{0,99}(?:(?:\.|::|#|->)[^\W\d]\w{0,99}){0,12}")
-# No code has the number of an issue, which would make a title seem to match nothing.
-_TICKET = re.compile(r"(?i)(?:\b(?:closes|fixes|resolves) )?(?<![\w&])#\d{1,5}\b")
 _SEPARATOR = re.compile(r"\.|::|#|->")
 _PATH = re.compile(r"(?<![\w./\\-])[\w./\\-]{1,300}\.[A-Za-z]\w{0,5}(?![\w/])")
+_TRACE_HEADING = re.compile(r"Traceback |goroutine |panic: |thread '|stack backtrace:|\S+\(.*\)$")
 _PLACE = re.compile(r"(?:#L|:|\"?,? line )(\d{1,6})")
-# What issue templates add: hints, folded logs, headings, tick boxes and lists of versions.
-_TEMPLATE = re.compile(
-    r"""(?mx) <!--[^<>]*--> | <details>[^<]* | https?://\S+
-    | ^[ \t]*(?: \#{1,6}[ ].* | \*\*[^*\n]*\*\*:?[ ]* | [-*][ ]\[.\].*
-               | [-* ]{0,4}[\w .-]{1,30}[: =][ =]{0,20}v?(?:\d+\.\d|None).{0,70} )$"""
-)
-_CODE_LINE = re.compile(r"^(?:\s{2}|\t|>>>|\$ |In \[|File \"|at \w+\.)|[=;{}]|\w\(.*\)\s*$")
 
 
 class Task:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, is_trace: bool = False) -> None:
+        """`is_trace` says that the text was given as a trace, whatever stands around that."""
         self.text = text
-        self.title = _TICKET.sub("", text.strip().partition("\n")[0][:_LONGEST_TITLE])
-        self.sequence = terms(text)
-        self.prose = _prose(text.strip().partition("\n")[2])  # after the title
+        self.traces = find_traces(text)
+        self.is_only_a_trace = bool(self.traces) and (is_trace or _is_all_of(self.traces, text))
+        said = cleaned(text)
+        title, _, body = said.partition("\n")
+        if self.is_only_a_trace:
+            title = self.traces[-1].error.partition("\n")[0] or title
+        self.title = title[:_LONGEST_TITLE]
+        self.sequence = terms(said)
+        self.prose = prose_of(body)  # after the title
         prose = terms(f"{self.title}\n{self.prose}")
         # How much each term counts, in each part of the task. A pasted log is only in "all".
         self.views = {
@@ -58,9 +59,9 @@ class Task:
             "prose": _weights(prose),
             "all": _weights(self.sequence),
         }
-        self.words = set(re.findall(r"\w+", text))
+        self.words = set(re.findall(r"\w+", said))
         self.title_words = set(re.findall(r"\w+", self.title))
-        self.names = _names(text)
+        self.names = _names(said)
         self.title_names = _names(self.title)
         self.places = _places(text)
 
@@ -78,6 +79,17 @@ class Task:
 def content_terms(found: list[str]) -> list[str]:
     """Without the words that any sentence has, unless there is nothing else."""
     return [term for term in found if term not in STOP_TERMS] or found
+
+
+def _is_all_of(traces: list[Trace], text: str) -> bool:
+    rows, lines = [frame.row for each in traces for frame in each.frames], text.split("\n")
+    before, after = lines[: min(rows)], lines[max(rows) + 1 :]
+    words = [line for line in before + after if re.match(r"[^\s`]", line)]
+    errors = "\n".join(each.error for each in traces)
+    return all(
+        _TRACE_HEADING.match(line) or line.strip() in errors or line.endswith(errors)
+        for line in words
+    )
 
 
 def _weights(found: list[str]) -> dict[str, float]:
@@ -101,13 +113,6 @@ def _common_terms() -> dict[str, float]:
     """The share of issues, in any project, that have a word such as "bug" or "expected"."""
     with open(COMMON_TERMS_PATH, "rb") as file:
         return json.decode(file.read(), type=dict[str, float])
-
-
-def _prose(text: str) -> str:
-    outside_fences = _TEMPLATE.sub(" ", "\n".join(text.split("```")[::2]))
-    return "\n".join(
-        line for line in outside_fences.split("\n") if not _CODE_LINE.search(line[:400])
-    )
 
 
 def _names(text: str) -> dict[tuple[str, ...], float]:
