@@ -212,6 +212,8 @@ def test_extension_methods(make):
             public static string Slug(this string text) => text;
             public static string Slug(this int number) => "";
             public static void Find(this IStore store, string name) {}
+            public static T Find<T>(this IStore store, int id) => default;
+            public static void Mix<T>(this IList<T> list) {}
             public static void Dump<T>(this T value) {}
         }
         --- Hidden.cs
@@ -232,9 +234,15 @@ def test_extension_methods(make):
                 store.Find(1);
                 // -> only exact Extras.cs:IStore.Find
                 store.Find("a");
-                // -> only exact Extras.cs:More.Find
+                // -> only exact Extras.cs:More.Find(IStore,string)
+                store.Find<Use>(1);
+                // -> only exact Extras.cs:More.Find(IStore,int)
                 store.Dump();
                 // -> only exact Extras.cs:More.Dump
+                new int[2].Mix();
+                // -> only exact Extras.cs:More.Mix
+                Random.Shared.Mix();
+                // -> only likely Extras.cs:More.Mix
                 size.Warm(1);
                 // -> none Warm
             }

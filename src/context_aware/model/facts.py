@@ -25,6 +25,7 @@ UNKNOWN = "?"  # first step: a value that cannot be followed
 LITERAL = "#"  # first step: a value of a built-in type
 CALL = "("  # "(2)" has two arguments; "()" has an unknown number
 ARGUMENT = ";"  # "(2;a;b/c)" also says what they are: `a` and `b.c`
+TYPE_ARGUMENTS = "<"  # after a call's arguments, if it also has type arguments
 CONSTRUCT = "{"  # "{2}", in languages that mark construction
 INSTANCE = "!"  # a value of the type so far
 MANY = "*"  # a collection of the value so far
@@ -175,7 +176,7 @@ class Symbol(Struct, array_like=True, gc=False):
     parameters: str = ""  # their types, where those tell an overload from an override
     is_property: bool = False
     is_namespace: bool = False
-    type_parameters: tuple[str, ...] = ()  # of a class
+    type_parameters: tuple[str, ...] = ()  # of a class, or of a function that they tell apart
     is_attribute: bool = False  # only methods set it; its span is empty, at the top of its class
     extends: str = ""  # an expression for its first parameter, if that may be a call's receiver
 

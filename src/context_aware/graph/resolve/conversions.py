@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from context_aware.graph.resolve.values import (
+    UNKNOWN_VALUE,
     Class,
     Instance,
     Many,
@@ -15,6 +16,7 @@ from context_aware.graph.resolve.values import (
     erased,
 )
 from context_aware.languages.core.language import Language
+from context_aware.model.facts import MANY, Written
 
 if TYPE_CHECKING:
     from context_aware.graph.resolve.resolver import Resolver
@@ -35,6 +37,12 @@ GENERIC = Fit(901)  # a type variable, or a type that could not be followed
 class Conversions:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
+
+    def declared(self, path: str, written: Written) -> list[Value]:
+        """The values of a type. A collection of a type variable is still a collection."""
+        values = self._resolver.evaluate(path, [written]) or [UNKNOWN_VALUE]
+        is_collection = written.expression.endswith("." + MANY)
+        return [Many(e) if is_collection and e == UNKNOWN_VALUE else e for e in values]
 
     def fit(self, language: Language, given: Sequence[Value], wanted: Value) -> Fit | None:
         """None if no alternative of `given` can be a `wanted`."""

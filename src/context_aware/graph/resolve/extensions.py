@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from context_aware.graph.resolve.resolver import Resolver
 
 _MOST_GUESSES = 4
+_SOME_COLLECTION = Outside(builtin="collection")  # which any type of a library may implement
 
 
 class Extensions:
@@ -148,7 +149,9 @@ class Extensions:
     def _fit(self, view: FileView, receiver: Value, ref: Ref) -> Fit | None:
         symbol, resolver = self._symbol(ref), self._resolver
         written = Written(symbol.extends or f"{symbol.owner}.{INSTANCE}", symbol.span[0])
-        wanted, *others = resolver.evaluate(ref.path, [written]) or [UNKNOWN_VALUE]
+        wanted, *others = resolver.conversions.declared(ref.path, written)
+        if isinstance(wanted, Many) and not isinstance(receiver, Many):
+            wanted = _SOME_COLLECTION
         if isinstance(receiver, Class) and not symbol.owner:
             return None
         if isinstance(receiver, Class | Outside):  # a type may stand for its companion

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from context_aware.graph.resolve.conversions import GENERIC, POSSIBLE, SAME, TOP, UNDECIDED, Fit
 from context_aware.graph.resolve.file_view import FileView
 from context_aware.graph.resolve.values import UNKNOWN_VALUE, Class, Found, Imported, Value
-from context_aware.model.facts import INSTANCE, MANY, Written
+from context_aware.model.facts import INSTANCE, MANY, TYPE_ARGUMENTS, Written
 from context_aware.model.ids import Ref
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class _Match(NamedTuple):
 
     types: list[str]  # as written, one for each argument
     fits: list[Fit]
-    is_plain: bool  # no parameter is left out, and none takes several arguments
+    is_plain: bool  # it is not generic, and each parameter takes one of the arguments
 
 
 class Overloads:
@@ -79,8 +79,7 @@ class Overloads:
         """
         if arguments is None or len(refs) < 2:
             return refs
-        given = self._given(view, arguments)
-        matches = {ref: m for ref in refs if (m := self._match(view, ref, given, has_receiver))}
+        matches = {ref: m for ref in refs if (m := self._match(view, ref, arguments, has_receiver))}
         unbeaten = [
             ref
             for ref, match in matches.items()
@@ -90,19 +89,22 @@ class Overloads:
 
     def accepts(self, view: FileView, ref: Ref, arguments: Sequence[Written] | None) -> bool:
         """False only if the type of an argument rules it out."""
-        return not arguments or bool(self._match(view, ref, self._given(view, arguments), False))
-
-    def _given(self, view: FileView, arguments: Sequence[Written]) -> list[list[Value]]:
-        return [self._resolver.evaluate(view.path, [each]) or [UNKNOWN_VALUE] for each in arguments]
+        return not arguments or bool(self._match(view, ref, arguments, False))
 
     def _match(
-        self, view: FileView, ref: Ref, given: list[list[Value]], has_receiver: bool
+        self, view: FileView, ref: Ref, arguments: Sequence[Written], has_receiver: bool
     ) -> _Match | None:
         symbol = self._symbol(ref)
+        if arguments and arguments[-1].expression == TYPE_ARGUMENTS:
+            if not symbol.type_parameters:
+                return None
+            arguments = arguments[:-1]
+        given = [self._resolver.evaluate(view.path, [e]) or [UNKNOWN_VALUE] for e in arguments]
         types = list(filter(None, symbol.parameters[1:-1].split(",")))
         is_variadic = symbol.arity is not None and symbol.arity[1] > len(types)
         types = types[has_receiver and bool(symbol.extends) :]
-        match = _Match([], [], not is_variadic and len(types) == len(given))
+        is_plain = not is_variadic and len(types) == len(given) and not symbol.type_parameters
+        match = _Match([], [], is_plain)
         for position, values in enumerate(given):
             written = types[min(position, len(types) - 1)] if types else ""
             fit = self._fit(view, ref, values, written)
@@ -125,7 +127,7 @@ class Overloads:
             return UNKNOWN_VALUE
         expression = ".".join([name, INSTANCE, *[MANY] * len(dimensions)])
         where = self._symbol(ref).span[0]
-        found = self._resolver.evaluate(ref.path, [Written(expression, where)])
+        found = self._resolver.conversions.declared(ref.path, Written(expression, where))
         return found[0] if len(found) == 1 else UNKNOWN_VALUE
 
 

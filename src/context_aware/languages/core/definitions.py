@@ -147,6 +147,7 @@ def _symbol(language: Language, source: bytes, definition: Definition) -> Symbol
     values, is_declared = values_of(language, captures)
     header = signature(language, source, outer, captures, decorator_nodes)
     is_function = kind == "function"
+    has_overloads = is_function and language.has_overloads
     prefix = owner if language.has_open_classes else owner.rpartition(".")[2]
     return Symbol(
         kind=kind,
@@ -166,11 +167,13 @@ def _symbol(language: Language, source: bytes, definition: Definition) -> Symbol
         is_declared=is_declared,
         owner=owner,
         arity=language.arity(node) if is_function else None,
-        parameters=_type_list(language, node) if is_function and language.has_overloads else "",
+        parameters=_type_list(language, node) if has_overloads else "",
         is_property=mark in ("getter", "property") or language.is_property(decorators),
         extends=language.extended_type(node) if is_function else "",
         is_namespace=mark == "namespace",
-        type_parameters=tuple(language.type_parameters(node)) if kind == "class" else (),
+        type_parameters=tuple(language.type_parameters(node))
+        if kind == "class" or has_overloads
+        else (),
     )
 
 

@@ -12,6 +12,7 @@ from context_aware.model.facts import (
     INSTANCE,
     LITERAL,
     MANY,
+    TYPE_ARGUMENTS,
     UNKNOWN,
     Compound,
     call_step,
@@ -47,19 +48,26 @@ def plain_name(name: Node | None) -> str:
     return text_of(name.child(0) if name and is_generic else name) or UNKNOWN
 
 
-def _step(mark: str, call: Node, with_arguments: bool) -> str:
+def _step(mark: str, call: Node, with_arguments: bool, is_generic: bool = False) -> str:
     """Arguments that are named may be in any order, so they choose no overload."""
     arguments = arguments_of(call)
-    if not with_arguments or not arguments or arguments[-1].child_by_field_name("name"):
+    if not with_arguments or (arguments and arguments[-1].child_by_field_name("name")):
         return call_step(mark, len(arguments))
-    values = [each.children[-1] for each in arguments]
-    return call_step(mark, len(arguments), map(plain_expression, values))
+    values = [plain_expression(each.children[-1]) for each in arguments]
+    return call_step(mark, len(arguments), values + [TYPE_ARGUMENTS] * is_generic)
 
 
 def _calls(with_arguments: bool) -> dict[str, Link]:
     def invocation(node: Node) -> tuple[str, Node | None]:
         callee = node.children[0]
-        return _typed_result(callee) or _step(CALL, node, with_arguments), callee
+        name = (
+            callee
+            if callee.type in ("identifier", "generic_name")
+            else callee.child_by_field_name("name")
+        )
+        if name is None or name.type != "generic_name":
+            return _step(CALL, node, with_arguments), callee
+        return _typed_result(name) or _step(CALL, node, with_arguments, is_generic=True), callee
 
     def construction(node: Node) -> tuple[str, Node | None]:
         return _step(CONSTRUCT, node, with_arguments), _made_by(node)
@@ -79,10 +87,9 @@ def _calls(with_arguments: bool) -> dict[str, Link]:
     }
 
 
-def _typed_result(callee: Node) -> str:
+def _typed_result(name: Node) -> str:
     """The step for a call such as `OfType<Movie>()`, whose type argument says what it gives."""
-    name = callee.children[-1] if callee.child_count else callee
-    if name.type != "generic_name" or (steps := _GIVE_THEIR_TYPE.get(plain_name(name))) is None:
+    if (steps := _GIVE_THEIR_TYPE.get(plain_name(name))) is None:
         return ""
     return Compound.LIBRARY_CALL.of(plain_expression(name.children[-1].child(1)) + steps)
 

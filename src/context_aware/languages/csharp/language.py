@@ -109,7 +109,10 @@ class CSharp(Language):
         universal_methods
         | element_methods
         | collection_methods
-        | words("Add Any Append Clear Contains Count Dispose Remove Select TryGetValue")
+        | words(
+            "Add AddRange Any Append Clear Contains CopyTo Count Dispose FindIndex ForEach IndexOf"
+            " Remove Select TryGetValue"
+        )
     )
 
     def grammar(self, path: str) -> tuple[str, str]:
@@ -185,6 +188,12 @@ class CSharp(Language):
     def context(self, definition: Node) -> str:
         receiver = _receiver_of_block(definition)
         return f"extension({text_of(receiver)}) " if receiver else ""
+
+    def type_parameters(self, definition: Node) -> list[str]:
+        """Only a method's, since the type arguments of classes are not followed."""
+        is_method = definition.type == "method_declaration"
+        listed = definition.child_by_field_name("type_parameters") if is_method else None
+        return [text_of(each) for each in listed.named_children] if listed else []
 
     def parameter_types(self, definition: Node) -> list[str]:
         return [

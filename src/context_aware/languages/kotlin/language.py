@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 _MANY_ARGUMENTS = 255
 _LITERALS = words("string_literal number_literal float_literal")
 _is_dotted = re.compile(rb"[\w.]+").fullmatch
-_MAY_HAVE_A_GUARD = re.compile(rb" if (?:[^(]|.*->|.*\n.*->)").search
+_MAY_HAVE_A_GUARD = re.compile(rb" if (?:[^(]|.{0,300}(?:\n.{0,300})?->)").search
 _COMPANION = "Companion"
 
 
