@@ -200,6 +200,12 @@ void loop() { flash(); }
 def tidy; end
 task(:clean) { tidy }
 # -> exact Rakefile:tidy
+Admin::Report.run
+# -> likely report.rb:Admin.Report.run
+--- report.rb
+class Admin::Report
+  def self.run; end
+end
 --- shop.module
 <?php
 function shop_help() {}
@@ -253,6 +259,7 @@ def test_of_a_modules_attributes_only_its_own_constants_are_variables(make):
 def test_odd_and_broken_files_are_searched_as_text(make):
     damage = 'class { def ( @interface function [[ "\n needle \n fn end do }'
     files = {f"a.{each}": damage for each in ("dart", "ex", "lua", "mm", "zig", "cu")}
+    files["b.dart"] = "int needle() { for (final in ) { f(1 + ); } return ; x = ; }"
     files |= {"plot.m": "function y = needle(x)\n% @param x\nend", "a.inc": "needle: mov ax, 1"}
     project = make(files)
     found = project.query("needle", regex=True, limit=99).items

@@ -97,7 +97,7 @@ class Dart(Language):
     )
 
     def expression(self, node: Node | None) -> str:
-        if node is None:
+        if node is None or node.is_missing:
             return UNKNOWN
         if node.type in ("unary_expression", "await_expression") and node.named_child_count:
             return self.expression(node.named_child(0))

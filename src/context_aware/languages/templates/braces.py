@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from context_aware.languages.templates.markup import VOID, is_balanced, tags
+from context_aware.languages.templates.markup import VOID, is_balanced, tag_at
 
 _IN_MARKUP = re.compile(
     rb"<!--|\{|/?>|<(?P<closing>/)?(?P<tag>[A-Za-z][\w.:-]*+|(?=>))"
@@ -108,8 +108,7 @@ class _Reader:
 
     def _raw_text(self, start: int, is_kept: bool) -> bytes:
         """The rest of a script or a style, up to its closing tag."""
-        tag = next(tags(self._source, start), None)
-        if tag is None or tag.start != start:
+        if (tag := tag_at(self._source, start)) is None:
             return b""
         if not tag.has_children:
             return self._skip_to(tag.end - 2)

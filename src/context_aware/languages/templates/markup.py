@@ -68,6 +68,10 @@ def tags(source: bytes, at: int = 0) -> Iterator[Tag]:
             )
 
 
+def tag_at(source: bytes, start: int) -> Tag | None:
+    return next(tags(source, start), None) if _PIECE.match(source, start) else None
+
+
 def elements(source: bytes) -> list[tuple[Tag, int]]:
     """Each opening tag and interpolation, with the offset at which its element ends."""
     found: list[tuple[Tag, int]] = []

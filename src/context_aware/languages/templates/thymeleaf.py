@@ -15,6 +15,7 @@ _ASSIGNED = re.compile(rb"\b(%b)\s*+=\s*+\$\{([^{}]*+)\}" % NAME)
 _FRAGMENT = re.compile(rb"(?:^\s*+|~\{\s*+)([\w/.-]++)\s*+(?=::|\}|\(|$)")
 _INCLUDES = (b"replace", b"insert", b"include", b"substituteby", b"decorate")
 _PREFIX = re.compile(rb"(?:data-)?(?:th|layout)[:-]")
+_MOST_STEPS = 20
 _KEYWORDS = words("T and or not new null true false eq ne lt gt le ge instanceof matches")
 
 
@@ -30,7 +31,7 @@ def read(path: str, source: bytes) -> Extraction:
                 holder = selected[-1][1] if selected else []
                 values = list(_expressions(facts, span, holder))
                 if verb == b"object" and values:
-                    selected.append((end, values[0]))
+                    selected.append((end, values[0][:_MOST_STEPS]))
                 _attribute(facts, verb, each, (tag.start, end), values)
     inlined = [each.span() for each in _INLINED.finditer(source)]
     for span in inlined:

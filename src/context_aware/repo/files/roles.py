@@ -5,6 +5,7 @@ import re
 
 from context_aware.model.facts import Role
 from context_aware.model.gaps import gap_at
+from context_aware.repo.files.notebooks import is_notebook
 from context_aware.repo.files.root import NOTES_FILE
 from context_aware.repo.files.source_roots import place_of
 
@@ -16,7 +17,8 @@ def _words(text: str) -> frozenset[str]:
 _CODE = _words(
     ".py .pyi .pyx .pxd .java .kt .kts .scala .groovy .clj .js .jsx .mjs .cjs .ts .tsx .mts .cts"
     " .vue .svelte .go .rs .c .h .cc .cpp .cxx .hh .hpp .hxx .cu .m .mm .cs .fs .rb .php .swift"
-    " .dart .lua .pl .pm .r .jl .ex .exs .erl .hs .ml .zig .sh .bash .ps1"
+    " .dart .lua .pl .pm .r .jl .ex .exs .erl .hs .ml .zig .sh .bash .ps1 .astro .razor .cuh .ino"
+    " .rake"
 )
 _DOCS = _words(".md .mdx .markdown .rst .txt .adoc .org .tex")
 _BINARY = _words(
@@ -100,7 +102,7 @@ def refusal_by_text(path: str, text: str) -> tuple[Role, str] | None:
 def role_of(path: str, text: str) -> Role:
     (folders, is_test), name = place_of(path, text), posixpath.basename(path).lower()
     stem, suffix = posixpath.splitext(posixpath.basename(path))
-    is_code = suffix.lower() in _CODE or text.startswith("#!")
+    is_code = suffix.lower() in _CODE or text.startswith(("#!", "<?php")) or is_notebook(path)
     if is_test is None:
         is_test = is_code and bool(re.search(_TEST_NAME, stem))
     if is_test or _TEST_FOLDERS.intersection(folders):
