@@ -402,3 +402,9 @@ def test_a_call_through_a_pointer_may_reach_what_is_stored_in_it(make):
     assert {(each.id, each.confidence) for each in callees} == {
         (f"function:disk.c:{name}", "likely") for name in opening
     }
+
+
+def test_a_file_of_numbers_to_include_is_no_syntax_error(make):
+    project = make({"table.h": "0x01, 0x02, 0x03,\n" * 50, "one.h": "#define ONE 1\n"})
+    assert not project.status().skipped
+    assert set(outline(project, "one.h")) == {"variable:ONE"}

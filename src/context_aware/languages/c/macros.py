@@ -36,6 +36,9 @@ _is_only_numbers = re.compile(rb"(?:\W++|\d\w*+)*+").fullmatch
 
 
 def without_macros(text: Text, is_cpp: bool) -> bytes:
+    if b"#" not in text.source and b"," in text.code and _is_only_numbers(text.code):
+        # Data for another file to include. The parser would take quadratic time to reject it.
+        return b"\n" * text.source.count(b"\n")
     return _Rewriter(text, is_cpp).rewrite()
 
 

@@ -50,9 +50,10 @@ def _function_call(node: Node) -> tuple[str, Node | None]:
 
 
 def _call(node: Node, name: str) -> str:
-    made = libraries.class_made_by(node, name)
-    written = text_of(made).removesuffix("::class")
-    if made is None or not written.replace("\\", "").isidentifier():
+    if name not in libraries.MAKERS:
+        return "()"
+    written = text_of(libraries.class_made_by(node, name)).removesuffix("::class")
+    if not written.replace("\\", "").isidentifier():
         return "()"
     steps = php_imports.steps_of(written, node) if "\\" in written else written
     return "()." + Compound.IF_LIBRARY.of(f"{steps}.{INSTANCE}")

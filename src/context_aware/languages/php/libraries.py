@@ -31,6 +31,7 @@ _FINDERS = words(
     "create createOne find findOrFail first firstOrCreate firstOrFail firstOrNew firstWhere make"
     " makeOne sole updateOrCreate"
 )
+MAKERS = _FACTORIES | _FINDERS
 _LONGEST_CHAIN = 30
 
 
