@@ -190,7 +190,7 @@ def test_a_long_line_is_cut_around_the_name(make):
 
 
 def test_a_call_in_a_function_nested_in_a_test_belongs_to_that_test(make):
-    test = "from lib import work\ndef test_it():\n    def inner():\n        work()\n    inner()\n"
+    test = "from lib import work\ndef test_it():\n    class A:\n        def b(_): work()\n"
     reply = make({"lib.py": "def work(): ...\n", "test_lib.py": test}).refs("work")
     assert found(reply.tests) == found(reply.callers) == {("test_lib.py:test_it", 4, "exact")}
 

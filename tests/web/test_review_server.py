@@ -129,3 +129,10 @@ def test_a_notice_names_what_the_page_can_do(root):
         reply = ask(server, "api/discover", {"name": "job", "revision": "", "start": start})
     (notice,) = json.loads(reply.text)["notices"]
     assert "the search box" in notice and "context_aware" not in notice
+
+
+def test_the_users_of_an_item_include_its_mentions(root):
+    write(root, {"jobs.txt": "nightly: one\n"})
+    with serving(root) as server:
+        users = json.loads(ask(server, "api/users", {"id": "one"}).text)
+    assert users["offers"] == [{"id": "file:jobs.txt", "is_guess": True, "is_mention": True}]
