@@ -18,6 +18,7 @@ from context_aware.text.terms import terms
 
 ROUTES = re.compile(r"\d+ (?:route|page)")  # how the label of such a fact starts
 _MOST_MODEL_FILES = 400
+_LONG_PATH = 25  # characters, which are not worth repeating for each folder below
 _LEAST_IMPORTING = 0.01  # of the files, for a framework that no manifest names
 
 
@@ -118,5 +119,7 @@ def _places(paths: Sequence[str]) -> str:
             counts[posixpath.dirname(each.rstrip("/")) + "/"] += counts.pop(each)
     main = [place for place, n in counts.most_common(3) if n >= 0.05 * len(paths)]
     main = [each for each in main if not each.startswith(tuple(set(main) - {each}))]
+    if len(common := posixpath.commonpath(main or [""])) > _LONG_PATH and main[1:]:
+        main = [common + "/"]
     is_all = all(path.startswith(tuple(main)) for path in paths)
     return ", ".join(main or list(counts)[:1]) + ("" if is_all else " etc.")

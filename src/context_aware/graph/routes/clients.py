@@ -22,7 +22,7 @@ def clients_of(
         usage = graph.snapshot.usage(path)
         # To the rules, `app.get("/users", list)` is also a request.
         seen = {each.offset for each in usage.routing}
-        for request in usage.requests:
+        for request in sorted(usage.requests, key=lambda each: each.offset):
             if request.offset not in seen and _asks_for(graph, path, request, endpoints):
                 found.append((path, request))
     return found, searched == paths

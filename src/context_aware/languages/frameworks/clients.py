@@ -15,7 +15,7 @@ _STRING_FIRST = r"(?:<[^()]{1,200}>)?[( ]\s*(?:ctx, |[\w.]+ ?\+ ?)?[f$]?[\"'`]"
 _is_url = re.compile(r"(?:https?://[^/\s]+|\$\{[\w.]*\})?/(?!/)\S*").fullmatch
 _is_relative_url = re.compile(r"[\w-]+(?:[/?]\S*)?").fullmatch
 _is_client = re.compile(r"(?i)(?:http|api|axios|client|\bky)$").search
-_LISTED_URL = re.compile(rb"""[:=>] ?(?:["'`]/api/|`\$\{\w+\}/)""")
+_LISTED_URL = re.compile(rb"""[:=>] ?(?:["'`]/api/|`\$\{\w+\}/|\w{1,40} \+ ["']/)""")
 
 
 @on_calls(_NAMES + _SUFFIXES, _STRING_FIRST)
@@ -44,9 +44,9 @@ def _listed(file: File) -> Iterator[Fact]:
     """A front end's table of URLs, as in `users: "/api/users"`, which says no method."""
     for found in _LISTED_URL.finditer(file.source):
         start = found.start() + (2 if found[0][1:2] == b" " else 1)
-        quote = file.root.descendant_for_byte_range(start, start + 1)
-        if quote and _is_url(url := literal(quote.parent)):
-            yield Request(start, quote.start_point[0] + 1, url)
+        first = file.root.descendant_for_byte_range(start, start + 1)
+        if first and _is_url(url := text_value(first.parent)):
+            yield Request(start, first.start_point[0] + 1, url)
 
 
 def _in_scripts(file: File) -> Iterator[Fact]:

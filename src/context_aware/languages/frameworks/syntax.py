@@ -95,6 +95,8 @@ class Call:
         field = node.child_by_field_name
         self.receiver = field("object") or field("receiver") or field("scope")
         name = field("name") or field("method") or field("function") or node.named_children[0]
+        if name.type == "await_expression":  # the grammar's reading of `await a.b<T>()`
+            name = name.named_children[-1]
         if name.type in _MEMBERS and (parts := name.named_children):
             self.receiver, name = parts[0] if len(parts) > 1 else None, parts[-1]
         self.name_node = name.named_children[0] if name.type == "generic_name" else name

@@ -36,6 +36,10 @@ export const reserve = id => fetch(`${ROOT}/shows/${id}/seats`, { method: 'POST'
 export const seats = id => http.get(`shows/${id}/seats?free=1`)
 export const foreign = () => fetch('https://other.org/api/shows/1/seats', { method: 'POST' })
 export const lookUp = table => table.get('shows/1/seats')
+--- web/typed.ts
+const base = '/api'
+export const urls = { tonight: base + '/shows/tonight' }
+export async function tonight() { return await http.get<Show[]>('shows/tonight') }
 --- web/server.js
 const app = express()
 function log() {}
@@ -106,6 +110,7 @@ def test_a_handler_s_users_are_its_route_and_its_likely_clients(make):
     }
     assert "It handles POST /api/shows/{id}/seats." in refs.notices
     assert [each.id for each in project.refs("free").callers[1:]] == ["function:web/api.js:seats"]
+    assert [each.line for each in project.refs("soon").callers if "typed" in each.path] == [2, 3]
     assert not project.refs("shows.py:one").tests  # `/tonight` has a route of its own
 
 
