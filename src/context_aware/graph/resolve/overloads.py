@@ -103,7 +103,9 @@ class Overloads:
         types = list(filter(None, symbol.parameters[1:-1].split(",")))
         is_variadic = symbol.arity is not None and symbol.arity[1] > len(types)
         types = types[has_receiver and bool(symbol.extends) :]
-        is_plain = not is_variadic and len(types) == len(given) and not symbol.type_parameters
+        # The types have lost their arguments, so `Box<T>` must not pass for a generic `Box`.
+        is_generic = symbol.type_parameters and "<" not in symbol.signature.partition("(")[2]
+        is_plain = not is_variadic and len(types) == len(given) and not is_generic
         match = _Match([], [], is_plain)
         for position, values in enumerate(given):
             written = types[min(position, len(types) - 1)] if types else ""
