@@ -308,3 +308,24 @@ def test_extension_blocks(make):
         }
         """)
     check(project)
+
+
+def test_a_property_of_a_library_base_and_a_primary_constructor(make):
+    check(
+        make("""
+        --- A.cs
+        class User {}
+        record Tags(string[] Names) { public Tags(string name) : this([name]) {} }
+        static class Claims { public static void Device(this ClaimsPrincipal user) {} }
+        --- B.cs
+        class Page : ControllerBase {
+            void Run(string[] names) {
+                User.Device();
+                // -> only likely A.cs:Claims.Device
+                // -> none User
+                new Tags(names);
+                // -> likely A.cs:Tags.Tags
+            }
+        }
+        """)
+    )

@@ -162,6 +162,10 @@ class Edges:
                 for each in classes.grouped(tuple(refs)):
                     if isinstance(each, Found):
                         is_sole = each.is_certain and len(step.receivers or ()) == 1
+                        # If the arguments rule it out, the class's header may have another.
+                        is_sole &= self._resolver.overloads.accepts(
+                            self._resolver.view(path), each.refs[0], step.arguments
+                        )
                         yield self._edge(path, each.refs, "", True, is_sole)
 
     def _call_methods(self, path: str, step: Step) -> Iterator[Edge]:

@@ -253,12 +253,32 @@ class Names:
         symbol = self._resolver.facts.symbol(member.refs[0])
         return symbol.kind == "function" and symbol.name.split(".")[-2:] == [name, name]
 
+    def _may_be_inherited(
+        self, view: FileView, found: list[Value], offset: int, following: str
+    ) -> bool:
+        """In `User.Identity`, a class that has no such member gives way to a library's property."""
+        classes = self._resolver.classes
+        if not found or not is_name(following) or not isinstance(first := found[0], Found):
+            return False
+        if not self._resolver.facts.symbol(first.refs[0]).is_type:
+            return False
+        return not classes.members_named(first.refs[0], following) and any(
+            isinstance(ancestor, Outside)
+            for _, around in self.classes_around(view, offset)
+            for each in around
+            if isinstance(each, Class)
+            for ancestor in classes.ancestors(each.ref)
+        )
+
     def _from_elsewhere(
         self, view: FileView, name: str, offset: int, following: str
     ) -> list[Value]:
         modules, language = self._resolver.modules, view.language
         if language.has_nested_packages:
-            return self._resolver.packages.look_up(view, name, offset, following)
+            found = self._resolver.packages.look_up(view, name, offset, following)
+            return (
+                [UNKNOWN_VALUE] if self._may_be_inherited(view, found, offset, following) else found
+            )
         neighbours = modules.in_own_package(view, name) if language.has_packages else []
         if neighbours and UNKNOWN_VALUE not in neighbours:
             return neighbours
