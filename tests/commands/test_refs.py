@@ -328,3 +328,11 @@ def test_a_cut_brief_keeps_places_before_source_and_code_before_comments(make):
     assert "mentions in comments and documents (of 300)" in reply.notices[0]
     budget = int(re.search(r"--format brief --budget (\d+)", reply.notices[0])[1])
     assert not project.refs("work", format="brief", budget=budget).notices
+
+
+def test_a_field_with_a_rare_name_is_likely_on_a_receiver_of_unknown_type(make):
+    source = "import os\nclass A:\n    is_paid = 0\ndef f(x):\n    x.is_paid = 1\n    os.is_paid\n"
+    reply = make({"a.py": source}).refs("is_paid")
+    assert [(e.line, e.kind, e.confidence) for e in reply.callers] == [(5, "write", "likely")]
+    assert [each.line for each in reply.mentions] == [6]
+    assert not make({"a.py": source + "class B:\n    is_paid = 0\n"}).refs("A.is_paid").callers

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from context_aware.graph.dependencies import Graph
@@ -11,7 +12,7 @@ from context_aware.graph.edges import Edge, Resolution
 from context_aware.graph.hierarchy import overridden, subtypes
 from context_aware.graph.other_names import accessor_names, callable_names
 from context_aware.graph.resolve.file_view import FileView
-from context_aware.graph.resolve.values import Found, Function, Imported
+from context_aware.graph.resolve.values import UNKNOWN_VALUE, Found, Function, Imported
 from context_aware.graph.routes import routing_files
 from context_aware.languages.core.language import Module
 from context_aware.model.facts import (
@@ -30,7 +31,7 @@ from context_aware.model.facts import (
     stem_of,
 )
 from context_aware.model.ids import FILE, Ref
-from context_aware.text.terms import name_key
+from context_aware.text.terms import name_key, name_pieces
 
 _MARKS = re.compile(r"[<>,| ]")  # between the names in a compound step
 
@@ -301,10 +302,31 @@ class _UserSearch:
                     is_exact = edge.is_derived and self._targets.issuperset(edge.targets)
                     is_exact |= edge.is_exact and not self._targets.isdisjoint(edge.targets)
                     yield Site(user_at(view, use.offset), use, edge.name, is_exact)
+            if self._is_rare_field and self._is_on_unknown(view, use, resolution):
+                yield Site(user_at(view, use.offset), use, name, False)
             if is_among_rivals and use.expression.partition(".")[0] == name:
                 is_hidden = view.visible(name, use.offset, with_locals=True)[1]
                 if not is_hidden:
                     yield Site(user_at(view, use.offset), use, name, False)
+
+    @cached_property
+    def _is_rare_field(self) -> bool:
+        """A name of several words that nothing else in the project has is seldom a library's."""
+        symbol, name = self._symbol, self._symbol.short_name
+        if symbol.kind != "variable" or symbol.name == name or len(name_pieces(name)) < 2:
+            return False
+        named = self._graph.snapshot.named(name_key(name))
+        return all(e.ref in self._targets for e in named if e.name.rpartition(".")[2] == name)
+
+    def _is_on_unknown(self, view: FileView, use: Use, resolution: Resolution) -> bool:
+        """True if the use has our name as a member of something that may be anything."""
+        resolver, name = self._graph.resolver, self._symbol.short_name
+        if any(edge.name == name for edge in resolution.edges):
+            return False
+        return view.language.family == resolver.view(self._home).language.family and any(
+            step.text == name and step.receivers == [UNKNOWN_VALUE]
+            for step in resolver.steps(view.path, use)
+        )
 
     def _reaches(self, edge: Edge) -> bool:
         """A call of a method that ours overrides may reach ours, unless it goes by `super`."""
