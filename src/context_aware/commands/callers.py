@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from context_aware.graph.callers import Site, users_of
 from context_aware.graph.occurrences import Linked, has_mentions, linked_use
 from context_aware.graph.routes import routing_files
+from context_aware.graph.testing import is_test
 from context_aware.model.facts import Role
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item, Reference
@@ -93,8 +94,6 @@ def in_order(snapshot: Snapshot, sites: Iterable[Site]) -> list[Site]:
 def _test_around(snapshot: Snapshot, user: Ref) -> Ref:
     found = ref = user
     while not ref.is_file and (symbol := snapshot.symbol(ref)).is_local:
-        from context_aware.search.covering_tests import is_test  # it imports the ranker
-
         # A callback with no name is no symbol, so the file stands for such a test.
         if is_test(snapshot, ref := Ref(ref.path, symbol.parent)):
             found = ref

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from context_aware.graph.dependencies import Graph
+from context_aware.graph.testing import is_test
 from context_aware.model.facts import NO_PARENT, Role, Symbol, stem_of
 from context_aware.model.ids import Ref
 from context_aware.search import bm25
@@ -101,19 +102,6 @@ def _tests_of(
         for score, ref in sorted(candidates, reverse=True)[:_TESTS_TRIED]
     )
     return [test for test in tests if test.reason]
-
-
-def is_test(snapshot: Snapshot, ref: Ref) -> bool:
-    """A test case; or a whole test file, where the cases are callbacks with no name."""
-    in_test_file = snapshot.roles[ref.path] is Role.TEST
-    if ref.is_file:
-        return in_test_file
-    symbol = snapshot.symbol(ref)
-    marks = " ".join(each.partition("(")[0] for each in symbol.decorators).lower()
-    is_marked = (
-        "test" in marks or "fact" in marks or (in_test_file and "test" in symbol.short_name.lower())
-    )
-    return symbol.kind == "function" and is_marked and (in_test_file or "test]" in marks)
 
 
 def _link(snapshot: Snapshot, graph: Graph, test: Ref, subject: Ref, symbol: Symbol) -> str:

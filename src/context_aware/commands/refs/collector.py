@@ -28,6 +28,7 @@ from context_aware.graph.occurrences import (
 )
 from context_aware.graph.positions import position_in, start_of
 from context_aware.graph.resolve.values import Outside
+from context_aware.graph.testing import is_test
 from context_aware.graph.traversal import walk_callees, walk_users
 from context_aware.languages import language_named
 from context_aware.model.facts import CALL, INSTANCE, NO_PARENT, Role, Use
@@ -35,7 +36,6 @@ from context_aware.model.ids import Ref
 from context_aware.model.results import MENTION_KINDS, PROSE_KINDS, Mention, Reference, UseKind
 from context_aware.reply.codebase import Codebase, unresolved_names
 from context_aware.reply.fitter import Output
-from context_aware.search.covering_tests import is_test
 
 # With a budget, a search ends once it has read this many files and found more than can be shown.
 _LEAST_FILES, _LEAST_TOKENS_PER_SITE = 500, 8

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from context_aware.commands.discover.selection import Selection
 from context_aware.graph.callers import users_of
 from context_aware.graph.cochange import changed_with
+from context_aware.graph.testing import is_test
 from context_aware.model.facts import Role
 from context_aware.model.ids import Ref
 from context_aware.model.notices import Call
 from context_aware.reply.codebase import Codebase
-from context_aware.search.covering_tests import is_test
 from context_aware.text.quoting import code
 
 _MOST_CALLED, _FILES_SEARCHED = 5, 6
