@@ -51,6 +51,7 @@ def test_dropping_an_entry_leaves_those_inside_it(till, outer, mode):
     assert "still has 1 item" in left.notices[0]
     again = till.discover("`Till.close` and `Till` in till.py", save="job")
     assert {OPEN, CLOSE} <= set(ids(again)) and outer not in ids(again)
+    assert outer not in (*again.omitted, *(each.id for each in again.symbols))
 
 
 def test_any_other_id_takes_out_all_inside_it_and_says_so(till):
@@ -160,6 +161,7 @@ def replacing(*pairs):
         (BEEP, replacing(("beep(", "ring(")), "(now `function:till.py:ring`)"),
         (OPEN, replacing(("class Till", "class Desk")), "(now `function:till.py:Desk.open`)"),
         (BEEP, replacing(("beep(", "beeps("), ("1", "2")), "(perhaps now `function:till.py:beeps`"),
+        (OPEN, replacing(("    def open", "class Desk:\n    def open")), "(perhaps now `function:"),
         (BEEP, lambda r: (r / "till.py").rename(r / "a.py"), "(now `function:a.py:beep`)"),
         (FILE, lambda r: (r / "till.py").rename(r / "a.py"), "(now `file:a.py`)"),
         (BEEP, lambda r: edit(r, "till.py", "def beep(", "de f beep("), "syntax error near line"),

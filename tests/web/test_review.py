@@ -367,12 +367,15 @@ def test_a_note_from_the_command_line_appears_by_itself(review, shop):
 
 def test_the_users_stay_in_sight_with_those_in_the_set(review, shop):
     write(shop, {f"bills/b{n}.py": f"def refund_{n}():\n    return 1\n" for n in range(30)})
+    write(shop, {"README.md": "Use to_cents for money.\n"})
     page = opened(review, shop)
     row(page, TO_CENTS).click()
     page.keyboard.press("r")
     users = page.get_by_role("region", name="Selected item is used by")
     expect(users.locator(f'[data-id="{REFUND}"]')).to_contain_text("in set")
     expect(users.get_by_label("Add ring_up")).to_be_in_viewport(ratio=1)
+    expect(users).not_to_contain_text("README")
+    expect(page.get_by_role("region", name="Its name also stands in")).to_contain_text("README")
     search(page, "refund")
     expect(page.get_by_role("region", name="Search results")).to_contain_text("refund_1")
     expect(users.get_by_label("Add ring_up")).to_be_in_viewport(ratio=1)

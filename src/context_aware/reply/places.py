@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple, get_args
 
 from context_aware.errors import IdError, UsageError
@@ -123,27 +123,31 @@ class Dropped:
     """
 
     def __init__(
-        self, codebase: Codebase, ids: Iterable[str] = (), alone: Iterable[str] = ()
+        self, codebase: Codebase, ids: Iterable[str] = (), alone: Collection[str] = ()
     ) -> None:
         self._codebase = codebase
-        self._alone = frozenset(alone)
-        self.ids = dict.fromkeys(ids)
-        self._folders = tuple(each.removeprefix("./") for each in self.ids if each.endswith("/"))
+        self._alone = {
+            place.ref for each in alone for place in find_saved(codebase, each) if not place.lines
+        }
+        self._wide = dict.fromkeys(ids)
+        self.ids = self._wide | dict.fromkeys(alone)
+        self._folders = tuple(each.removeprefix("./") for each in self._wide if each.endswith("/"))
         self._spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        for place in (place for each in self.ids for place in find_saved(codebase, each)):
+        for place in (place for each in self._wide for place in find_saved(codebase, each)):
             item = place.item("list")
             self._spans[item.path].append((item.start_line, item.end_line))
 
     def has_file(self, path: str) -> bool:
-        return f"file:{path}" in self.ids or (bool(path) and path.startswith(self._folders))
+        return f"file:{path}" in self._wide or (bool(path) and path.startswith(self._folders))
 
     def has(self, item: Item) -> bool:
         spans = self._spans.get(item.path, ())
         is_inside = any(first <= item.start_line <= item.end_line <= last for first, last in spans)
-        is_named = item.id in self.ids or item.id in self._alone
-        return is_inside or is_named or self.has_file(item.path)
+        return is_inside or item.id in self.ids or self.has_file(item.path)
 
     def has_ref(self, ref: Ref) -> bool:
+        if ref in self._alone:
+            return True
         if ref.path in self._spans:
             return self.has(self._codebase.item(ref, "list"))
         return self.has_file(ref.path)

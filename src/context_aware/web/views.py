@@ -38,7 +38,7 @@ class SetView(Struct, frozen=True, kw_only=True):
     gone: tuple[str, ...] = ()
     whereabouts: Sequence[object] = ()  # of the first few that are gone
     problems: dict[str, str] = field(default_factory=dict)  # of changed files that do not parse
-    xml: str = ""  # sent ahead, since a browser allows copying only right after a click
+    xml: str = ""
     markdown: str = ""
     notices: tuple[str, ...] = ()  # this and the ranking come only from discovering
     ranking: tuple[RankedSymbol, ...] | None = None

@@ -10,6 +10,7 @@ from context_aware.commands.sets.overlaps import is_inside
 from context_aware.commands.sets.showing import SetView
 from context_aware.commands.sets.storage import SetFile
 from context_aware.errors import IdError, UsageError
+from context_aware.model.ids import file_id
 from context_aware.model.notices import Call, Notice
 from context_aware.model.results import Item, Mode
 from context_aware.reply.codebase import Codebase
@@ -140,7 +141,7 @@ def without(
     def removal(entry: Entry) -> Removed | None:
         line = lines[entry.id]
         if entry.id in full:
-            alone = entry.id not in wide and _stands_alone(entry, line, lines.values())
+            alone = entry.id not in wide and _stands_alone(codebase, entry, line, lines.values())
             return Removed(item=entry, by=entry.id, alone=alone)
         by = next((id_ for id_, dropped in wide.items() if line and dropped.has(line)), None)
         return Removed(item=entry, by=by) if by else None
@@ -161,11 +162,16 @@ def undropped(dropped: Iterable[str], added: Iterable[str]) -> tuple[str, ...]:
     return tuple(each for each in dropped if each.removeprefix("file:").rstrip("/") not in names)
 
 
-def _stands_alone(entry: Entry, line: Item | None, others: Iterable[Item | None]) -> bool:
+def _stands_alone(
+    codebase: Codebase, entry: Entry, line: Item | None, others: Iterable[Item | None]
+) -> bool:
     """To drop the outline of a class or a file says nothing against the code in it."""
     if line is None or line.kind == "function":
         return False
-    return entry.mode != "full" or any(each and is_inside(each, line) for each in others)
+    is_whole_file = entry.id == file_id(line.path) and not line.library
+    is_document = is_whole_file and not codebase.snapshot.entry(line.path).language
+    is_outline = entry.mode in ("list", "skeleton") and not is_document
+    return is_outline or any(each and is_inside(each, line) for each in others)
 
 
 def _taken_out(saved: Saved, removal: Callable[[Entry], Removed | None]) -> Saved:

@@ -21,7 +21,7 @@ _LEAST_SIMILARITY = 0.7
 class Whereabouts(Struct, frozen=True):
     id: str
     successor: str = ""
-    is_guess: bool = False  # only the names are alike; otherwise the source is the same
+    is_guess: bool = False  # otherwise it alone has the same source
     problem: str = ""  # of its file, which may be all that hides it
 
     def __str__(self) -> str:
@@ -48,18 +48,25 @@ def _of_symbol(codebase: Codebase, entry: Entry, kind: str, path: str, name: str
         for at, each in enumerate(symbols)
         if each.kind == kind and each.name.rpartition(".")[0] == owner
     }
-    similarity = {ref: SequenceMatcher(None, short, new).ratio() for ref, new in siblings.items()}
+    similarity = {ref: _similarity(short, new) for ref, new in siblings.items()}
     renamed = sorted(siblings, key=lambda ref: -similarity[ref])[:_MOST_COMPARED]
     moved = [n for n in snapshot.named_any([name_key(short)], _MOST_COMPARED) if n.kind == kind]
-    for ref in [*renamed, *(each.ref for each in moved)]:
-        if entry.digest in _digests_under(short, codebase, ref):
-            return Whereabouts(entry.id, codebase.id_of(ref))
+    moved.sort(key=lambda each: (each.ref.path != path, -_similarity(name, each.name)))
+    candidates = dict.fromkeys([*renamed, *(each.ref for each in moved)])
+    same = [ref for ref in candidates if entry.digest in _digests_under(short, codebase, ref)]
+    # Classes often have equal methods, so one in another class may have been there all along.
+    has_class = any(each.name == owner for each in symbols)
+    if len(same) == 1 and (same[0] in siblings or not has_class):
+        return Whereabouts(entry.id, codebase.id_of(same[0]))
     if has_file and (problem := snapshot.entry(path).problem):
         return Whereabouts(entry.id, problem=problem)
-    guesses = [each.ref for each in moved if each.name == name]
-    if len(guesses) != 1:
-        guesses = [ref for ref in renamed if similarity[ref] >= _LEAST_SIMILARITY]
-    return _guess(codebase, entry, guesses)
+    namesakes = [each.ref for each in moved if each.name == name]
+    similar = [ref for ref in renamed if similarity[ref] >= _LEAST_SIMILARITY]
+    return _guess(codebase, entry, same or (namesakes if len(namesakes) == 1 else similar))
+
+
+def _similarity(old: str, new: str) -> float:
+    return SequenceMatcher(None, old, new).ratio()
 
 
 def _digests_under(old_name: str, codebase: Codebase, ref: Ref) -> Iterator[str]:

@@ -1,12 +1,13 @@
 // Work that no one waits for: noticing other writers, and fetching what surrounds the items.
 
-import { call, sentence } from "./api.js";
+import { NOT_FOUND, call, sentence } from "./api.js";
 import { reloadWithNotes } from "./notes.js";
-import { isIdle, reload } from "./queue.js";
+import { isIdle, reload, settled } from "./queue.js";
 import { report, shownItem, state, update, watch } from "./state.js";
 
 const BUSY_PULSE_MS = 300;
 const IDLE_PULSE_MS = 1000;
+const ITEMS_AT_ONCE = 6;
 
 let notesStamp = null;
 
@@ -42,26 +43,37 @@ async function locateLibraryItem() {
 
 let isFetching = false;
 
+/** One short step, so that an edit or a search does not wait for all of them. False if done. */
+async function fetchSome() {
+  const { view, name, dependencies, selected } = state;
+  if (!view?.revision) return false;
+  const missing = view.items.map((item) => item.id).filter((id) => !dependencies.has(id));
+  const lacksRanking = !state.ranking && (view.start.task || view.start.trace);
+  if (lacksRanking && !missing.includes(selected)) {
+    const ranking = await call("ranking", { start: view.start });
+    if (view === state.view) update({ ranking });
+  } else if (missing.length) {
+    const ids = missing.includes(selected) ? [selected] : missing.slice(-ITEMS_AT_ONCE);
+    const found = await call("dependencies", { name, ids });
+    const all = new Map([...dependencies, ...ids.map((id) => [id, found[id] ?? []])]);
+    const isCurrent = dependencies === state.dependencies && view === state.view;
+    if (isCurrent) update({ dependencies: all });
+  }
+  return Boolean(lacksRanking || missing.length);
+}
+
 async function fetchSurroundings() {
-  const { view, name, dependencies } = state;
-  if (isFetching || !view?.revision) return;
+  if (isFetching) return;
   isFetching = true;
-  try {
-    const ids = view.items.map((item) => item.id).filter((id) => !dependencies.has(id));
-    if (ids.length) {
-      const found = await call("dependencies", { name, ids });
-      const all = new Map([...dependencies, ...Object.entries(found)]);
-      if (dependencies === state.dependencies) update({ dependencies: all });
-    }
-    if (!state.ranking && view === state.view && (view.start.task || view.start.trace)) {
-      const ranking = await call("ranking", { start: view.start });
-      if (view === state.view) update({ ranking });
-    }
-  } catch (error) {
-    if (view === state.view) report(error);
+  for (let hasMore = true; hasMore; ) {
+    await settled();
+    const { view } = state;
+    hasMore = await fetchSome().catch((error) => {
+      if (view === state.view && !state.damage && error.status !== NOT_FOUND) report(error);
+      return view !== state.view;
+    });
   }
   isFetching = false;
-  if (view !== state.view) fetchSurroundings();
 }
 
 export function startBackground() {

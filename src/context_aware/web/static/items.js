@@ -7,6 +7,7 @@ import {
   fileLabel,
   grouped,
   inListOrder,
+  isCode,
   parsed,
   percent,
   reasonsOf,
@@ -16,6 +17,7 @@ import {
 import { listedItems, select, state, watch } from "./state.js";
 
 function row(item) {
+  const isInAnother = item.mode === "list" && state.view.entries.get(item.id).mode === "full";
   return h(
     "button",
     { class: "item", "data-key": item.id, title: item.id, onclick: () => select(item.id) },
@@ -30,13 +32,13 @@ function row(item) {
         { class: "chance", title: "The chance that the task changes it" },
         item.probability !== undefined && percent(item.probability),
       ),
-      h("span", { class: `mode ${item.mode}` }, MODES[item.mode]),
+      h("span", { class: `mode ${item.mode}` }, isInAnother ? "In another" : MODES[item.mode]),
       h("span", { class: "tokens" }, number(item.tokens)),
     ),
     h(
       "span",
       { class: "about" },
-      item.path && item.kind !== "file" && h("span", { class: "file" }, fileLabel(item.path)),
+      isCode(item) && item.kind !== "file" && h("span", { class: "file" }, fileLabel(item.path)),
       prose(reasonsOf(item).join("; ")),
     ),
   );

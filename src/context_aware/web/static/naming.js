@@ -46,6 +46,7 @@ export function parsed(id) {
 }
 
 export function title(item) {
+  if (item.id.startsWith("trace:")) return `Trace ${item.id.slice("trace:".length)}`;
   if (item.kind === "file") return fileName(item.id.replace(/^file:/, "")) || item.path;
   if (item.kind === "diff") return item.id === "diff:." ? "The work so far" : fileName(item.path);
   if (!SYMBOL_KINDS.includes(item.kind)) return item.name || item.id;

@@ -161,6 +161,13 @@ function search() {
   return searching;
 }
 
+/** It searches for itself, since the list may be of an earlier or a later text. */
+async function takeFirstHit(text) {
+  const [hit] = text ? await call("search", { text }) : [];
+  await settled(); // an edit that waits may add it
+  if (hit) (isCovered(hit.id) ? look : add)(hit.id);
+}
+
 async function onKey(event) {
   if (event.ctrlKey || event.metaKey) return;
   const looks = [$("search"), ...$("add").querySelectorAll(".look")];
@@ -172,10 +179,7 @@ async function onKey(event) {
   } else if (event.key === "+" && event.target.matches(".look")) {
     event.target.nextSibling.click();
   } else if (event.key === "Enter" && event.target === $("search") && !event.isComposing) {
-    await search();
-    await settled(); // an edit that waits may add it
-    const id = hits?.[0]?.id;
-    if (id) (isCovered(id) ? look : add)(id);
+    await takeFirstHit($("search").value.trim()).catch(report);
   }
 }
 

@@ -7,16 +7,22 @@ import { reload } from "./queue.js";
 import { flash, state } from "./state.js";
 import { saveForm } from "./task.js";
 
+const PLAIN = "text/plain";
+
+/** The clipboard is asked at once and given the text later: a click's permission soon runs out. */
 export async function copy(format) {
   saveForm();
-  await reload(); // the code may have changed while this window kept the focus
-  if (!state.view?.items.length) return;
-  const [text, name] = [state.view[format], format === "xml" ? "XML" : "Markdown"];
+  const loaded = reload(); // the code may have changed while this window kept the focus
+  const text = loaded.then(() => (state.view?.items.length ? state.view[format] : ""));
+  const blob = text.then((all) => (all ? new Blob([all], { type: PLAIN }) : Promise.reject()));
+  blob.catch(() => {}); // an empty set leaves the clipboard as it is
   try {
-    await navigator.clipboard.writeText(text);
+    await navigator.clipboard.write([new ClipboardItem({ [PLAIN]: blob })]);
+    const name = format === "xml" ? "XML" : "Markdown";
     flash(`Copied ${counted(state.view.tokens, "token")} as ${name}`);
   } catch {
-    $("copy-text").value = text;
+    if (!(await text)) return;
+    $("copy-text").value = await text;
     $("copy-dialog").showModal();
     $("copy-text").select();
   }
