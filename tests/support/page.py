@@ -45,6 +45,8 @@ TASK = "`refund` pays too much"
 REFUND, TO_CENTS = "function:shop/orders.py:refund", "function:shop/money.py:to_cents"
 RESTOCK, NEWSLETTER = "function:shop/stock.py:restock", "function:shop/mail.py:send_newsletter"
 
+# A hidden tab does not look for changes.
+HIDE = "void Object.defineProperty(document, 'hidden', {value: true})"
 TILL, OPEN = "class:shop/desk.py:Till", "function:shop/desk.py:Till.open"
 DESK = '''
     --- shop/desk.py

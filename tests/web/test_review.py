@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from support import git, run, scripted, write
 from support.page import (
+    HIDE,
     NEWSLETTER,
     REFUND,
     RESTOCK,
@@ -114,7 +115,8 @@ def test_the_keyboard_alone(review, shop):
     before = saved(shop)
     second = page.locator(".item").nth(1).get_attribute("data-key")
     page.keyboard.type("2pjx")  # faster than the answers come
-    expect(row(page, second)).to_have_count(0)
+    settle(page)
+    assert second not in saved(shop)
     assert saved(shop)[REFUND] == ("skeleton", True)
     page.keyboard.type("uuu")
     expect(row(page, REFUND)).to_contain_text("Full")
@@ -194,8 +196,8 @@ def test_no_writer_overwrites_another(review, shop):
     Project(shop).discover(TASK, save="draft")
     page = review()
     behind = page.context.new_page()
-    behind.add_init_script("Object.defineProperty(document, 'hidden', {value: true})")
-    behind.goto(page.server.address)  # a hidden tab does not look for changes
+    behind.add_init_script(HIDE)
+    behind.goto(page.server.address)
     expect(row(behind, REFUND)).to_contain_text("Full")
     click(page, "Skeleton")
     expect(row(page, REFUND)).to_contain_text("Skeleton")
@@ -287,9 +289,8 @@ def test_refining_asks_the_configured_model(review, shop, chat):
     assert chat.requests[0]["model"] == "scripted" and TASK in chat.prompts[0]
     expect(row(page, REFUND)).to_be_visible()
 
-    chosen = {"files": [{"name": "shop/mail.py", "reason": "it fits"}]}
     symbol = {"name": "shop/mail.py:send_newsletter", "reason": "it announces refunds"}
-    chat.script({"files": ["shop/mail.py"]}, chosen, chosen, {"symbols": [symbol]})
+    chat.script({"picks": [symbol], "read": [], "search": []})
     click(page, "Refine")
     expect(page.get_by_role("region", name="To change")).to_contain_text("it announces refunds")
     expect(alert(page)).not_to_contain_text(re.compile("401|OPENAI_API_KEY"))

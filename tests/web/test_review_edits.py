@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from support import run, write
 from support.page import (
     DESK,
+    HIDE,
     NEWSLETTER,
     OPEN,
     REFUND,
@@ -171,7 +172,7 @@ def test_the_key_after_a_drop_acts_on_the_next_item(review, shop, keys, second):
 def test_edits_that_do_not_conflict_all_hold(review, shop):
     page = opened(review, shop)
     first, second = listed(page)[:2]
-    hold(page, "pulse")  # so that the page has not seen the other edit
+    page.evaluate(HIDE)
     Project(shop).sets.add("draft", NEWSLETTER)
     page.keyboard.type("pjp")
     expect(row(page, second).get_by_label("pinned")).to_be_visible()

@@ -22,6 +22,7 @@ async function lookForChanges() {
 
   const saved = sets.find((each) => each.name === name);
   const isMended = state.damage && !saved?.problem;
+  if (isMended && state.error === state.damage) update({ error: "" });
   update({ damage: saved?.problem ? sentence(saved.problem) : "" });
   notesStamp = notes;
   if (hasNewNotes) reloadWithNotes();
