@@ -32,8 +32,8 @@ from context_aware.model.request import Request
 from context_aware.model.results import BRIEF_BUDGET
 from context_aware.reply.codebase import Codebase, has_line
 from context_aware.reply.fitter import Output
-from context_aware.search.ranking.task import STOP_TERMS
 from context_aware.search.vectors.nearest import Similar
+from context_aware.text.stop_words import STOP_TERMS
 from context_aware.text.terms import terms
 from context_aware.text.tokens import count_tokens
 

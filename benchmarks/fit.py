@@ -20,7 +20,8 @@ from softmax import Problem, Sample, one_for_each_label
 
 from context_aware.search.ranking.ranker import rank
 from context_aware.search.ranking.scorer import WEIGHTS_PATH, fitted_weights, score, top
-from context_aware.search.ranking.task import COMMON_TERMS_PATH, STOP_TERMS, Task
+from context_aware.search.ranking.task import COMMON_TERMS_PATH, Task
+from context_aware.text.stop_words import STOP_TERMS
 from context_aware.text.terms import terms
 
 SHORT_TASK_IMPORTANCE = 0.3

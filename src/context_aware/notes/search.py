@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from context_aware.notes.bullets import Bullet
-from context_aware.search.ranking.task import STOP_TERMS, content_terms
+from context_aware.text.stop_words import STOP_TERMS, content_terms
 from context_aware.text.terms import terms
 
 # Thai and Lao, Myanmar, Khmer: unlike Han, two of their letters match by chance.

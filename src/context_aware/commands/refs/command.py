@@ -7,7 +7,6 @@ from typing import NamedTuple
 from context_aware.commands.callers import routes_handled
 from context_aware.commands.refs.collector import Collector
 from context_aware.commands.refs.fitting import fitted
-from context_aware.commands.refs.keys import key_references, keys_of, keys_with_text
 from context_aware.commands.refs.lines import Lines
 from context_aware.commands.scope import scope_notices
 from context_aware.errors import IdError, UsageError
@@ -38,10 +37,13 @@ def references(codebase: Codebase, request: Request, output: Output) -> Referenc
     if request.to:
         ends = _named(codebase, request.to)
         reply, more = _paths(codebase, lines, targets, ends, request.depth)
-    elif keys := keys_of(codebase, targets[0]):
-        reply, more = key_references(codebase, lines, targets[0], keys)
     else:
-        reply, more = _all_around(codebase, lines, targets, request.depth, output)
+        found = None
+        if not codebase.snapshot.entry(targets[0].path).language:
+            from context_aware.commands.refs.keys import key_references
+
+            found = key_references(codebase, lines, targets[0])
+        reply, more = found or _all_around(codebase, lines, targets, request.depth, output)
     defaults = Request._field_defaults
     options = {k: v for k, v in request._asdict().items() if defaults.get(k, v) != v}
     if output.is_brief:
@@ -53,6 +55,8 @@ def _named(codebase: Codebase, typed: str) -> list[Ref]:
     try:
         found = Lookup(codebase.root, codebase.snapshot).find(typed)
     except IdError as error:
+        from context_aware.commands.refs.keys import keys_with_text
+
         if (error.candidates and " " not in typed) or not (keys := keys_with_text(codebase, typed)):
             raise
         if keys[1:]:

@@ -7,7 +7,7 @@ from context_aware.model.notices import Call, Notice
 from context_aware.reply.codebase import Codebase
 from context_aware.reply.replies import References
 from context_aware.search.query.hits import lines_by_symbol
-from context_aware.search.texts.keys import Key, keys_between, keys_for
+from context_aware.search.texts.keys import keys_between, keys_for
 from context_aware.search.texts.uses import Finder
 from context_aware.text.quoting import brief, first_few
 
@@ -25,18 +25,17 @@ def keys_with_text(codebase: Codebase, text: str) -> list[Ref]:
     return list(dict.fromkeys(refs))
 
 
-def keys_of(codebase: Codebase, ref: Ref) -> list[Key]:
-    """None unless it is a key of a catalogue, or a group of them."""
-    if ref.is_file or codebase.snapshot.entry(ref.path).language:
-        return []
-    symbol = codebase.snapshot.symbol(ref)
-    return keys_between(codebase.snapshot, ref.path, symbol.start_line, symbol.end_line)
-
-
 def key_references(
-    codebase: Codebase, lines: Lines, target: Ref, keys: list[Key]
-) -> tuple[References, list[Notice]]:
-    """They are found by their spelling, so none is exact."""
+    codebase: Codebase, lines: Lines, target: Ref
+) -> tuple[References, list[Notice]] | None:
+    """None unless it is a catalogue's key or group. Uses go by spelling, so none is exact."""
+    if target.is_file:
+        return None
+    symbol = codebase.snapshot.symbol(target)
+    if not (
+        keys := keys_between(codebase.snapshot, target.path, symbol.start_line, symbol.end_line)
+    ):
+        return None
     snapshot, finder = codebase.snapshot, Finder(codebase.root, codebase.snapshot)
     uses = {key: finder.uses(key.path, key.catalogue, key.name) for key in keys[:_MOST_KEYS]}
     places = list(dict.fromkeys(place for own in uses.values() for place in own))

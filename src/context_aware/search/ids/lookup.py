@@ -15,8 +15,6 @@ from context_aware.repo.files.listing import WHOLE_ROOT, is_within, paths_under
 from context_aware.repo.files.root import relative_path
 from context_aware.search.ids.keys import keys_named
 from context_aware.search.ids.suffixes import name_and_suffix
-from context_aware.search.query.hits import Filter
-from context_aware.search.query.words import search
 from context_aware.store.snapshot import Named, Snapshot
 from context_aware.text.quoting import brief, first_few
 from context_aware.text.terms import name_key
@@ -241,6 +239,9 @@ class Lookup:
             if any(each.endswith(dot + ending) for each in files):
                 texts = [stem]  # `run` in `Nope.run` is worth a search, and `py` in `nope.py` not
         for text in () if ids else dict.fromkeys(texts):
+            from context_aware.search.query.hits import Filter  # most ids are found without
+            from context_aware.search.query.words import search
+
             hits = search(
                 snapshot, lambda _: [], text, Filter(None, lambda _: True), _NEAREST_SHOWN
             )

@@ -6,8 +6,8 @@ import string
 from collections.abc import Iterator
 
 from context_aware.search import bm25
-from context_aware.search.ranking.task import content_terms
 from context_aware.store.snapshot import Snapshot
+from context_aware.text.stop_words import content_terms
 from context_aware.text.terms import terms
 
 MOST_TERMS = 64

@@ -11,8 +11,8 @@ from context_aware.model.ids import Ref
 from context_aware.search import bm25
 from context_aware.search.ranking.evidence import Evidence, Signals, per_file
 from context_aware.search.ranking.history_signals import similar_commits
-from context_aware.search.ranking.task import STOP_TERMS
 from context_aware.store.schema import Field
+from context_aware.text.stop_words import STOP_TERMS
 from context_aware.text.terms import terms
 
 _MATCHES: tuple[tuple[Field, str], ...] = (

@@ -9,7 +9,7 @@ from context_aware.model.facts import Role
 from context_aware.model.ids import Ref
 from context_aware.search.ranking.evidence import Evidence, Signals, per_file
 from context_aware.search.ranking.mentions import repeats_its_class
-from context_aware.search.ranking.task import STOP_TERMS
+from context_aware.text.stop_words import STOP_TERMS
 from context_aware.text.terms import name_pieces, terms
 
 _MOST_PHRASES = 600

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from context_aware.model.ids import Ref
 from context_aware.search.query.hits import lines_by_symbol
-from context_aware.search.ranking.task import STOP_TERMS, Task
+from context_aware.search.ranking.task import Task
 from context_aware.search.texts.keys import Key, keys_for, keys_within
 from context_aware.search.texts.uses import Finder, Place
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import brief
+from context_aware.text.stop_words import STOP_TERMS
 from context_aware.text.terms import terms
 
 MOST_FILES = 300  # that one search reads
