@@ -133,6 +133,6 @@ def test_a_notice_names_what_the_page_can_do(root):
 
 def test_the_users_of_an_item_include_its_mentions(root):
     write(root, {"jobs.txt": "nightly: one\n"})
-    with serving(root) as server:
+    with serving(root, "--no-browser") as server:
         users = json.loads(ask(server, "api/users", {"id": "one"}).text)
     assert users["offers"] == [{"id": "file:jobs.txt", "is_guess": True, "is_mention": True}]

@@ -21,16 +21,27 @@ def offer_shortened(
     noted: Container[str],
 ) -> dict[str, Entry]:
     """Gives the entries that were taken. `items_of` renders entries that stand together."""
-    taken: dict[str, dict[str, Entry]] = defaultdict(dict)  # by path and id
+    groups = _overlapping([item for entry in entries for item in items_of([entry])])
+    taken: dict[str, dict[str, Entry]] = defaultdict(dict)  # by group and id
     for entry in _steps(fitter, entries, noted):
-        if not (alone := items_of([entry])):
-            continue
         # A class that becomes whole also frees what its methods took.
-        neighbours = taken[alone[0].path]
+        neighbours = taken[groups.get(entry.id, entry.id)]
         after = items_of(list((neighbours | {entry.id: entry}).values()))
         if _exchange(fitter, [item for item in after if item != fitter.item(item.id)]):
             neighbours[entry.id] = entry
     return {id_: entry for each in taken.values() for id_, entry in each.items()}
+
+
+def _overlapping(items: Sequence[Item]) -> dict[str, str]:
+    """For each item that shows source, the first of the run of items whose lines overlap."""
+    groups: dict[str, str] = {}
+    first, end = "", ("", 0)
+    sources = (item for item in items if item.mode in ("full", "excerpt"))
+    for item in sorted(sources, key=lambda each: (each.path, each.start_line)):
+        if not first or (item.path, item.start_line) > end:
+            first = item.id
+        groups[item.id], end = first, max(end, (item.path, item.end_line))
+    return groups
 
 
 def _steps(fitter: Fitter, entries: Sequence[Entry], noted: Container[str]) -> Iterator[Entry]:
