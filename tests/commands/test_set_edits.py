@@ -124,6 +124,12 @@ def test_weak_items_leave_before_the_best_is_shortened(bills):
     assert ids(bills.discover(save="job")) == ids(before)
 
 
+def test_no_weak_item_stays_beside_a_best_that_is_cut(bills):
+    best = bills.sets.show("job").items[-1]
+    (item,) = bills.sets.compact("job", best.tokens).items
+    assert (item.id, item.mode) == (best.id, "excerpt")
+
+
 def test_a_compacted_set_fits_whatever_it_holds(bills):
     chance = random.Random(0)
     bills.add_note("A long finding. " * 30, on="helper_1")

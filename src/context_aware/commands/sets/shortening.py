@@ -11,7 +11,7 @@ from context_aware.reply.fitter import Fitter
 
 _SUPPORT = ("candidate", "companion", "dependency", "test", "caller")
 _WEAKEST = ("candidate", "companion")
-_BEST_EXCERPT_SHARE = 0.6  # of the room, if the best key cannot be whole
+_BEST_EXCERPT_SHARE = 0.75  # of the room, if the best key cannot be whole
 
 
 def offer_shortened(
@@ -54,15 +54,19 @@ def _steps(fitter: Fitter, entries: Sequence[Entry], noted: Container[str]) -> I
     main = [entry for entry in loose if entry.role not in _SUPPORT or entry.chosen]
     plain = [entry for entry in main if entry.id not in noted]
     best = next((entry for entry in plain if entry.role == "key"), plain[0] if plain else None)
+    is_cut = False
     if best:
         yield best
         if best.role == "key" and best.mode in ("full", "excerpt") and not fitter.item(best.id):
+            is_cut = True
             size = int(max(fitter.room, 0) * _BEST_EXCERPT_SHARE)
             yield replace(best, mode="excerpt", tokens=size, gaps=(), dependencies=None)
     settled = best if best and fitter.item(best.id) else None
     others = [entry for entry in main if entry is not settled]
     yield from (_at_most(entry, "list") for entry in others)
     yield from _growing(fitter, others, noted)
+    if is_cut:
+        return  # support is not worth lines of the best item
 
     support = [entry for entry in loose if entry.role in _SUPPORT and not entry.chosen]
     support.sort(key=lambda entry: entry.role in _WEAKEST)
