@@ -16,7 +16,7 @@ from context_aware.indexing.options import IndexOptions
 from context_aware.indexing.refresh import refresh
 from context_aware.model.facts import FileEntry
 from context_aware.model.gaps import gap_at
-from context_aware.model.notices import Wording, as_command
+from context_aware.model.notices import Wording, as_command, keeping_brief
 from context_aware.model.results import BRIEF_BUDGET, FileProblem, Format, Status
 from context_aware.reply.codebase import Codebase
 from context_aware.reply.fitter import Output
@@ -65,7 +65,7 @@ class Session:
         return Output(
             budget or (BRIEF_BUDGET if format == "brief" else default),
             format,
-            self.wording,
+            partial(keeping_brief, self.wording) if format == "brief" else self.wording,
             self.repeats_task,
         )
 

@@ -110,6 +110,19 @@ def test_retrieve_serves_the_ids_that_exist_and_names_the_others(make):
     )
 
 
+def test_a_call_that_a_brief_suggests_gives_a_brief(make):
+    code = "".join(f"def f{n}():\n    return {n}\n" for n in range(60))
+    done = run(
+        "retrieve",
+        "-b",
+        "--budget",
+        "150",
+        *(f"f{n}" for n in range(60)),
+        cwd=make({"a.py": code}).root,
+    )
+    assert "Next: `context_aware retrieve -b function:a.py:f" in done.stdout
+
+
 def test_the_two_ways_to_name_a_format_must_agree(make):
     done = run("map", "-b", "--format", "json", cwd=make(FILES).root)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)

@@ -326,7 +326,7 @@ def test_a_cut_brief_keeps_places_before_source_and_code_before_comments(make):
     assert reply.tokens <= 2000 and len(reply.callers) == 200
     assert 0 < sum(bool(each.text) for each in reply.callers) < 200
     assert "mentions in comments and documents (of 300)" in reply.notices[0]
-    budget = int(re.search(r"--format brief --budget (\d+)", reply.notices[0])[1])
+    budget = int(re.search(r"-b --budget (\d+)", reply.notices[0])[1])
     assert not project.refs("work", format="brief", budget=budget).notices
 
 

@@ -26,6 +26,8 @@ class Option(Struct, frozen=True):
 Notice = str | tuple[str | Call | Option, ...]
 Wording = Callable[[Call | Option], str]
 
+_READING_COMMANDS = ("discover", "query", "retrieve", "refs", "impact", "map", "context show")
+
 
 def as_command(step: Call | Option, root: str | None = None) -> str:
     """For a shell. `root` is what the user gave as `--root`, which the next call needs too."""
@@ -45,9 +47,18 @@ def as_command(step: Call | Option, root: str | None = None) -> str:
 
 def _flag(name: str, value: object) -> list[str]:
     flag = name.replace("_", "-")
+    if (name, value) == ("format", "brief"):
+        return ["-b"]
     if value is False:
         return [f"--no-{flag}"]
     return [f"--{flag}"] if value is None or value is True else [f"--{flag}", str(value)]
+
+
+def keeping_brief(wording: Wording, step: Call | Option) -> str:
+    """The reader of a brief wants the next reply as one too."""
+    if isinstance(step, Call) and step.command in _READING_COMMANDS:
+        step = Call(step.command, *step.arguments, **{"format": "brief", **step.options})
+    return wording(step)
 
 
 def worded(notice: Notice, wording: Wording = as_command) -> str:

@@ -46,8 +46,6 @@ def references(codebase: Codebase, request: Request, output: Output) -> Referenc
         reply, more = found or _all_around(codebase, lines, targets, request.depth, output)
     defaults = Request._field_defaults
     options = {k: v for k, v in request._asdict().items() if defaults.get(k, v) != v}
-    if output.is_brief:
-        options["format"] = output.format
     return fit(output, partial(fitted, reply, [*notices, *more], options))
 
 
