@@ -1,0 +1,1 @@
+"""`impact`: what a change breaks, what it may have forgotten, and which tests to run."""

@@ -1,0 +1,112 @@
+"""Walks from changed definitions to their users, along the likeliest calls first."""
+
+import heapq
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+from context_aware.commands.impact.change import Change
+from context_aware.commands.impact.tests.cases import is_test_case
+from context_aware.graph.callers import Site, Users, users_of
+from context_aware.graph.dependencies import Graph
+from context_aware.model.facts import NO_PARENT
+from context_aware.model.ids import Ref
+
+_MOST_FILES, _FILES_EACH = 150, 20  # that are searched, beyond those for the changed definitions
+_MOST_DEFINITIONS = 80
+_LEAST_CHANCE = 0.04
+# That running a user runs what it uses.
+_ALWAYS, _IN_A_BRANCH, _IF_LIKELY, _BY_ITS_HOLDER = 0.9, 0.55, 0.7, 0.4
+
+
+class Reached(NamedTuple):
+    ref: Ref
+    chance: float  # a rough one, that running it runs the changed code
+    site: Site | None = None  # its use of the previous one; None if it only holds that
+    previous: "Reached | None" = None
+
+    def chain(self) -> list["Reached"]:
+        """From here to the changed definition."""
+        return [self, *(self.previous.chain() if self.previous else ())]
+
+
+class Reach(NamedTuple):
+    definitions: dict[Ref, Reached]  # each by its likeliest chain
+    users: dict[Ref, Users]  # of those that were followed
+    in_tests: list[Reached]  # every use in a test's file
+    is_complete: bool
+
+
+def reach_of(change: Change) -> Reach:
+    graph, order = change.codebase.graph, count()
+    starts = [*change.subjects, *_test_helpers(change)]
+    waiting = [(-1.0, next(order), Reached(ref, 1.0)) for ref in starts]
+    definitions, users, in_tests = dict[Ref, Reached](), dict[Ref, Users](), list[Reached]()
+    files_left, is_complete = _MOST_FILES, not change.unfollowed
+    while waiting:
+        reached = heapq.heappop(waiting)[2]
+        if (ref := reached.ref) in definitions:
+            continue
+        definitions[ref] = reached
+        if ref.is_file:
+            continue
+        if ref in change.subjects:
+            users[ref] = change.users(ref)
+        elif files_left > 0 and len(users) < _MOST_DEFINITIONS and reached.chance >= _LEAST_CHANCE:
+            users[ref] = users_of(graph, [ref], _FILES_EACH)
+            files_left -= users[ref].files_searched
+        else:
+            is_complete = False
+            continue
+        is_complete &= users[ref].is_complete
+        for each in _onward(graph, reached, users[ref]):
+            if graph.snapshot.entry(each.ref.path).is_test or _is_in_a_test(graph, each.ref):
+                in_tests.append(each)
+                if _is_in_a_test(graph, each.ref):
+                    continue
+            heapq.heappush(waiting, (-each.chance, next(order), each))
+    return Reach(definitions, users, in_tests, is_complete)
+
+
+def _test_helpers(change: Change) -> list[Ref]:
+    graph = change.codebase.graph
+    in_tests = (ref for ref in change.edited if graph.snapshot.entry(ref.path).is_test)
+    return [ref for ref in in_tests if not ref.is_file and not _is_in_a_test(graph, ref)]
+
+
+def _is_in_a_test(graph: Graph, ref: Ref) -> bool:
+    while not ref.is_file:
+        if is_test_case(graph.snapshot, ref):
+            return True
+        ref = Ref(ref.path, graph.snapshot.symbol(ref).parent)
+    return False
+
+
+def _onward(graph: Graph, reached: Reached, users: Users) -> Iterator[Reached]:
+    ref, symbol = reached.ref, graph.snapshot.symbol(reached.ref)
+    sites = [site for site in users.sites if site.user != ref]
+    for site in sites:
+        chance = reached.chance * _chance(graph, site) * (1 if site.is_exact else _IF_LIKELY)
+        yield Reached(site.user, chance, site, reached)
+    # What nothing names is run by the language or a library, for whoever uses its holder.
+    holder = graph.owner_of(ref) or Ref(ref.path, symbol.parent)
+    is_named = any(not graph.snapshot.entry(site.user.path).is_test for site in sites)
+    if not holder.is_file and (symbol.is_local or not is_named):
+        yield Reached(holder, reached.chance * _BY_ITS_HOLDER, None, reached)
+
+
+def _chance(graph: Graph, site: Site) -> float:
+    """A use that is indented more than its function's last line is probably in a branch."""
+    if site.user.is_file or graph.snapshot.entry(site.user.path).is_test:
+        return _ALWAYS
+    symbol, lines = graph.snapshot.symbol(site.user), graph.source(site.user.path).lines
+    if symbol.kind != "function":
+        return _IN_A_BRANCH if symbol.parent == NO_PARENT else _BY_ITS_HOLDER
+    outer = _indent(lines[symbol.name_line - 1])
+    body = [_indent(line) for line in lines[symbol.name_line : symbol.end_line] if line.strip()]
+    least = min((each for each in body if each > outer), default=outer)
+    return _ALWAYS if _indent(lines[site.use.line - 1]) <= least else _IN_A_BRANCH
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

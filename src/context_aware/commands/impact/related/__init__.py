@@ -1,0 +1,1 @@
+"""Unchanged places that probably need a change too."""

@@ -1,0 +1,1 @@
+"""The tests that a change is likeliest to fail, and the commands that run them."""
