@@ -66,7 +66,7 @@ def trees(tasks: list[Task], sources: Path, work: Path) -> Iterator[tuple[Path, 
         first = together[0]
         if first.is_commit:
             folder = work / "trees" / clone(first).name
-            _move(folder, clone(first), first.tree)
+            move(folder, clone(first), first.tree)
             yield folder, together
         else:
             yield sources / first.tree, together
@@ -77,7 +77,7 @@ def git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes:
     return subprocess.run(command, input=feed, capture_output=True, check=True).stdout
 
 
-def _move(folder: Path, clone: Path, commit: str) -> None:
+def move(folder: Path, clone: Path, commit: str) -> None:
     """Like a checkout, but passes over blobs that a partial copy of the repository lacks."""
     if not folder.exists():
         folder.mkdir(parents=True)

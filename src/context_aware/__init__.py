@@ -2,6 +2,7 @@
 
 from context_aware.commands.sets import ConflictError
 from context_aware.errors import ContextAwareError, IdError, UsageError
+from context_aware.model.impact import Affected, BrokenReference, Related, SelectedTest
 from context_aware.model.results import (
     Citation,
     CommitMessage,
@@ -18,11 +19,13 @@ from context_aware.model.results import (
     Status,
 )
 from context_aware.project import Project
-from context_aware.reply.replies import Answer, ContextSet, Pack, References, Reply
+from context_aware.reply.replies import Answer, ContextSet, Impact, Pack, References, Reply
 from context_aware.sets import Sets
 
 __all__ = [
+    "Affected",
     "Answer",
+    "BrokenReference",
     "Citation",
     "CommitMessage",
     "ConflictError",
@@ -31,6 +34,7 @@ __all__ = [
     "Definition",
     "FileProblem",
     "IdError",
+    "Impact",
     "Item",
     "Mention",
     "ModelUsage",
@@ -41,7 +45,9 @@ __all__ = [
     "RankedSymbol",
     "Reference",
     "References",
+    "Related",
     "Reply",
+    "SelectedTest",
     "SetSummary",
     "Sets",
     "Status",

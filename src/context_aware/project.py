@@ -28,7 +28,7 @@ from context_aware.model.results import (
     Status,
 )
 from context_aware.reply.codebase import Codebase
-from context_aware.reply.replies import Answer, Pack, References, Reply
+from context_aware.reply.replies import Answer, Impact, Pack, References, Reply
 from context_aware.repo.files.root import find_root, relative_path
 from context_aware.session import Session
 from context_aware.sets import Sets
@@ -275,6 +275,32 @@ class Project:
         if depth > MAX_DEPTH:
             raise UsageError(f"a depth of {depth} is too large; the most is {MAX_DEPTH}")
         return self._session.with_codebase(lambda codebase: references(codebase, request, output))
+
+    def impact(
+        self,
+        ids: str | Sequence[str] = (),
+        *,
+        base: str | None = None,
+        commit: str | None = None,
+        budget: int | None = None,
+        format: Format = "xml",
+    ) -> Impact:
+        """What a change breaks, what it may have forgotten, whom it affects, and what to test.
+
+        The change is the work so far, or that since `base`; or else a `commit`, or `ids` that are
+        about to change. The commands are never run.
+        """
+        from context_aware.commands.impact.command import Request, impact
+
+        request = Request(
+            checked_ids(ids, may_be_none=True),
+            optional_text("base", base),
+            optional_text("commit", commit),
+        )
+        output = self._session.output(budget, format, DEFAULT_BUDGET)
+        if sum(map(bool, request)) > 1:
+            raise UsageError("give only one of ids, a base and a commit")
+        return self._session.with_codebase(lambda codebase: impact(codebase, request, output))
 
     def map(
         self,

@@ -43,7 +43,7 @@ def test_refund():
 '''
 REFUND = "function:shop/orders.py:Order.refund"
 SERVER = ["-P", "-m", "context_aware", "mcp"]
-TOOLS = ["discover", "query", "retrieve", "refs", "map", "notes"]
+TOOLS = ["discover", "query", "retrieve", "refs", "impact", "map", "notes"]
 NODE_PACKAGES = Path(sys.prefix, "node")
 MARKDOWN = [*SERVER, "--format", "markdown"]
 

@@ -202,6 +202,23 @@ def refs(
     _print(reply.render(format))
 
 
+@cli.command(short_help="Show what a change breaks or forgot, and what to test.")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--base", metavar="REV", help="Compare with this, not the default branch.")
+@click.option("--commit", metavar="REV", help="Read this commit, not the work so far.")
+@budget_option(None, _BY_FORMAT)
+@format_option
+@root_option
+def impact(ids: tuple[str, ...], format: Format, **options: Any) -> None:
+    """Show what the work so far breaks, what it may have forgotten, and which tests to run.
+
+    With ids, show what a change to those would affect. No test is run.
+    """
+    with _project() as project:
+        reply = project.impact(ids, format=format, **options)
+    _print(reply.render(format))
+
+
 @cli.command("map", short_help="Show an overview of the project, or of a folder.")
 @click.argument("path", required=False)
 @click.option(

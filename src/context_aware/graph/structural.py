@@ -3,6 +3,8 @@
 Methods are compared by name and number of parameters, so these links are only likely.
 """
 
+from collections.abc import Collection
+
 from context_aware.graph.dependencies import Graph
 from context_aware.model.facts import Symbol
 from context_aware.model.ids import Ref
@@ -13,8 +15,9 @@ def applies(graph: Graph, ref: Ref) -> bool:
     return graph.resolver.view(ref.path).language.has_structural_interfaces
 
 
-def implementers(graph: Graph, interface: Ref) -> list[Ref]:
-    required = _required(graph, interface)
+def implementers(graph: Graph, interface: Ref, without: Collection[str] = ()) -> list[Ref]:
+    """`without` are the qualified names of methods that they need not have."""
+    required = [each for each in _required(graph, interface) if each.name not in without]
     if not required:
         return []
     rarest = min((_namesakes(graph, each.short_name, interface) for each in required), key=len)

@@ -66,7 +66,9 @@ def parameters_of(source: SourceText, name: str, line: int) -> Parameters | None
         if opener := _TO_PARAMETERS.match(source.code, word.end()):
             texts = _split(source.code, opener.end())
             return None if texts is None else _parameters(source.language, texts)
-    return Parameters(()) if source.language == "ruby" and "," not in source.code[start:end] else None
+    return (
+        Parameters(()) if source.language == "ruby" and "," not in source.code[start:end] else None
+    )
 
 
 def _parameters(language: str, texts: list[str]) -> Parameters:

@@ -26,6 +26,8 @@ def titled_blocks(source: SourceText) -> list[Block]:
         if source.code[match.end(1)] != source.text[match.end(1)]:
             continue  # in a comment or a string
         closer = re.compile(rf"\n[ \t]{{0,{len(match[1])}}}(\S)").search(source.text, match.end())
-        last = source.line_at(closer.end()) - (closer[1] not in "})e") if closer else len(source.lines)
+        last = (
+            source.line_at(closer.end()) - (closer[1] not in "})e") if closer else len(source.lines)
+        )
         blocks.append(Block(re.sub(r"\\(.)", r"\1", match[3]), source.line_at(match.start()), last))
     return blocks

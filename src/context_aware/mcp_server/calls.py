@@ -8,14 +8,14 @@ import msgspec
 from mcp.types import Tool, ToolAnnotations
 from msgspec import Meta, Struct, json
 
-from context_aware import Project, References, Reply, UsageError
+from context_aware import Impact, Project, References, Reply, UsageError
 from context_aware.model.results import Format
 
 MAX_BUDGET = 20_000  # Claude Code cuts a reply at 25,000 tokens
 # Codex and Gemini cut a reply at 40,000 bytes, so we advise no more than fits in those.
 ADVISED_BUDGET = 8000
 
-Budget = Annotated[int | None, Meta(description=f"Max reply tokens, up to {ADVISED_BUDGET}")]
+Budget = Annotated[int | None, Meta(description=f"Tokens, max {ADVISED_BUDGET}")]
 
 
 class Call(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -24,9 +24,9 @@ class Call(Struct, kw_only=True, forbid_unknown_fields=True):
     is_read_only: ClassVar[bool] = True
     is_open_world: ClassVar[bool] = False
 
-    root: Annotated[str, Meta(description="Another repo or worktree")] = ""
+    root: str = ""  # the instructions explain it, once for all tools
 
-    def run(self, project: Project, format: Format) -> Reply | References | str:
+    def run(self, project: Project, format: Format) -> Reply | References | Impact | str:
         raise NotImplementedError
 
     @classmethod

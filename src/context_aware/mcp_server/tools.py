@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
+import context_aware
 from context_aware import Note, Project, References, Reply, UsageError
 from context_aware.mcp_server.calls import Budget, Call
 from context_aware.model.results import DEFAULT_BUDGET, DEFAULT_LIMIT, Format, Mode
@@ -14,7 +15,8 @@ INSTRUCTIONS = (
     " or a question about the code, call `discover` first with the whole task. Follow up with"
     " `retrieve`, giving all the names or line ranges that you need in one call; do not repeat"
     " `discover`. Use `query` in place of grep, and `refs` before changing a signature. After its"
-    " line number, source is verbatim, so edit from it without reading the file again."
+    " line number, source is verbatim, so edit from it without reading the file again. Before you"
+    " finish a change, call `impact`. `root` points any tool at another repo or worktree."
 )
 
 _NOTES_BYTES = 7_500
@@ -22,17 +24,16 @@ _NOTES_BYTES = 7_500
 
 class Discover(Call, kw_only=True):
     """Start here, before grep or reading files. Give the whole task (issue, error, stack trace);
-    get the likeliest source to change, its callers and test, and other leads. Follow up with
-    retrieve."""
+    get the likeliest source to change, its callers and test. base, commit: git revisions."""
 
     task: str = ""
     add: list[str] = []
     drop: list[str] = []
-    diff: Annotated[bool, Meta(description="Include this branch's changes")] = False
-    base: Annotated[str, Meta(description="Changes since this revision")] = ""
-    commit: Annotated[str, Meta(description="Start from this revision")] = ""
-    last_change: Annotated[str, Meta(description="Start from the last commit to this id")] = ""
-    trace: Annotated[str, Meta(description="A stack trace, for its frames' source")] = ""
+    diff: Annotated[bool, Meta(description="This branch's changes")] = False
+    base: str = ""
+    commit: str = ""
+    last_change: Annotated[str, Meta(description="Last commit to this id")] = ""
+    trace: str = ""
     budget: Budget = None
 
     def run(self, project: Project, format: Format) -> Reply:
@@ -64,7 +65,7 @@ class Query(Call, kw_only=True):
     literal: bool = False
     ignore_case: bool = False
     path: Annotated[str | list[str], Meta(description="Glob; may have {a,b}")] = ""
-    exclude: Annotated[str | list[str], Meta(description="Glob")] = ""
+    exclude: str | list[str] = ""
     type: Literal["file", "class", "function", "variable"] | None = None
     mode: Mode = "full"
     limit: int = DEFAULT_LIMIT
@@ -89,8 +90,7 @@ class Query(Call, kw_only=True):
 
 class Retrieve(Call, kw_only=True):
     """Use instead of reading files. Current source, with callers and callees, for several of:
-    path:Class.method, a name, a path, path:10-40, library code (@pkg/file.py:Name). Skeleton mode
-    outlines a file or class."""
+    path:Class.method, name, path, path:10-40, @library/file.py:Name. Skeleton mode outlines."""
 
     ids: list[str]
     mode: Mode = "full"
@@ -120,9 +120,26 @@ class Refs(Call, kw_only=True):
         )
 
 
+class Impact(Call, kw_only=True):
+    """Run before finishing: what your edits (or ids) break or miss, and tests to run."""
+
+    ids: list[str] = []
+    base: str = ""
+    commit: str = ""
+    budget: Budget = None
+
+    def run(self, project: Project, format: Format) -> context_aware.Impact:
+        return project.impact(
+            self.ids,
+            base=self.base or None,
+            commit=self.commit or None,
+            budget=_half_by_default(self.budget, format),
+            format=format,
+        )
+
+
 class Map(Call, kw_only=True):
-    """Overview of the repo or a folder; with focus ids, the skeletons around those;
-    with routes, URLs and their handlers."""
+    """Overview of the repo or a folder, skeletons around focus ids, or routes with handlers."""
 
     path: str = ""
     focus: list[str] = []
@@ -141,8 +158,7 @@ def _half_by_default(budget: int | None, format: Format) -> int | None:
 
 
 class Notes(Call, kw_only=True):
-    """Findings kept for later sessions. Lists them, by topic; or adds text, tied to the ids in
-    `on`; or deletes by note id."""
+    """Findings kept for later sessions. List by topic, add text on ids, or delete by note id."""
 
     is_read_only: ClassVar[bool] = False
 
@@ -165,7 +181,7 @@ class Notes(Call, kw_only=True):
         return _listed(found) or ("No notes match." if self.topic else "No notes.")
 
 
-TOOLS: tuple[type[Call], ...] = (Discover, Query, Retrieve, Refs, Map, Notes)
+TOOLS: tuple[type[Call], ...] = (Discover, Query, Retrieve, Refs, Impact, Map, Notes)
 
 
 def _listed(notes: tuple[Note, ...]) -> str:

@@ -3,11 +3,13 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from context_aware.model.impact import Affected, BrokenReference, Related, SelectedTest
 from context_aware.model.results import Citation, Definition, Item, Mention, Note, Reference
 
 REFERENCE_GROUPS = ("callers", "callees", "importers", "supertypes", "subtypes", "tests")
 ROW_GROUPS = ("definitions", *REFERENCE_GROUPS, "mentions", "paths")
 NAME_GROUPS = ("external", "missing", "without_source", "unresolved")
+FINDING_GROUPS = ("changed", "broken", "related", "affected", "tests", "commands")
 
 Entry = Reference | Definition | Mention
 
@@ -39,7 +41,14 @@ class Passage(NamedTuple):
     text: str
 
 
-Part = Item | Row | Name | Citation | Passage | Note
+class Finding(NamedTuple):
+    """An entry in one of the lists of `impact`."""
+
+    group: str
+    value: BrokenReference | Related | Affected | SelectedTest | str
+
+
+Part = Item | Row | Finding | Name | Citation | Passage | Note
 
 
 class Document(NamedTuple):

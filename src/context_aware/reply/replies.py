@@ -6,6 +6,7 @@ from typing import get_args
 from msgspec import Struct, json
 
 from context_aware.errors import UsageError
+from context_aware.model.impact import Affected, BrokenReference, Related, SelectedTest
 from context_aware.model.results import (
     Citation,
     Confidence,
@@ -20,10 +21,12 @@ from context_aware.model.results import (
     Reference,
 )
 from context_aware.reply.document import (
+    FINDING_GROUPS,
     NAME_GROUPS,
     ROW_GROUPS,
     Document,
     Entry,
+    Finding,
     Name,
     Passage,
     Row,
@@ -148,6 +151,23 @@ def _what_a_row_shares(entry: Entry) -> tuple[object, ...]:
     if isinstance(entry, Reference):
         return *shared, entry.confidence, entry.depth
     return *shared, isinstance(entry, Mention) and entry.kind
+
+
+class Impact(Renderable, frozen=True, kw_only=True):
+    """The answer of `impact`."""
+
+    changed: tuple[str, ...] = ()  # ids, also of what is now gone
+    broken: tuple[BrokenReference, ...] = ()  # the certain ones first
+    related: tuple[Related, ...] = ()  # the likeliest first
+    affected: tuple[Affected, ...] = ()
+    tests: tuple[SelectedTest, ...] = ()  # the likeliest to fail first
+    commands: tuple[str, ...] = ()  # shell lines that run those tests from the root
+    tokens: int = 0
+    notices: tuple[str, ...] = ()
+
+    def _document(self) -> Document:
+        parts = [Finding(group, each) for group in FINDING_GROUPS for each in getattr(self, group)]
+        return Document(parts, self.notices)
 
 
 class Answer(Renderable, frozen=True, kw_only=True):

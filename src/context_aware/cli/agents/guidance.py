@@ -12,6 +12,7 @@ Use the `context_aware` MCP tools before grep or reading whole files. Without MC
 - Read all that you need in one `retrieve`: `context_aware retrieve -b Class.method b.py:20-45`
 - Search with `query`, for a name, words or a regex: `context_aware query -b --regex 'a|b'`
 - Find callers and tests with `refs`: `context_aware refs -b Class.method`
+- Before you finish, see what your edits break or miss, and what to test: `context_aware impact -b`
 - Get an overview with `map`: `context_aware map -b`
 - Keep a finding with `notes`: `context_aware notes add "TEXT" --on Class.method`
 {_END}"""

@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 from msgspec.structs import replace
 
 from context_aware.commands.callers import reference_at
-from context_aware.commands.impact.change import Change
+from context_aware.commands.impact.edits import Edits
 from context_aware.commands.impact.reach import Reach, Reached
 from context_aware.graph.callers import module_name
 from context_aware.graph.dependencies import Graph
@@ -23,10 +23,10 @@ _COMMAND = re.compile(r"\b(?:command|group)\b")
 _MAIN = re.compile(r"[Mm]ain|\w*Command\.(?:handle|execute)")
 
 
-def find_affected(change: Change, reach: Reach) -> list[Affected]:
+def find_affected(edits: Edits, reach: Reach) -> list[Affected]:
     """In turns for each changed definition, so that a hub does not crowd out the others."""
-    codebase, roles = change.codebase, change.codebase.snapshot.roles
-    by_subject: dict[Ref, list[Reached]] = {ref: [] for ref in change.subjects}
+    codebase, roles = edits.codebase, edits.codebase.snapshot.roles
+    by_subject: dict[Ref, list[Reached]] = {ref: [] for ref in edits.subjects}
     for each in reach.definitions.values():
         chain = each.chain()
         if roles[each.ref.path] is Role.SOURCE and all(step.site for step in chain[:-1]):
@@ -36,7 +36,9 @@ def find_affected(change: Change, reach: Reach) -> list[Affected]:
 
 
 def _of_subject(codebase: Codebase, reach: Reach, reached: list[Reached]) -> list[Affected]:
-    entries = {each.ref: entry for each in reached if (entry := _entry(codebase.graph, reach, each))}
+    entries = {
+        each.ref: entry for each in reached if (entry := _entry(codebase.graph, reach, each))
+    }
     outermost = [each for each in reached if each.ref in entries]
     users = [each for each in reached if len(each.chain()) == 2 and each.ref not in entries]
     # Users in other files are the ones that the author has not just looked at.
@@ -57,7 +59,9 @@ def _affected(codebase: Codebase, reached: Reached, entry: str) -> Affected:
             chain.append(reference_at(codebase, use, codebase.id_of(used.ref), depth))
     ref = reached.ref
     line = chain[0].line if chain else codebase.snapshot.symbol(ref).name_line
-    return Affected(id=codebase.id_of(ref), path=ref.path, line=line, chain=tuple(chain), entry=entry)
+    return Affected(
+        id=codebase.id_of(ref), path=ref.path, line=line, chain=tuple(chain), entry=entry
+    )
 
 
 def _entry(graph: Graph, reach: Reach, reached: Reached) -> str:
@@ -72,7 +76,8 @@ def _entry(graph: Graph, reach: Reach, reached: Reached) -> str:
         return "command"
     imports = reach.users[ref].imports if ref in reach.users else ()
     is_exported = any(
-        module_name(each.path) != stem_of(each.path) and graph.snapshot.roles[each.path] is Role.SOURCE
+        module_name(each.path) != stem_of(each.path)
+        and graph.snapshot.roles[each.path] is Role.SOURCE
         for each in imports
         if ref.path.startswith(each.path.rpartition("/")[0])
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from context_aware.commands.impact.change import Change, Former
+from context_aware.commands.impact.edits import Edits, Former
 from context_aware.commands.impact.removed_names import BrokenUse, BrokenUses, uses_of_removed
 from context_aware.graph import structural
 from context_aware.graph.callers import users_of
@@ -25,11 +25,11 @@ _MOST_CHECKED = 20  # functions, and new abstract methods
 _ANY_DEPTH = 30
 
 
-def find_broken(change: Change) -> BrokenUses:
+def find_broken(edits: Edits) -> BrokenUses:
     """The certain ones first."""
-    graph, (found, notices) = change.codebase.graph, uses_of_removed(change)
-    unchecked = list(change.redeclared)[_MOST_CHECKED:]
-    for ref, former in list(change.redeclared.items())[:_MOST_CHECKED]:
+    graph, (found, notices) = edits.codebase.graph, uses_of_removed(edits)
+    unchecked = list(edits.redeclared)[_MOST_CHECKED:]
+    for ref, former in list(edits.redeclared.items())[:_MOST_CHECKED]:
         old = parameters_of(former.source, former.symbol.short_name, former.symbol.name_line)
         new = _parameters(graph, ref)
         if old is None or new is None or old == new:
@@ -37,15 +37,17 @@ def find_broken(change: Change) -> BrokenUses:
         calls, is_complete = _misfit_calls(graph, ref, former, old, new)
         found += [*calls, *_misfit_overrides(graph, ref, old, new)]
         unchecked += [] if is_complete else [ref]
-    required = [ref for ref in change.added if _must_be_implemented(graph, ref)]
+    required = [ref for ref in edits.added if _must_be_implemented(graph, ref)]
     unchecked += required[_MOST_CHECKED:]
     for ref in required[:_MOST_CHECKED]:
         found += _lacking(graph, ref, required)
     if unchecked:
-        call = Call("refs", change.codebase.id_of(unchecked[0]))
+        call = Call("refs", edits.codebase.id_of(unchecked[0]))
         notices.append(("Not all uses of the changed declarations were checked. Next: ", call))
-    by_line = {(each.user.path, each.line): each for each in reversed(found)}
-    return BrokenUses(sorted(reversed(by_line.values()), key=lambda e: not e.is_exact), notices)
+    by_line: dict[tuple[str, int], BrokenUse] = {}
+    for each in sorted(found, key=lambda each: not each.is_exact):
+        by_line.setdefault((each.user.path, each.line), each)
+    return BrokenUses(list(by_line.values()), notices)
 
 
 def _parameters(graph: Graph, ref: Ref) -> Parameters | None:
@@ -64,7 +66,9 @@ def _misfit_calls(
     users, found = users_of(graph, namesakes, _MOST_FILES), []
     for site in users.sites:
         source = graph.source(site.user.path)
-        word = site.name or next(filter(users.names.__contains__, site.use.expression.split(".")), "")
+        word = site.name or next(
+            filter(users.names.__contains__, site.use.expression.split(".")), ""
+        )
         position = position_in(source, site.use, word)
         call = None if position is None else arguments_at(source, position + len(word))
         if position is None or call is None or old.misfit(call):

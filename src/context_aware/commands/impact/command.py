@@ -7,10 +7,10 @@ from typing import NamedTuple
 from context_aware.commands.callers import LONGEST_LINE, line_text
 from context_aware.commands.discover.seeds.commits import change_of
 from context_aware.commands.discover.seeds.records import is_unread
-from context_aware.commands.discover.seeds.work import hidden_notices, work_so_far
+from context_aware.commands.discover.seeds.work import overlooked, work_so_far
 from context_aware.commands.impact.affected import find_affected
 from context_aware.commands.impact.broken import find_broken
-from context_aware.commands.impact.change import Change
+from context_aware.commands.impact.edits import Edits
 from context_aware.commands.impact.fitting import fitted
 from context_aware.commands.impact.reach import Reach, reach_of
 from context_aware.commands.impact.related.ranking import find_related
@@ -41,18 +41,18 @@ class Request(NamedTuple):
 
 
 def impact(codebase: Codebase, request: Request, output: Output) -> Impact:
-    change, notices = _change(codebase, request)
-    broken, reach = find_broken(change), reach_of(change)
-    selection = select_tests(change, reach, _MOST_TESTS)
+    edits, notices = _change(codebase, request)
+    broken, reach = find_broken(edits), reach_of(edits)
+    selection = select_tests(edits, reach, _MOST_TESTS)
     names = [named(codebase.graph, each.case) for each in selection.tests]
     width = _BRIEF_LINE if output.is_brief else LONGEST_LINE
-    removed = [symbol_id(each.patch.old_path, each.symbol) for each in change.removed]
-    deleted = [f"file:{each.path}" for each in change.diff.patches if each.status == "deleted"]
+    removed = [symbol_id(each.patch.old_path, each.symbol) for each in edits.removed]
+    deleted = [f"file:{each.path}" for each in edits.diff.patches if each.status == "deleted"]
     whole = Impact(
-        changed=tuple(dict.fromkeys([*map(codebase.id_of, change.edited), *deleted, *removed])),
+        changed=tuple(dict.fromkeys([*map(codebase.id_of, edits.edited), *deleted, *removed])),
         broken=tuple(_reference(codebase, each, width) for each in broken.found),
-        related=tuple(find_related(change, broken.found, _MOST_RELATED)),
-        affected=tuple(find_affected(change, reach)),
+        related=tuple(find_related(edits, broken.found, _MOST_RELATED)),
+        affected=tuple(find_affected(edits, reach)),
         tests=tuple(
             SelectedTest(
                 id=codebase.id_of(test.case.ref),
@@ -66,7 +66,7 @@ def impact(codebase: Codebase, request: Request, output: Output) -> Impact:
         commands=tuple(command_lines(names)),
     )
     notices = [*scope_notices(codebase.snapshot), *notices, *broken.notices]
-    notices += _limits(change, reach, selection) if whole.changed else ()
+    notices += _limits(edits, reach, selection) if whole.changed else ()
     options: Mapping[str, object] = {
         **{name: value for name in ("base", "commit") if (value := getattr(request, name))},
         **({"format": output.format} if output.is_brief else {}),
@@ -74,27 +74,31 @@ def impact(codebase: Codebase, request: Request, output: Output) -> Impact:
     return fit(output, partial(fitted, whole, notices, Call("impact", *request.ids, **options)))
 
 
-def _change(codebase: Codebase, request: Request) -> tuple[Change, list[Notice]]:
+def _change(codebase: Codebase, request: Request) -> tuple[Edits, list[Notice]]:
     if request.ids:
-        return Change(codebase, Diff([], 0, {}), _named(codebase, request.ids)), []
+        return Edits(codebase, Diff([], 0, {}), _named(codebase, request.ids)), []
     notices: list[Notice] = []
     if request.commit:
         heads = codebase.snapshot.history.heads
         clone, hash_, notice = locate_commit(codebase.root, heads, request.commit)
         diff = change_of(codebase, clone, hash_)[1]
+        edits = Edits(codebase, diff)
         notices.append(notice)
         if not diff.patches and not diff.withheld:
             notices.append("The commit changes no file here, or a shallow clone ends at it.")
     else:
         work, diff, told = work_so_far(codebase, request.base)
-        notices += [*told, *hidden_notices(codebase, work)[1]]
+        edits = Edits(codebase, diff)
+        notices += [*told, *overlooked(edits, work)[1]]
         if not (diff.patches or diff.withheld or notices):
-            notices.append(("Nothing has changed; ", Option("base", "REV"), " compares with another commit."))
+            notices.append(
+                ("Nothing has changed; ", Option("base", "REV"), " compares with another commit.")
+            )
     if diff.withheld:
         notices.append(f"Changed files that may hold secrets are left out: {diff.withheld}.")
     if unread := sum(map(is_unread, diff.patches)):
         notices.append(f"The change is large, so {unread:,} of its files are not read.")
-    return Change(codebase, diff), notices
+    return edits, notices
 
 
 def _named(codebase: Codebase, ids: Sequence[str]) -> Iterator[Ref]:
@@ -122,15 +126,15 @@ def _reference(codebase: Codebase, use: BrokenUse, width: int) -> BrokenReferenc
     )
 
 
-def _limits(change: Change, reach: Reach, selection: Selection) -> Iterator[Notice]:
+def _limits(edits: Edits, reach: Reach, selection: Selection) -> Iterator[Notice]:
     if not selection.tests:
         yield "No test was found for this change."
     else:
         more = f"; {selection.more} more reach the change" if selection.more else ""
         yield f"These tests are a start and no proof{more}."
-    if names := [change.codebase.snapshot.symbol(ref).name for ref in selection.unreached]:
+    if names := [edits.codebase.snapshot.symbol(ref).name for ref in selection.unreached]:
         yield f"No test was seen to reach {first_few(names, 5, code)}."
-    if change.unfollowed:
-        yield f"The users of {change.unfollowed} more changed definitions were not looked for."
+    if edits.unfollowed:
+        yield f"The users of {edits.unfollowed} more changed definitions were not looked for."
     elif not reach.is_complete:
         yield "The search for users stopped at its limit, so more may be affected."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from context_aware.commands.impact.change import Change
+from context_aware.commands.impact.edits import Edits
 from context_aware.commands.impact.tests.cases import is_test_case
 from context_aware.graph.callers import Site, Users, users_of
 from context_aware.graph.dependencies import Graph
@@ -37,12 +37,12 @@ class Reach(NamedTuple):
     is_complete: bool
 
 
-def reach_of(change: Change) -> Reach:
-    graph, order = change.codebase.graph, count()
-    starts = [*change.subjects, *_test_helpers(change)]
+def reach_of(edits: Edits) -> Reach:
+    graph, order = edits.codebase.graph, count()
+    starts = [*edits.subjects, *_test_helpers(edits)]
     waiting = [(-1.0, next(order), Reached(ref, 1.0)) for ref in starts]
     definitions, users, in_tests = dict[Ref, Reached](), dict[Ref, Users](), list[Reached]()
-    files_left, is_complete = _MOST_FILES, not change.unfollowed
+    files_left, is_complete = _MOST_FILES, not edits.unfollowed
     while waiting:
         reached = heapq.heappop(waiting)[2]
         if (ref := reached.ref) in definitions:
@@ -50,8 +50,8 @@ def reach_of(change: Change) -> Reach:
         definitions[ref] = reached
         if ref.is_file:
             continue
-        if ref in change.subjects:
-            users[ref] = change.users(ref)
+        if ref in edits.subjects:
+            users[ref] = edits.users(ref)
         elif files_left > 0 and len(users) < _MOST_DEFINITIONS and reached.chance >= _LEAST_CHANCE:
             users[ref] = users_of(graph, [ref], _FILES_EACH)
             files_left -= users[ref].files_searched
@@ -68,9 +68,9 @@ def reach_of(change: Change) -> Reach:
     return Reach(definitions, users, in_tests, is_complete)
 
 
-def _test_helpers(change: Change) -> list[Ref]:
-    graph = change.codebase.graph
-    in_tests = (ref for ref in change.edited if graph.snapshot.entry(ref.path).is_test)
+def _test_helpers(edits: Edits) -> list[Ref]:
+    graph = edits.codebase.graph
+    in_tests = (ref for ref in edits.edited if graph.snapshot.entry(ref.path).is_test)
     return [ref for ref in in_tests if not ref.is_file and not _is_in_a_test(graph, ref)]
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from context_aware.commands.impact.change import Change, Former, words_in
+from context_aware.commands.impact.edits import Edits, Former, words_in
 from context_aware.graph.callers import module_name, user_at
 from context_aware.graph.positions import position_in, whole_word
 from context_aware.graph.resolve.file_view import FileView
@@ -22,7 +22,7 @@ from context_aware.search.query.hits import lines_by_symbol
 from context_aware.text.quoting import code
 from context_aware.text.terms import name_key, name_pieces
 
-_MOST_NAMES, _MOST_FILES = 40, 40
+_MOST_NAMES, _MOST_FILES = 40, 20
 _MOST_IMPORTERS = 100  # files of other clones that are checked for one name
 _MOST_IMPORT_CHECKS = 10_000  # changed files, and the files that may import each
 # These tell of the past, so an old name is right in them.
@@ -42,10 +42,10 @@ class BrokenUses(NamedTuple):
     notices: list[Notice]  # if the search was cut short
 
 
-def uses_of_removed(change: Change) -> BrokenUses:
-    codebase, found = change.codebase, list[BrokenUse]()
+def uses_of_removed(edits: Edits) -> BrokenUses:
+    codebase, found = edits.codebase, list[BrokenUse]()
     # A key of settings or of a catalogue is not looked up by its last word.
-    removed = [each for each in change.removed if each.source.language]
+    removed = [each for each in edits.removed if each.source.language]
     unsearched = [each.symbol.short_name for each in removed[_MOST_NAMES:]]
     for former in removed[:_MOST_NAMES]:
         name = former.symbol.short_name
@@ -54,13 +54,13 @@ def uses_of_removed(change: Change) -> BrokenUses:
         for path in paths:
             found += _uses(codebase, path, former, is_gone)
             if is_gone and len(name_pieces(name)) > 1:
-                found += _mentions(change, path, name)
+                found += _mentions(edits, path, name)
         unsearched += [name] * (not is_complete and is_gone)
-    lost = {patch: _lost_words(patch) for patch in change.diff.patches}
+    lost = {patch: _lost_words(patch) for patch in edits.diff.patches}
     importers, unchecked = _possible_importers(codebase, lost)
-    found = [*_broken_imports(codebase, lost, importers), *found]
+    found += _broken_imports(codebase, lost, importers)
     unsearched += unchecked
-    if not unsearched and not change.versions.skipped:
+    if not unsearched and not edits.versions.skipped:
         return BrokenUses(found, [])
     way_out = Call("query", next(iter(unsearched), "NAME"), regex=True)
     notice = ("Not all uses of the removed names were looked for. Next: ", way_out)
@@ -146,12 +146,19 @@ def _meant_it(codebase: Codebase, view: FileView, step: Step, former: Former) ->
             classes = graph.resolver.classes
             lineage = classes.lineage(receiver.ref)
             is_ours = any(
-                graph.snapshot.symbol(ref).name == owner and (ref.path == home or former.symbol.owner)
+                graph.snapshot.symbol(ref).name == owner
+                and (ref.path == home or former.symbol.owner)
                 for ref in lineage
             )
             # A library's class may have the member, and so may a variable that is set elsewhere.
-            has_outside = any(not isinstance(each, Class) for each in classes.ancestors(receiver.ref))
-            if is_ours and not has_outside and not classes.member(receiver.ref, name):
+            has_outside = any(
+                not isinstance(each, Class) for each in classes.ancestors(receiver.ref)
+            )
+            if (
+                is_ours
+                and not has_outside
+                and not classes.member(receiver.ref, name, step.following)
+            ):
                 return True
     return False
 
@@ -170,9 +177,9 @@ def _may_have_meant_it(view: FileView, step: Step, former: Former) -> bool:
     return is_member and is_distinct and (is_own or name not in view.language.library_methods)
 
 
-def _mentions(change: Change, path: str, name: str) -> Iterator[BrokenUse]:
+def _mentions(edits: Edits, path: str, name: str) -> Iterator[BrokenUse]:
     """In strings, settings and documents. A line that the change itself writes is meant so."""
-    codebase = change.codebase
+    codebase = edits.codebase
     if _RECORD.search(path) or codebase.snapshot.roles[path] in (Role.VENDORED, Role.GENERATED):
         return
     source, lines = codebase.graph.source(path), []
@@ -180,7 +187,7 @@ def _mentions(change: Change, path: str, name: str) -> Iterator[BrokenUse]:
     for match in whole_word(name).finditer(source.text):
         if not source.language or is_markup or source.place_of(match.start()) == "string":
             lines.append(source.line_at(match.start()))
-    lines = [line for line in dict.fromkeys(lines) if not change.is_edited(path, line)]
+    lines = [line for line in dict.fromkeys(lines) if not edits.is_edited(path, line)]
     reason = f"still names {code(name)}, which the change removes"
     for position, own in lines_by_symbol(codebase.snapshot.outline(path).symbols, lines).items():
         yield from (BrokenUse(Ref(path, position), line, reason, False, "value") for line in own)

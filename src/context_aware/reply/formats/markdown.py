@@ -3,12 +3,15 @@
 import posixpath
 from collections.abc import Sequence
 
+from context_aware.model.impact import Affected, BrokenReference, Related, SelectedTest
 from context_aware.model.results import Citation, Definition, Item, Note, Reference
 from context_aware.reply.document import (
+    FINDING_GROUPS,
     NAME_GROUPS,
     ROW_GROUPS,
     Document,
     Entry,
+    Finding,
     Name,
     Part,
     Passage,
@@ -21,6 +24,9 @@ from context_aware.text.quoting import backtick_fence, code
 def render(document: Document) -> str:
     blocks = [f"> {notice}" for notice in document.notices]
     blocks += _references(document) if document.subject else map(write, parts_of(document, Item))
+    for group in FINDING_GROUPS:
+        if lines := [write(each) for each in parts_of(document, Finding) if each.group == group]:
+            blocks.append("\n".join([f"### {group.title()}", *lines]))
     if notes := parts_of(document, Note):
         blocks.append("\n".join(["### Notes", *map(write, notes)]))
     blocks += map(write, parts_of(document, Passage))
@@ -40,12 +46,31 @@ def write(part: Part) -> str:
             return _fenced(part.text, "text")
         case Citation():
             return f"- {code(f'{part.path}:{part.line}')} {code(part.id)}"
+        case Finding():
+            return _finding(part)
         case Name():
             return code(part.text)
     if part.group == "paths":
         links = (_row([each], each.path) for each in part.references)
         return "\n".join([f"Chain of {len(part.references)}:", *links, ""])
     return _row(part.references, part.path)
+
+
+def _finding(finding: Finding) -> str:
+    match each := finding.value:
+        case BrokenReference() | Related():
+            confidence = each.confidence if isinstance(each, BrokenReference) else ""
+            facts = [f"line {each.line}" * bool(each.line), confidence, each.reason]
+            below = [code(each.text)] if each.text else []
+        case Affected():
+            others = f"and {each.others} more users" * bool(each.others)
+            facts = [f"line {each.line}", each.entry and code(each.entry), others]
+            below = [f"uses {code(e.id)}, {e.confidence}: {code(e.text)}" for e in each.chain]
+        case SelectedTest():
+            facts, below = [code(each.selector), each.reason], []
+        case _:
+            return f"- {code(each)}"
+    return "\n  - ".join([", ".join([f"- {code(each.id)}", *filter(None, facts)]), *below])
 
 
 def _row(entries: Sequence[Entry], path: str) -> str:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from context_aware.model.impact import Affected, BrokenReference, Related, SelectedTest
 from context_aware.model.results import Citation, Definition, Item, Note, Reference
 from context_aware.reply.document import (
     NAME_GROUPS,
     ROW_GROUPS,
     Document,
     Entry,
+    Finding,
     Name,
     Part,
     Passage,
@@ -37,12 +39,31 @@ def write(part: Part) -> str:
             return f"  <{name}>{_escaped(text)}</{name}>"
         case Citation():
             return f"  <citation{_attributes(id=part.id, at=f'{part.path}:{part.line}')}/>"
+        case Finding():
+            return _finding(part)
         case Name():
             return _escaped(part.text)
     if part.group == "paths":
         links = (f"  {_ref([each], each.path)}" for each in part.references)
         return "\n".join(["      <path>", *links, "      </path>"])
     return _ref(part.references, part.path)
+
+
+def _finding(finding: Finding) -> str:
+    tag = finding.group.removesuffix("s")
+    match each := finding.value:
+        case BrokenReference() | Related():
+            confidence = each.confidence if isinstance(each, BrokenReference) else None
+            head = _attributes(id=each.id, line=each.line, confidence=confidence, why=each.reason)
+            body = _cdata(each.text) if each.text else ""
+        case Affected():
+            head = _attributes(id=each.id, line=each.line, entry=each.entry, others=each.others)
+            body = "".join(f"\n{_ref([link], link.path)}" for link in each.chain)
+        case SelectedTest():
+            head, body = _attributes(id=each.id, why=each.reason), _escaped(each.selector)
+        case _:
+            head, body = "", _escaped(each)
+    return f"  <{tag}{head}>{body}</{tag}>"
 
 
 def _ref(entries: Sequence[Entry], path: str) -> str:

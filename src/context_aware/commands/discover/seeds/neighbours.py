@@ -6,6 +6,7 @@ from itertools import zip_longest
 from msgspec.structs import replace
 
 from context_aware.commands.discover.selection import Selection
+from context_aware.commands.impact.removed_names import BrokenUses
 from context_aware.graph.callers import users_of
 from context_aware.graph.cochange import changed_with
 from context_aware.graph.testing import is_test
@@ -19,6 +20,17 @@ _MOST_CALLED, _FILES_SEARCHED = 5, 6
 _MOST_CALLERS, CALLER_TOKENS = 10, 240
 _MOST_COMPARED, _MOST_COMPANIONS = 20, 4
 _LEAST_TOGETHER, _LEAST_SHARE = 2, 0.3
+
+
+def offer_broken_uses(selection: Selection, broken_uses: BrokenUses) -> None:
+    told = {each.user.path for each in broken_uses.found if each.kind != "import"}
+    for user, line, fault, _, kind in broken_uses.found:
+        if kind == "import" and user.path in told:
+            continue
+        reason = f"line {line} {fault}"
+        if not selection.mark(user, [line], reason) and not selection.dropped.has_ref(user):
+            selection.wanted.append(selection.codebase.id_of(user))
+            selection.offer_lines(user, [line], "caller", reason, CALLER_TOKENS, fill=False)
 
 
 def offer_callers(selection: Selection, changed: Sequence[Ref]) -> None:

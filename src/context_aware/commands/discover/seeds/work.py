@@ -3,12 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
-from context_aware.commands.discover.seeds.broken_uses import find_broken_uses, offer_broken_uses
 from context_aware.commands.discover.seeds.changes import Change, Source, leads, offer_change
-from context_aware.commands.discover.seeds.neighbours import offer_callers, offer_companions
+from context_aware.commands.discover.seeds.neighbours import (
+    offer_broken_uses,
+    offer_callers,
+    offer_companions,
+)
 from context_aware.commands.discover.seeds.records import is_unread, listing, record
 from context_aware.commands.discover.seeds.touched import touched, without_secrets
 from context_aware.commands.discover.selection import Selection
+from context_aware.commands.impact.broken import find_broken
+from context_aware.commands.impact.edits import Edits
 from context_aware.model.ids import Ref
 from context_aware.model.notices import Option
 from context_aware.reply.codebase import Codebase
@@ -62,22 +67,25 @@ def _commits(folder: str, base: Base, most: int) -> list[str]:
     return lines + ["and earlier commits"] * (len(subjects) > most)
 
 
+def overlooked(edits: Edits, change: Change) -> tuple[set[str], list[str]]:
+    """The edited files that git does not report, and a notice of them."""
+    root, has_text = edits.codebase.root, edits.has_text
+    found = in_each(change.git_commands, lambda each: hidden_edits(root, each, has_text))
+    if not (hidden := {path for _, paths in found for path in paths}):
+        return hidden, []
+    why = "git is told to overlook them (assume-unchanged or skip-worktree)"
+    return hidden, [f"Edits in {named(sorted(hidden))} are left out, since {why}."]
+
+
 def from_work(codebase: Codebase, revision: str) -> Callable[[Selection], None]:
     snapshot = codebase.snapshot
     change, diff, notices = work_so_far(codebase, revision)
-
-    def has_text(path: str) -> bool:
-        return path in snapshot.roles and snapshot.entry(path).has_text
-
-    found = in_each(change.git_commands, lambda each: hidden_edits(codebase.root, each, has_text))
-    if hidden := {path for _, paths in found for path in paths}:
-        notices.append(
-            f"Edits in {named(sorted(hidden))} are left out, since git is told to overlook them"
-            " (assume-unchanged or skip-worktree)."
-        )
+    edits = Edits(codebase, diff)
+    hidden, about_hidden = overlooked(edits, change)
+    notices += about_hidden
     sources, patches = [], []
     for patch in change.patches:
-        is_indexed = not is_unread(patch) and has_text(patch.path)
+        is_indexed = not is_unread(patch) and edits.has_text(patch.path)
         if is_indexed and patch.status == "added" and patch.body:
             # Its patch would only repeat it.
             sources.append(Source(Ref(patch.path), (), "new file"))
@@ -91,7 +99,7 @@ def from_work(codebase: Codebase, revision: str) -> Callable[[Selection], None]:
 
     paths = [each.old_path for each in change.patches]
     all_paths = {*paths, *(each.path for each in change.patches)}
-    broken_uses = find_broken_uses(codebase, diff)
+    broken_uses = find_broken(edits)
 
     def offer(selection: Selection) -> None:
         selection.fitter.notice(*notices)
@@ -99,7 +107,7 @@ def from_work(codebase: Codebase, revision: str) -> Callable[[Selection], None]:
             selection.fitter.notice(
                 ("Nothing has changed; ", Option("base", "REV"), " compares with another commit.")
             )
-        selection.fitter.notice(broken_uses.notice)
+        selection.fitter.notice(*broken_uses.notices)
         offer_change(selection, change._replace(patches=patches), sources)
         # What the change has broken comes back for more room before any support is added.
         selection.after_tests.insert(0, lambda: offer_broken_uses(selection, broken_uses))

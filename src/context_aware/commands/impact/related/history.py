@@ -34,9 +34,13 @@ def add_history(clues: Clues, snapshot: Snapshot, paths: Sequence[str]) -> None:
     for commit, others in snapshot.history.paths_of(times).items():
         for other in others:
             alike[other] += shared[commit] ** 2 / len(others)
-            recent[other] += shared[commit] / len(others) ** 0.5 / 2 ** (ages[times[commit]] / _HALF_LIFE)
+            recent[other] += (
+                shared[commit] / len(others) ** 0.5 / 2 ** (ages[times[commit]] / _HALF_LIFE)
+            )
     for signal, values in (("in alike commits", alike), ("in recent commits", recent)):
-        values = defaultdict(float, {p: v for p, v in values.items() if p in snapshot.roles and p not in paths})
+        values = defaultdict(
+            float, {p: v for p, v in values.items() if p in snapshot.roles and p not in paths}
+        )
         best = max(values.values(), default=0)
         for path, value in values.items():
             clues.add(signal, path, round(math.sqrt(value / (best + 0.2)), 6))
@@ -55,7 +59,9 @@ def add_names(clues: Clues, snapshot: Snapshot, paths: Sequence[str]) -> None:
                 clues.add("named alike", other, likeness**0.5, 0, f"named like {code(path)}")
 
 
-def add_priors(clues: Clues, snapshot: Snapshot, paths: Sequence[str], among: Collection[str]) -> None:
+def add_priors(
+    clues: Clues, snapshot: Snapshot, paths: Sequence[str], among: Collection[str]
+) -> None:
     """What a candidate is like by itself. None of this is a reason to name it."""
     folders = {posixpath.dirname(path) for path in paths}
     suffixes = {posixpath.splitext(path)[1] for path in paths}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from context_aware.commands.impact.change import Change
+from context_aware.commands.impact.edits import Edits
 from context_aware.commands.impact.related.clues import Clues
 from context_aware.graph.callers import module_name
 from context_aware.graph.hierarchy import overridden, overrides
@@ -17,46 +17,46 @@ from context_aware.text.terms import name_key, terms
 _MOST_USES, _MOST_TWINS, _MOST_NAMING = 200, 6, 30
 
 
-def add_users(clues: Clues, change: Change) -> None:
-    graph, symbol = change.codebase.graph, change.codebase.snapshot.symbol
-    for ref in change.subjects:
-        name, sites = code(symbol(ref).name), change.users(ref).sites
-        files = len({site.user.path for site in sites} - change.paths)
-        for site in (each for each in sites if each.user.path not in change.paths):
+def add_users(clues: Clues, edits: Edits) -> None:
+    graph, symbol = edits.codebase.graph, edits.codebase.snapshot.symbol
+    for ref in edits.subjects:
+        name, sites = code(symbol(ref).name), edits.users(ref).sites
+        files = len({site.user.path for site in sites} - edits.paths)
+        for site in (each for each in sites if each.user.path not in edits.paths):
             signal, reason = "uses changed", f"uses {name}"
-            if ref in change.redeclared:
+            if ref in edits.redeclared:
                 signal, reason = "uses redeclared", f"uses {name}, whose signature changed"
             elif not site.name and not site.is_exact:
                 signal, reason = "is a client", f"asks for the URL of {name}"
             clues.add(signal, site.user.path, files**-0.5, site.use.line, reason)
-        if symbol(ref).kind == "function" and ref not in change.added:
+        if symbol(ref).kind == "function" and ref not in edits.added:
             kin = [(each, f"is overridden by {name}") for each in overridden(graph, ref)]
             kin += ((each, f"overrides {name}") for each in overrides(graph, ref))
-            signal = "overrides redeclared" if ref in change.redeclared else "overrides"
+            signal = "overrides redeclared" if ref in edits.redeclared else "overrides"
             for each, reason in kin:
-                if each not in change.edited:
+                if each not in edits.edited:
                     clues.add(signal, each.path, len(kin) ** -0.5, symbol(each).name_line, reason)
-        _add_twins(clues, change, ref)
-        if (owner := graph.owner_of(ref)) and ref in change.added:
+        _add_twins(clues, edits, ref)
+        if (owner := graph.owner_of(ref)) and ref in edits.added:
             for base in graph.resolver.classes.lineage(owner)[1:]:
                 reason = f"a supertype of {code(symbol(owner).name)}, which gains {name}"
                 clues.add("is a supertype", base.path, 1, symbol(base).name_line, reason)
 
 
-def _add_twins(clues: Clues, change: Change, ref: Ref) -> None:
-    snapshot = change.codebase.snapshot
+def _add_twins(clues: Clues, edits: Edits, ref: Ref) -> None:
+    snapshot = edits.codebase.snapshot
     own = snapshot.symbol(ref)
-    twins = [e for e in snapshot.named(name_key(own.short_name)) if e.ref.path not in change.paths]
+    twins = [e for e in snapshot.named(name_key(own.short_name)) if e.ref.path not in edits.paths]
     for each in twins if len(twins) <= _MOST_TWINS else ():
         reason = f"has the name of the changed {code(own.name)}"
         line = snapshot.symbol(each.ref).name_line
         clues.add("has a twin", each.ref.path, len(twins) ** -0.5, line, reason)
 
 
-def add_naming(clues: Clues, change: Change, paths: list[str]) -> None:
+def add_naming(clues: Clues, edits: Edits, paths: list[str]) -> None:
     """Files that spell a changed file's name, and files whose name a changed file spells."""
-    graph, snapshot = change.codebase.graph, change.codebase.snapshot
-    new = {patch.path for patch in change.diff.patches if patch.status != "modified"}
+    graph, snapshot = edits.codebase.graph, edits.codebase.snapshot
+    new = {patch.path for patch in edits.diff.patches if patch.status != "modified"}
     for path in paths:
         others = graph.files_with_word(module_name(path)) if terms(module_name(path)) else []
         signal = "names a new file" if path in new else "names a changed file"
@@ -65,7 +65,7 @@ def add_naming(clues: Clues, change: Change, paths: list[str]) -> None:
     spelt = {
         term
         for path in paths
-        if change.has_text(path)
+        if edits.has_text(path)
         for line in snapshot.body_terms(path)
         for term in line.split()
     }
@@ -73,12 +73,12 @@ def add_naming(clues: Clues, change: Change, paths: list[str]) -> None:
         clues.add("is named", other, "".join(terms(stem_of(other))[-1:]) in spelt)
 
 
-def add_used(clues: Clues, change: Change) -> None:
+def add_used(clues: Clues, edits: Edits) -> None:
     """What the new lines use, and above all what they ask of it that it does not have."""
-    graph, uses = change.codebase.graph, list[tuple[str, Use, bool]]()
-    for ref, lines in change.edited.items():
+    graph, uses = edits.codebase.graph, list[tuple[str, Use, bool]]()
+    for ref, lines in edits.edited.items():
         entry = graph.snapshot.entry(ref.path)
-        if entry.language and not ref.is_file and (lines or ref in change.added):
+        if entry.language and not ref.is_file and (lines or ref in edits.added):
             for use in graph.uses_in(ref):
                 is_new = not lines or use.line in lines
                 if is_new or graph.snapshot.symbol(ref).kind == "function":
@@ -91,10 +91,15 @@ def add_used(clues: Clues, change: Change) -> None:
             for target in found[:1]:
                 counts[is_new, target.path].add(target)
                 if len(found) == 1 and not target.is_file:
-                    _add_misfit(clues, change, path, use, target)
-            if is_new and not found and is_name(step.text) and not graph.is_defined_somewhere(step.text):
+                    _add_misfit(clues, edits, path, use, target)
+            if (
+                is_new
+                and not found
+                and is_name(step.text)
+                and not graph.is_defined_somewhere(step.text)
+            ):
                 for receiver in step.receivers or ():
-                    _add_lacking(clues, change, receiver, step.text)
+                    _add_lacking(clues, edits, receiver, step.text)
     for (is_new, path), targets in counts.items():
         first, value = min(targets), len(targets) / (len(targets) + 1)
         if is_new and not first.is_file:
@@ -105,31 +110,35 @@ def add_used(clues: Clues, change: Change) -> None:
             clues.add("is used nearby", path, value)
 
 
-def _add_lacking(clues: Clues, change: Change, receiver: object, name: str) -> None:
-    graph = change.codebase.graph
+def _add_lacking(clues: Clues, edits: Edits, receiver: object, name: str) -> None:
+    graph = edits.codebase.graph
     if isinstance(receiver, Instance | Class):
         path, line = receiver.ref.path, graph.snapshot.symbol(receiver.ref).name_line
-    elif isinstance(receiver, Imported) and change.has_text(receiver.module.file):
+    elif isinstance(receiver, Imported) and edits.has_text(receiver.module.file):
         path, line = receiver.module.file, 0
     else:
         return
-    if path not in change.paths and name not in graph.source(path).text:
+    if path not in edits.paths and name not in graph.source(path).text:
         # A name that other files have too is more likely a library's.
-        others = set(graph.files_with_word(name)) - change.paths
+        others = set(graph.files_with_word(name)) - edits.paths
         reason = f"does not define {code(name)}, which the new lines use"
         clues.add("lacks a member", path, (1 + len(others)) ** -0.5, line, reason)
 
 
-def _add_misfit(clues: Clues, change: Change, path: str, use: Use, target: Ref) -> None:
-    graph, symbol = change.codebase.graph, change.codebase.snapshot.symbol(target)
-    if target.path in change.paths or symbol.kind == "variable":
+def _add_misfit(clues: Clues, edits: Edits, path: str, use: Use, target: Ref) -> None:
+    graph, symbol = edits.codebase.graph, edits.codebase.snapshot.symbol(target)
+    if target.path in edits.paths or symbol.kind == "variable":
         return
     source, name = graph.source(path), symbol.short_name
     position = position_in(source, use, name)
     call = None if position is None else arguments_at(source, position + len(name))
     if call is None:
         return
-    callee = next(iter(graph.resolver.classes.constructors(target)), target) if symbol.is_type else target
+    callee = (
+        next(iter(graph.resolver.classes.constructors(target)), target)
+        if symbol.is_type
+        else target
+    )
     own = graph.snapshot.symbol(callee)
     if own.kind == "class" and own.bases:
         return  # the brackets after its name may hold its bases

@@ -1,12 +1,13 @@
 """Weighs the signals of relatedness, and gives each place its strongest reasons."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
+from itertools import product
 
 from msgspec import json
 
-from context_aware.commands.impact.change import Change
+from context_aware.commands.impact.edits import Edits
 from context_aware.commands.impact.related import history, links, words
 from context_aware.commands.impact.related.clues import Clue, Clues
 from context_aware.commands.impact.removed_names import BrokenUse
@@ -18,6 +19,7 @@ from context_aware.search.ranking.scorer import contributions, score, softmax, t
 from context_aware.text.quoting import around
 
 WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "weights.json")
+COMPLETE = "nothing is missing"  # competes with the files, with its weight as its score
 _MOST_PATHS, _MOST_CANDIDATES = 20, 150
 _LONGEST_LINE = 160
 _LEAST_PROBABILITY = 0.01
@@ -25,6 +27,7 @@ _LEAST_PROBABILITY = 0.01
 _ROLES = (Role.SOURCE, Role.DATA, Role.DOCS, Role.EXAMPLE)
 # These point at a definition or a line, so they also count inside a changed file.
 _WITHIN_A_FILE = ("has a copy", "overrides redeclared")
+_IN_A_CHANGED_FILE = 0.05  # as a probability; commits cannot tell it, so it is not fitted
 
 
 @cache
@@ -33,24 +36,26 @@ def _fitted_weights() -> Mapping[str, float]:
         return json.decode(file.read(), type=dict[str, float])
 
 
-def gather(change: Change, broken: Sequence[BrokenUse]) -> tuple[Clues, list[str]]:
+def gather(edits: Edits, broken: Sequence[BrokenUse]) -> tuple[Clues, list[str]]:
     """The signals, and the unchanged files that compete."""
-    snapshot, clues = change.codebase.snapshot, Clues()
-    paths = [*(each.old_path for each in change.diff.patches), *(r.path for r in change.edited)]
-    paths = list(dict.fromkeys(paths))[:_MOST_PATHS]
+    snapshot, clues = edits.codebase.snapshot, Clues()
+    paths = [*(each.old_path for each in edits.diff.patches), *(r.path for r in edits.edited)]
+    # A changelog changes with everything.
+    telling = [path for path in paths if snapshot.roles.get(path) is not Role.DOCS]
+    paths = list(dict.fromkeys(telling or paths))[:_MOST_PATHS]
     if not paths:
         return clues, []
     for each in broken:
         clues.add("is broken", each.user.path, 1 if each.is_exact else 0.7, each.line, each.reason)
     history.add_history(clues, snapshot, paths)
     history.add_names(clues, snapshot, paths)
-    words.add_words(clues, change)
-    words.add_copies(clues, change)
-    words.add_siblings(clues, change)
-    links.add_users(clues, change)
-    links.add_used(clues, change)
-    links.add_naming(clues, change, paths)
-    unchanged = [p for p in clues.paths - change.paths if snapshot.roles.get(p) in _ROLES]
+    words.add_words(clues, edits)
+    words.add_copies(clues, edits)
+    words.add_siblings(clues, edits)
+    links.add_users(clues, edits)
+    links.add_used(clues, edits)
+    links.add_naming(clues, edits, paths)
+    unchanged = [p for p in clues.paths - edits.paths if snapshot.roles.get(p) in _ROLES]
     # By the plain sum, so that the candidates do not depend on the weights that are fitted on them.
     sums = score(clues.signals, dict.fromkeys(clues.signals, 1.0), unchanged)
     candidates = list(top(sums, _MOST_CANDIDATES))
@@ -58,28 +63,31 @@ def gather(change: Change, broken: Sequence[BrokenUse]) -> tuple[Clues, list[str
     return clues, candidates
 
 
-def find_related(change: Change, broken: Sequence[BrokenUse], most: int) -> list[Related]:
-    """One place for each file, the likeliest first. A file with no reason to give is left out."""
-    (clues, candidates), weights = gather(change, broken), _fitted_weights()
-    inside = {
-        path: [clues.best[signal, path]]
-        for signal in _WITHIN_A_FILE
-        for path in sorted(change.paths)
-        if (signal, path) in clues.best and clues.signals[signal][path] > 0.5
-    }
-    found = {}
-    for path, probability in softmax(score(clues.signals, weights, candidates)).items():
+def find_related(edits: Edits, broken: Sequence[BrokenUse], most: int) -> list[Related]:
+    places = ranked(*gather(edits, broken), edits.paths, _fitted_weights())
+    return [_related(edits, path, reasons) for path, reasons in list(places.items())[:most]]
+
+
+def ranked(
+    clues: Clues, candidates: Sequence[str], changed: Collection[str], weights: Mapping[str, float]
+) -> dict[str, list[Clue]]:
+    """Each file with its reasons, the likeliest first. One with no reason to give is left out."""
+    scores = {**score(clues.signals, weights, candidates), COMPLETE: weights.get(COMPLETE, 0)}
+    probabilities, found = softmax(scores), {}
+    for path, probability in probabilities.items():
         parts = contributions(clues.signals, weights, path)
         reasons = [clues.best[each, path] for each in parts if (each, path) in clues.best]
         if reasons and probability >= _LEAST_PROBABILITY:
             found[path] = reasons
-    listed = [*list(found.items())[: most // 2], *inside.items(), *list(found.items())[most // 2 :]]
-    return [_related(change, path, reasons) for path, reasons in listed[:most]]
+    for signal, path in product(_WITHIN_A_FILE, sorted(changed)):
+        if clues.signals[signal].get(path, 0) > 0.5:
+            found[path], probabilities[path] = [clues.best[signal, path]], _IN_A_CHANGED_FILE
+    return {path: found[path] for path in sorted(found, key=lambda path: -probabilities[path])}
 
 
-def _related(change: Change, path: str, clues: list[Clue]) -> Related:
+def _related(edits: Edits, path: str, clues: list[Clue]) -> Related:
     """With the best reason that has a line, and the best that is about the whole file."""
-    codebase = change.codebase
+    codebase = edits.codebase
     placed = next((each for each in clues if each.line), None)
     whole = next((each for each in clues if not each.line), None)
     reason = "; ".join(each.reason for each in clues[:3] if each in (placed, whole))

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from context_aware.graph.dependencies import Graph
+from context_aware.graph.testing import is_test
 from context_aware.languages.test_blocks import titled_blocks
 from context_aware.model.ids import Ref
-from context_aware.search.covering_tests import is_test
 from context_aware.store.snapshot import Snapshot
 
 

@@ -33,7 +33,9 @@ def named(graph: Graph, case: Case) -> Named:
         case "pytest":
             selector = "::".join([own, *name.split(".")])
         case "django":
-            selector = f"{own.removesuffix('.py').removesuffix('/__init__')}.{name}".replace("/", ".")
+            selector = f"{own.removesuffix('.py').removesuffix('/__init__')}.{name}".replace(
+                "/", "."
+            )
         case "maven":
             selector = "#".join(name.rsplit(".", 1)).replace(".", "$")
         case "gradle":
@@ -63,7 +65,9 @@ def command_lines(tests: Sequence[Named]) -> list[str]:
     for runner, group in groups.items():
         for arguments in _arguments(runner.name, group):
             line = shlex.join([*runner.program, *arguments])
-            lines.append(f"(cd {shlex.quote(_operand(runner.folder))} && {line})" if runner.folder else line)
+            lines.append(
+                f"(cd {shlex.quote(_operand(runner.folder))} && {line})" if runner.folder else line
+            )
     return lines
 
 
@@ -157,7 +161,9 @@ def _runner(graph: Graph, path: str) -> Runner:
         case "csharp":
             projects = [p for p in graph.snapshot.roles if p.endswith(".csproj")]
             homes = {posixpath.dirname(each) for each in projects}
-            return Runner("dotnet", next(filter(homes.__contains__, folders), clone), ("dotnet", "test"))
+            return Runner(
+                "dotnet", next(filter(homes.__contains__, folders), clone), ("dotnet", "test")
+            )
         case "ruby":
             if stem_of(path).endswith("_spec"):
                 return Runner("rspec", nearest("Gemfile") or clone, ("bundle", "exec", "rspec"))

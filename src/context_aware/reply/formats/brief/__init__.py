@@ -7,9 +7,9 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from context_aware.model.results import Citation, Item, Note
-from context_aware.reply.document import Document, Name, Part, Passage, Row
+from context_aware.reply.document import Document, Finding, Name, Part, Passage, Row
 from context_aware.reply.formats import lines_of, parts_of, printable, remark_of
-from context_aware.reply.formats.brief import references
+from context_aware.reply.formats.brief import findings, references
 from context_aware.reply.formats.brief.ids import ids_by_path, on_one_line, path_and_name
 from context_aware.repo.files.notebooks import CELL_LINES, is_notebook
 
@@ -42,7 +42,8 @@ def render(document: Document) -> str:
     blocks = _blocks(by_path)
     if document.subject:
         blocks.append(references.render(document))
-    others = (write(part) for part in document.parts if not isinstance(part, Item | Row | Name))
+    blocks += findings.render(parts_of(document, Finding))
+    others = map(write, (e for e in document.parts if isinstance(e, Note | Passage | Citation)))
     confidence = f"confidence: {document.confidence}" if document.confidence else ""
     blocks.append("\n".join(filter(None, [*others, *document.notices, confidence])))
     return printable("\n\n".join(filter(None, blocks)))
@@ -74,6 +75,8 @@ def write(part: Part) -> str:
             return _note(part)
         case Passage():
             return "" if part.id == "task" else part.text
+        case Finding():
+            return findings.write(part)
         case Citation():
             return f"{on_one_line(part.path)}:{part.line} {path_and_name(part.id)[1]}".rstrip()
     return references.write(part)
@@ -82,6 +85,8 @@ def write(part: Part) -> str:
 def heading(part: Part) -> str:
     if isinstance(part, Row | Name):
         return references.heading(part)
+    if isinstance(part, Finding):
+        return findings.heading(part)
     if not isinstance(part, Item):
         return ""
     about = part.library or CELL_LINES * is_notebook(part.path)

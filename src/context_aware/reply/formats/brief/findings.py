@@ -36,7 +36,9 @@ def write(finding: Finding) -> str:
     match value := finding.value:
         case BrokenReference():
             mark = "~" * (value.confidence == "likely")
-            return f"{_place(value.id, value.path, value.line, mark)}: {value.reason}\n  {value.text}"
+            return (
+                f"{_place(value.id, value.path, value.line, mark)}: {value.reason}\n  {value.text}"
+            )
         case Related():
             text = f"\n  {value.text}" if value.text else ""
             return f"{_place(value.id, value.path, value.line)}: {value.reason}{text}"

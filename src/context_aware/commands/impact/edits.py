@@ -31,7 +31,7 @@ class Former(NamedTuple):
     owner: Symbol | None
 
 
-class Change:
+class Edits:
     def __init__(self, codebase: Codebase, diff: Diff, named: Iterable[Ref] = ()) -> None:
         """`named` are definitions or files that count as changed with no patch to show how."""
         self.codebase = codebase
@@ -59,7 +59,10 @@ class Change:
             if data is None or self.versions.is_current(patch.path, data):
                 if not self.has_text(patch.path):
                     return
-                symbols, source = snapshot.outline(patch.path).symbols, self.codebase.lines(patch.path)
+                symbols, source = (
+                    snapshot.outline(patch.path).symbols,
+                    self.codebase.lines(patch.path),
+                )
                 lines = touched(patch, symbols, source)
                 today = {position: Ref(patch.path, position) for position in lines}
                 self.edited |= {Ref(patch.path, position): lines[position] for position in lines}

@@ -1,0 +1,128 @@
+"""Measures and fits `impact` on real commits of several files, whole and with one file left out.
+
+    python benchmarks/left_out.py extract TASKS.jsonl --sources DIR --work DIR
+    python benchmarks/left_out.py fit --work DIR [--write]
+
+A task's id ends with its commit, and its `files` are those that may be left out; see tasks.py.
+`extract` stores the signals once. `fit` scores each repository with weights fitted on the others.
+"""
+
+import argparse
+import json
+import pickle
+import random
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import tasks
+from softmax import Problem, Sample
+
+from context_aware import Impact, Project
+from context_aware.commands.discover.seeds.work import work_so_far
+from context_aware.commands.impact.broken import find_broken
+from context_aware.commands.impact.edits import Edits
+from context_aware.commands.impact.related.clues import Clues
+from context_aware.commands.impact.related.ranking import COMPLETE, WEIGHTS_PATH, gather, ranked
+from context_aware.reply.codebase import Codebase
+from context_aware.session import Session
+
+LEFT_OUT_EACH = 2  # files of one commit, in turn
+
+
+@dataclass
+class Case:
+    task: tasks.Task
+    left_out: str  # empty for the whole commit
+    clues: Clues
+    candidates: list[str]
+    changed: set[str]
+    reply: Impact | None = None  # the brief, for the whole commit
+
+
+def case_of(session: Session, task: tasks.Task, left_out: str) -> Case:
+    def read(codebase: Codebase) -> Case:
+        edits = Edits(codebase, work_so_far(codebase, task.tree)[1])
+        return Case(task, left_out, *gather(edits, find_broken(edits).found), edits.paths)
+
+    return session.with_codebase(read)
+
+
+def extract(arguments: argparse.Namespace) -> None:
+    chosen = [task for task in tasks.load(arguments) if len(task.files) > 1]
+    (store := arguments.work / "cases").mkdir(parents=True, exist_ok=True)
+    chosen = [task for task in chosen if not (store / task.id).exists()]
+    for folder, group in tasks.trees(chosen, arguments.sources, arguments.work):
+        for task in group:
+            clone = arguments.sources / task.repo.replace("/", "+")
+            tasks.move(folder, clone, task.id.rpartition("-")[2])
+            # The history ends before the commit, whose files are then work in progress.
+            tasks.git(folder, "update-ref", "--no-deref", "HEAD", task.tree)
+            session = Session(str(folder.resolve()), None)
+            cases = [case_of(session, task, "")]
+            with Project(folder) as project:
+                cases[0].reply = project.impact(base=task.tree, format="brief")
+            for path in random.Random(task.id).sample(task.files, LEFT_OUT_EACH):
+                applied = (folder / path).read_bytes()
+                (folder / path).write_bytes(tasks.git(folder, "show", f"{task.tree}:{path}"))
+                cases.append(case_of(session, task, path))
+                (folder / path).write_bytes(applied)
+            session.close()
+            (store / task.id).write_bytes(pickle.dumps(cases))
+            print(task.id, flush=True)
+
+
+def sample_of(case: Case, names: list[str]) -> Sample:
+    candidates = [*case.candidates, COMPLETE]
+    values = {**case.clues.signals, COMPLETE: {COMPLETE: 1}}
+    signals = {n: np.array([values.get(n, {}).get(c, 0) for c in candidates]) for n in names}
+    return Sample(case.task, False, candidates, signals, (case.left_out or COMPLETE,))
+
+
+def fit(arguments: argparse.Namespace) -> None:
+    files = sorted((arguments.work / "cases").iterdir())
+    cases: list[Case] = [case for file in files for case in pickle.loads(file.read_bytes())]
+    names = sorted({COMPLETE, *(name for case in cases for name in case.clues.signals)})
+    problem = Problem([sample_of(case, names) for case in cases], names)
+
+    def fitted(without: str) -> dict[str, float]:
+        is_used = np.array([case.task.repo != without for case in cases])
+        weights = problem.fit(np.zeros(len(names)), np.ones(len(names), bool), is_used)
+        return {name: round(weight, 2) for name, weight in zip(names, weights, strict=True)}
+
+    rows = defaultdict(list)
+    for repo in dict.fromkeys(case.task.repo for case in cases):
+        weights = fitted(without=repo)
+        for case in (each for each in cases if each.task.repo == repo):
+            listed = list(ranked(case.clues, case.candidates, case.changed, weights))
+            rows[repo].append((case, listed))
+    rows["all"] = [row for each in rows.values() for row in each]
+    print(f"{'':28} left out  first  top 5 | whole  unbroken  related  tokens  <1,000")
+    for repo, found in rows.items():
+        lacking = [(case.left_out, listed) for case, listed in found if case.left_out]
+        first, five = (np.mean([path in got[:k] for path, got in lacking]) for k in (1, 5))
+        whole = [case.reply for case, _ in found if case.reply]
+        listed = np.mean([len(got[:5]) for case, got in found if case.reply])
+        print(
+            f"{repo:28} {len(lacking):8} {first:6.0%} {five:6.1%} | {len(whole):5}"
+            f" {np.mean([not each.broken for each in whole]):9.1%} {listed:8.1f}"
+            f" {statistics.median(each.tokens for each in whole):7.0f}"
+            f" {np.mean([each.tokens < 1000 for each in whole]):7.0%}"
+        )
+    if arguments.write:
+        Path(WEIGHTS_PATH).write_text(json.dumps(fitted(without=""), indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    steps = parser.add_subparsers(required=True)
+    tasks.add_arguments(extracting := steps.add_parser("extract"))
+    extracting.set_defaults(run=extract)
+    fitting = steps.add_parser("fit")
+    fitting.add_argument("--work", type=Path, required=True)
+    fitting.add_argument("--write", action="store_true", help="keep the weights fitted on all")
+    fitting.set_defaults(run=fit)
+    options = parser.parse_args()
+    options.run(options)
