@@ -44,7 +44,7 @@ class Session:
         self.wording: Wording = as_command
         self.repeats_task = True
         self._progress = progress
-        self._index_folder = ""  # as last found
+        self._index_path = ""  # as last found
         self._connections = Connections()
 
     def close(self) -> None:
@@ -90,12 +90,13 @@ class Session:
 
     def index_path(self) -> str:
         self.check_open()
-        path = prepare_index_path(find_root(self.root))
-        self._index_folder = os.path.dirname(path)
-        return path
+        self._index_path = prepare_index_path(find_root(self.root))
+        return self._index_path
 
     def semantic_marker(self) -> str:
-        return os.path.join(self._index_folder or os.path.dirname(self.index_path()), "semantic")
+        """Each index in a folder has its own: `semantic` for `context.db`, and so on."""
+        folder, name = os.path.split(self._index_path or self.index_path())
+        return os.path.join(folder, name.removesuffix(".db").replace("context", "semantic"))
 
     def embed(
         self, name: str | None, part: str | None, progress: Callable[[int, int], None] | None

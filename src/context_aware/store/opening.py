@@ -4,10 +4,11 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from context_aware.errors import ContextAwareError, DamagedIndexError, warn
+from context_aware.repo.files.root import INDEX_FILE
 from context_aware.store.database import Database
 from context_aware.store.failures import (
     BUSY_SECONDS,
@@ -57,8 +58,9 @@ def explained_failures(path: str, database: Database | None = None) -> Iterator[
         raise
 
 
-def _connect(path: str) -> sqlite3.Connection:
-    uri = Path(path).as_uri() + "?mode=rw"
+def _connect(path: str, mode: str = "mode=rw") -> sqlite3.Connection:
+    # With its slashes quoted too, since SQLite refuses the server's name in `file://server/share`.
+    uri = f"file:{quote(os.fsencode(path), safe='')}?{mode}"
     # It passes from thread to thread, but only one has it at a time.
     return sqlite3.connect(
         uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
@@ -127,9 +129,13 @@ def _copy(donor: IndexFile, draft: str) -> bool:
 
 
 def _parts_of(path: str) -> list[str]:
-    """The parts that the user chose outlive a rebuild, if they can still be read."""
+    """The parts that the user chose outlive a rebuild or a move, if they can still be read."""
+    mode = "mode=rw"
+    if not os.path.exists(path):
+        # Another machine may have this one open, so its log is left alone.
+        path, mode = os.path.join(os.path.dirname(path), INDEX_FILE), "immutable=1&mode=ro"
     try:
-        with closing(_connect(path)) as connection:
+        with closing(_connect(path, mode)) as connection:
             return [str(part) for (part,) in connection.execute("SELECT path FROM parts")]
     except FAILURES:
         return []

@@ -30,7 +30,7 @@ def reply_to(stream: BinaryIO) -> str | None:
     state = project.root / ".context_aware"
     # No one has asked for an index of any other folder.
     is_project = state.is_dir() or (project.root / ".git").exists()
-    if not is_project or _is_being_written(state / "context.db"):
+    if not is_project or any(map(_is_being_written, state.glob("context*.db"))):
         return None
     brief = _search(event["prompt"])
     session = event.get("session_id") or event.get("sessionId")

@@ -3,13 +3,18 @@
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from hashlib import sha256
 
 from context_aware.errors import ContextAwareError
+from context_aware.repo.files import caches
+from context_aware.repo.files.mounts import is_on_network
 from context_aware.repo.git.process import has_git_entry
 
 STATE_FOLDER = ".context_aware"
 NOTES_FILE = ".agent-notes.md"
-_INDEX_FILE = "context.db"
+INDEX_FILE = "context.db"
+_OWNER_FILE = "owner"  # tells at which path the checkout was when `INDEX_FILE` was made
 
 
 def ancestors(folder: str) -> Iterator[str]:
@@ -48,20 +53,45 @@ def _is_home_or_top(folder: str) -> bool:
 
 
 def index_paths(root: str) -> Iterator[str]:
-    """Where the index may be: in the root, or else in the user's cache."""
-    yield os.path.join(root, STATE_FOLDER, _INDEX_FILE)
-    from hashlib import sha256
+    """Where the index may be: in the root, or else in the user's cache.
 
-    from platformdirs import user_cache_dir
+    SQLite's write-ahead log works only among the processes of one machine.
+    """
+    if not is_on_network(root):
+        yield _index_in_root(root)
+    machine = ""
+    if is_on_network(os.path.realpath(caches.cache_path())):
+        from socket import gethostname
 
-    name = f"{os.path.basename(root)}-{sha256(os.fsencode(root)).hexdigest()[:16]}"
-    yield os.path.join(user_cache_dir("context_aware"), name, _INDEX_FILE)
+        machine = gethostname()
+    yield caches.cache_path(f"{os.path.basename(root)}-{_key(machine + root)}", INDEX_FILE)
+
+
+def _index_in_root(root: str) -> str:
+    """A host and a container see one checkout at two paths, and each has an index of its own."""
+    folder, key = os.path.join(root, STATE_FOLDER), _key(sys.platform + root)
+    owner_file, owner = os.path.join(folder, _OWNER_FILE), b""
+    if os.path.isfile(owner_file):
+        with suppress(OSError), open(owner_file, "rb") as file:
+            owner = file.read(len(key))
+    return os.path.join(folder, INDEX_FILE if owner in (b"", key.encode()) else f"context-{key}.db")
+
+
+def _key(text: str) -> str:
+    return sha256(os.fsencode(text)).hexdigest()[:16]
 
 
 def prepare_index_path(root: str) -> str:
-    """The first of `index_paths` that can be written to."""
+    """The first of `index_paths` that can be written to. Long unused indexes near it go."""
+    # Wherever the index is, this folder marks the root.
+    state = os.path.join(root, STATE_FOLDER)
+    has_state = _prepare(state, {_OWNER_FILE: _key(sys.platform + root)})
     for path in index_paths(root):
-        if _prepare(os.path.dirname(path)):
+        folder = os.path.dirname(path)
+        is_ready = has_state if folder == state else _prepare(folder, {})
+        if is_ready and (os.access(path, os.W_OK) or not os.path.exists(path)):
+            caches.mark_used(path)
+            _prune_around(path, is_in_root=folder == state)
             return path
     raise ContextAwareError(
         f"cannot write an index in {root} or {os.path.dirname(path)};"
@@ -69,7 +99,7 @@ def prepare_index_path(root: str) -> str:
     )
 
 
-def _prepare(folder: str) -> bool:
+def _prepare(folder: str, files: dict[str, str]) -> bool:
     try:
         if os.path.islink(folder):
             return False
@@ -78,15 +108,26 @@ def _prepare(folder: str) -> bool:
         with os.scandir(folder) as entries:
             if any(entry.is_symlink() for entry in entries):
                 return False
-        ignore_file = os.path.join(folder, ".gitignore")
-        # A full disk can have left it empty.
-        if not os.path.exists(ignore_file) or not os.path.getsize(ignore_file):
-            with open(ignore_file, "w", encoding="utf-8") as file:
-                file.write("*\n")
+        for name, text in {".gitignore": "*\n", **files}.items():
+            path = os.path.join(folder, name)
+            # A full disk can have left it empty.
+            if not os.path.exists(path) or not os.path.getsize(path):
+                with open(path, "w", encoding="utf-8") as file:
+                    file.write(text)
     except OSError:
         return False
-    index = os.path.join(folder, _INDEX_FILE)
-    return os.access(folder, os.W_OK) and (os.access(index, os.W_OK) or not os.path.exists(index))
+    return os.access(folder, os.W_OK)
+
+
+def _prune_around(index: str, *, is_in_root: bool) -> None:
+    if is_in_root:
+        paths = caches.paths_in(os.path.dirname(index))
+        others = [each for each in paths if os.path.basename(each).startswith("context")]
+    elif caches.is_pruning_due(cache := caches.cache_path()):
+        others = [os.path.join(each, INDEX_FILE) for each in caches.paths_in(cache)]
+    else:
+        return
+    caches.prune_databases(each for each in others if each != index)
 
 
 def relative_path(root: str, path: str) -> str | None:
