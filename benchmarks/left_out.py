@@ -13,6 +13,7 @@ import pickle
 import random
 import statistics
 from collections import defaultdict
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,7 +28,6 @@ from context_aware.commands.impact.edits import Edits
 from context_aware.commands.impact.related.clues import Clues
 from context_aware.commands.impact.related.ranking import COMPLETE, WEIGHTS_PATH, gather, ranked
 from context_aware.reply.codebase import Codebase
-from context_aware.session import Session
 
 LEFT_OUT_EACH = 2  # files of one commit, in turn
 
@@ -42,36 +42,43 @@ class Case:
     reply: Impact | None = None  # the brief, for the whole commit
 
 
-def case_of(session: Session, task: tasks.Task, left_out: str) -> Case:
+def case_of(project: Project, task: tasks.Task, left_out: str) -> Case:
     def read(codebase: Codebase) -> Case:
         edits = Edits(codebase, work_so_far(codebase, task.tree)[1])
         return Case(task, left_out, *gather(edits, find_broken(edits).found), edits.paths)
 
-    return session.with_codebase(read)
+    return project._session.with_codebase(read)
 
 
 def extract(arguments: argparse.Namespace) -> None:
     chosen = [task for task in tasks.load(arguments) if len(task.files) > 1]
     (store := arguments.work / "cases").mkdir(parents=True, exist_ok=True)
     chosen = [task for task in chosen if not (store / task.id).exists()]
-    for folder, group in tasks.trees(chosen, arguments.sources, arguments.work):
-        for task in group:
-            clone = arguments.sources / task.repo.replace("/", "+")
-            tasks.move(folder, clone, task.id.rpartition("-")[2])
-            # The history ends before the commit, whose files are then work in progress.
-            tasks.git(folder, "update-ref", "--no-deref", "HEAD", task.tree)
-            session = Session(str(folder.resolve()), None)
-            cases = [case_of(session, task, "")]
-            with Project(folder) as project:
-                cases[0].reply = project.impact(base=task.tree, format="brief")
-            for path in random.Random(task.id).sample(task.files, LEFT_OUT_EACH):
-                applied = (folder / path).read_bytes()
-                (folder / path).write_bytes(tasks.git(folder, "show", f"{task.tree}:{path}"))
-                cases.append(case_of(session, task, path))
-                (folder / path).write_bytes(applied)
-            session.close()
-            (store / task.id).write_bytes(pickle.dumps(cases))
-            print(task.id, flush=True)
+    with ExitStack() as stack:
+        projects: dict[Path, Project] = {}  # each keeps its worker process between calls
+        for folder, group in tasks.trees(chosen, arguments.sources, arguments.work):
+            if folder not in projects:
+                projects[folder] = stack.enter_context(Project(folder))
+            for task in group:
+                clone = arguments.sources / task.repo.replace("/", "+")
+                (store / task.id).write_bytes(pickle.dumps(cases_of(projects[folder], clone, task)))
+                print(task.id, flush=True)
+
+
+def cases_of(project: Project, clone: Path, task: tasks.Task) -> list[Case]:
+    folder = project.root
+    tasks.move(folder, clone, task.id.rpartition("-")[2])
+    # The history ends before the commit, whose files are then work in progress.
+    tasks.git(folder, "update-ref", "--no-deref", "HEAD", task.tree)
+    tasks.git(folder, "update-index", "-q", "--ignore-missing", "--refresh")
+    cases = [case_of(project, task, "")]
+    cases[0].reply = project.impact(base=task.tree, format="brief")
+    for path in random.Random(task.id).sample(task.files, LEFT_OUT_EACH):
+        applied = (folder / path).read_bytes()
+        (folder / path).write_bytes(tasks.git(folder, "show", f"{task.tree}:{path}"))
+        cases.append(case_of(project, task, path))
+        (folder / path).write_bytes(applied)
+    return cases
 
 
 def sample_of(case: Case, names: list[str]) -> Sample:

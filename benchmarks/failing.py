@@ -1,0 +1,95 @@
+"""Makes functions fail one at a time, and runs the commands that `impact` gives for each.
+
+    python benchmarks/failing.py CHECKOUT --suite "pytest -x -q" [--count 50] [--seed 1]
+
+The checkout's own suite has to pass, with its tools on the PATH. It is run only where our commands
+pass, to tell a miss from a function that no test catches. Files are edited and then put back.
+"""
+
+import argparse
+import os
+import random
+import subprocess
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from tasks import git
+
+from context_aware import Project
+from context_aware.languages import language_of
+from context_aware.languages.core.extractor import extract
+from context_aware.model.facts import Role
+from context_aware.repo.files.roles import role_of
+
+MARK = "q7x9z"  # gives the ranking no word to go by
+FAILURES = {
+    "python": f"raise RuntimeError('{MARK}')",
+    "go": f'panic("{MARK}")',
+    **dict.fromkeys(("javascript", "typescript"), f"throw new Error('{MARK}')"),
+}
+
+
+def mutants(root: Path) -> Iterator[tuple[str, str, bytes]]:
+    """A path, a function's name, and the file with a failure at the start of that function."""
+    for path in git(root, "ls-files").decode().splitlines():
+        language = language_of(path, "")
+        if not language or language.name not in FAILURES or role_of(path, "") is not Role.SOURCE:
+            continue
+        data, failure = (root / path).read_bytes(), FAILURES[language.name].encode()
+        for each in extract(language, path, data.decode()).outline.symbols:
+            if each.kind != "function" or each.is_local or not each.has_body:
+                continue
+            at = each.body_start
+            head = data[data.rfind(b"\n", 0, at) + 1 : at]
+            if language.name == "python" and not head.strip():
+                yield path, each.name, data[:at] + failure + b"\n" + head + data[at:]
+            elif data.startswith(b"{\n", at):
+                yield path, each.name, data[: at + 2] + b"\t" + failure + b"\n" + data[at + 2 :]
+
+
+def run(root: Path, command: str) -> tuple[bool, bool]:
+    """Whether it fails, and whether it shows our failure."""
+    environment = {**os.environ, "PYTEST_ADDOPTS": "-x -q -p no:cacheprovider"}
+    done = subprocess.run(command, shell=True, cwd=root, capture_output=True, env=environment)
+    return done.returncode != 0, MARK.encode() in done.stdout + done.stderr
+
+
+def outcome(project: Project, path: str, mutant: bytes, suite: str) -> str:
+    root, clean = project.root, (project.root / path).read_bytes()
+    try:
+        (root / path).write_bytes(mutant)
+        for command in project.impact(base="HEAD", format="brief").commands:
+            fails, is_ours = run(root, command)
+            if fails and not is_ours:  # a faulty command fails without the mutant too
+                (root / path).write_bytes(clean)
+                is_ours = not run(root, command)[0]
+                (root / path).write_bytes(mutant)
+            if fails and is_ours:
+                return "found"
+        return "missed" if run(root, suite)[0] else "uncaught"
+    finally:
+        (root / path).write_bytes(clean)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkout", type=Path)
+    parser.add_argument("--suite", required=True, help="the command that runs all the tests")
+    parser.add_argument("--count", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    if run(arguments.checkout, arguments.suite)[0]:
+        raise SystemExit("the suite fails before any change")
+    chosen = random.Random(arguments.seed).sample(list(mutants(arguments.checkout)), arguments.count)
+    counts = Counter[str]()
+    with Project(arguments.checkout) as project:
+        for path, name, mutant in chosen:
+            counts[result := outcome(project, path, mutant, arguments.suite)] += 1
+            print(result, f"{path}:{name}", flush=True)
+    caught = counts["found"] + counts["missed"]
+    print(f"found {counts['found']} of the {caught} that a test catches, of {len(chosen)}")
+
+
+if __name__ == "__main__":
+    main()
