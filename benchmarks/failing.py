@@ -81,7 +81,9 @@ def main() -> None:
     arguments = parser.parse_args()
     if run(arguments.checkout, arguments.suite)[0]:
         raise SystemExit("the suite fails before any change")
-    chosen = random.Random(arguments.seed).sample(list(mutants(arguments.checkout)), arguments.count)
+    chosen = random.Random(arguments.seed).sample(
+        list(mutants(arguments.checkout)), arguments.count
+    )
     counts = Counter[str]()
     with Project(arguments.checkout) as project:
         for path, name, mutant in chosen:

@@ -24,6 +24,7 @@ class Chains(NamedTuple):
     found: list[list[Link]]  # the shortest first
     has_more: bool  # there are more than were asked for
     is_complete: bool  # False if a limit stopped the search before it found any
+    followed: list[Ref]  # the definitions whose uses were read, the nearest first
 
 
 def chains_between(
@@ -33,13 +34,14 @@ def chains_between(
     depth: int,
     most: int,
     keeps: Callable[[Link], bool] = lambda _: True,
+    most_definitions: int = _MOST_DEFINITIONS,
 ) -> Chains:
     """An end counts with all that is inside it. `keeps` chooses among the last links."""
     search = _Search(graph, ends, keeps)
-    longest, is_complete = search.explore(starts, depth)
+    longest, is_complete = search.explore(starts, depth, most_definitions)
     chains = search.chains(starts, longest)
     found = [chain for _, chain in zip(range(most + 1), chains, strict=False)]
-    return Chains(found[:most], len(found) > most, is_complete or bool(found))
+    return Chains(found[:most], len(found) > most, is_complete or bool(found), search.followed)
 
 
 class _Search:
@@ -51,10 +53,14 @@ class _Search:
         self._last: dict[Ref, Link] = {}  # from each definition, its link to an end
         self._overrides: dict[Ref, list[Ref]] = {}
 
-    def explore(self, starts: Sequence[Ref], depth: int) -> tuple[int, bool]:
+    @property
+    def followed(self) -> list[Ref]:
+        return list(self._onward)
+
+    def explore(self, starts: Sequence[Ref], depth: int, most: int) -> tuple[int, bool]:
         """Breadth first. Gives the longest chain worth listing, and whether nothing was left."""
         waiting, seen = deque((start, 1) for start in starts), set(starts)
-        while waiting and waiting[0][1] <= depth and len(self._onward) < _MOST_DEFINITIONS:
+        while waiting and waiting[0][1] <= depth and len(self._onward) < most:
             user, length = waiting.popleft()
             onward = self._onward.setdefault(user, {})
             for link in sorted(self._links(user), key=lambda link: not link.site.is_exact):

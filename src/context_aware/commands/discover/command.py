@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from context_aware.commands.discover.flows import flow_notice
 from context_aware.commands.discover.packing import Packer
 from context_aware.commands.discover.reasons import ranked_files, ranked_symbols
 from context_aware.commands.discover.selection import Selection, in_reading_order
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 # The share of the room for diffs, commits and traces together.
 _BESIDE_A_TASK, _ALONE = 0.45, 0.72
+_FOR_A_FLOW = 0.25
 
 
 class Refinement(NamedTuple):
@@ -87,6 +89,7 @@ def packed(
     files = ranked_files(listed) if listed else ()
     symbols = ranked_symbols(codebase, listed) if listed else ()
     confidence = ranking.confidence if ranking and not picks else None
+    flow = flow_notice(codebase, ranking) if ranking else ""
     selections: list[Selection] = []
 
     def build(fitter: Fitter) -> Pack:
@@ -94,6 +97,8 @@ def packed(
         selection.ranking = ranking
         fitter.notice(*scope_notices(codebase.snapshot), *warnings, notice)
         task = frame_task(fitter, request.task)
+        with fitter.within(fitter.room * _FOR_A_FLOW):
+            fitter.notice(flow, if_room=True)
         include_notes(fitter, codebase, request.task)
         packer = Packer(selection, ranking, picks)
         if added:

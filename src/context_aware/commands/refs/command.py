@@ -18,9 +18,9 @@ from context_aware.reply.codebase import Codebase
 from context_aware.reply.fitter import Output, fit
 from context_aware.reply.replies import STOPPED_EARLY, References
 from context_aware.search.ids.lookup import Lookup, ambiguous
-from context_aware.text.quoting import brief
+from context_aware.text.quoting import brief, code, first_few
 
-_MOST_CHAINS = 10
+_MOST_CHAINS, _MOST_ENDS = 10, 3
 
 
 class Request(NamedTuple):
@@ -134,9 +134,29 @@ def _paths(
         notices.append((f"{why}. Mentions are not followed; ", Call("refs", end), " lists them."))
         if chains_between(graph, ends, starts, most_links, 1).found:
             notices.append(("There is a chain the other way: ", Call("refs", end, to=start), "."))
+        notices.append(_end_of_the_trail(codebase, chains.followed, ends))
     paths = tuple(tuple(as_references(chain)) for chain in chains.found)
     definitions = tuple(lines.definition(ref) for ref in starts if not ref.is_file)
     return References(id=start, definitions=definitions, paths=paths), notices
+
+
+def _end_of_the_trail(codebase: Codebase, followed: list[Ref], ends: list[Ref]) -> str:
+    """The calls that could not be followed, those nearest to the ends first; or the last steps."""
+    graph, symbol = codebase.graph, codebase.snapshot.symbol
+    followed = [ref for ref in followed if codebase.snapshot.entry(ref.path).language]
+    wanted = {symbol(ref).short_name for ref in ends if not ref.is_file}
+    calls = {
+        (name not in wanted, ref.path != ends[0].path, name): f"{ref.path}:{use.line}"
+        for ref in reversed(followed)
+        for use, resolution in graph.resolved_uses(ref, guessed=True)
+        for name in resolution.unresolved
+        if graph.is_defined_somewhere(name) and all(e.name != name for e in resolution.edges)
+    }
+    if calls:
+        listed = [f"{code(key[2])} at {code(calls[key])}" for key in sorted(calls)]
+        return f"The trail ends at calls that are not resolved: {first_few(listed, _MOST_ENDS)}."
+    last = [code(codebase.id_of(ref)) for ref in reversed(followed)]
+    return f"The trail goes no further than {first_few(last, _MOST_ENDS)}." if last else ""
 
 
 def _unique(found: Iterable[Reference]) -> tuple[Reference, ...]:
