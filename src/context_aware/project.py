@@ -392,6 +392,13 @@ class Project:
         storage.delete(self._root, checked_ids(ids, may_be_none=True))
 
 
+def notes_warning(project: Project) -> str:
+    """For our front ends: what is amiss with the notes file, if anything."""
+    from context_aware.notes import storage
+
+    return storage.read(project._root).warning
+
+
 def worded_by(project: Project, wording: Wording, *, repeats_task: bool = True) -> Project:
     """For our front ends: from now on, notices suggest their next call in these words."""
     project._session.wording, project._session.repeats_task = wording, repeats_task

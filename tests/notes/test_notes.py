@@ -28,7 +28,8 @@ def test_the_commands_and_the_format(make):
     added = run("notes", "add", "Rounds down.\nAlways.", "--on=refund", "--topic=money", cwd=root)
     id_ = added.stdout.split()[0]
     assert (root / FILE).read_text() == (
-        f"- Rounds down.\n  Always.\n  - topic: money\n  - on: `{REFUND}` <!-- code:faec8c73 -->\n"
+        f"<!-- note:{id_} -->\n- Rounds down.\n  Always.\n  - topic: money\n"
+        f"  - on: `{REFUND}` <!-- code:faec8c73 note:{id_} -->\n"
     )
     listed = json.loads(run("notes", "list", "money", "--format=json", "--root", root).stdout)
     note = {"id": id_, "text": "Rounds down.\nAlways.", "topic": "money", "on": [REFUND]}
@@ -143,6 +144,18 @@ def test_what_a_person_writes(make):
         ("Two", "mail"),
     ]
     assert texts(project.retrieve(REFUND).items[0].notes) == ["One\nmore\n- by: Ana"]
+
+
+def test_a_note_may_be_wrapped_without_indentation(make):
+    others = ["\nProse.", "# Heading", "> Quote", "<!-- aside -->", "```\ncode\n```", "***"]
+    wrapped = "- Rounds\ndown, on\n purpose.\n  - on: Orders.refund\n"
+    rest = "Prose under a field.\n" + "".join(f"- {n}\n{each}\n" for n, each in enumerate(others))
+    project = make({**TREE, FILE: wrapped + rest})
+    first, *bare = project.notes()
+    assert (first.text, first.on) == ("Rounds\ndown, on\npurpose.", ("Orders.refund",))
+    assert texts(bare) == list("012345")
+    project.delete_notes(first.id)
+    assert (project.root / FILE).read_text() == rest
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])

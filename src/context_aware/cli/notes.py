@@ -7,6 +7,7 @@ from msgspec import json
 
 from context_aware.cli.commands import _print, _project, root_option
 from context_aware.model.results import Note
+from context_aware.project import notes_warning
 
 _format_option = click.option(
     "--format", type=click.Choice(["text", "json"]), default="text", show_default=True
@@ -40,6 +41,8 @@ def list_(topic: str | None, format: str) -> None:
     """Show all the notes, or those that have TOPIC or its words."""
     with _project() as project:
         found = project.notes(topic)
+        if warning := notes_warning(project):
+            click.echo(warning, err=True)
     if format == "json":
         _print(json.encode({"notes": found}).decode())
     else:

@@ -15,6 +15,8 @@ def include_notes(fitter: Fitter, codebase: Codebase, task: str | None = None) -
     from context_aware.reply.notes import ReplyNotes
 
     try:
-        fitter.use_notes(ReplyNotes(codebase, storage.read(codebase.root), task))
+        bullets, warning = storage.read(codebase.root)
+        fitter.use_notes(ReplyNotes(codebase, bullets, task))
+        fitter.notice(warning, if_room=True)
     except ContextAwareError as error:
         fitter.notice(f"No notes are shown: {error}.", if_room=True)

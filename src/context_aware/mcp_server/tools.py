@@ -8,7 +8,7 @@ import context_aware
 from context_aware import Note, Project, References, Reply, UsageError
 from context_aware.mcp_server.calls import Budget, Call
 from context_aware.model.results import DEFAULT_BUDGET, DEFAULT_LIMIT, Format, Mode
-from context_aware.project import MAP_BUDGET
+from context_aware.project import MAP_BUDGET, notes_warning
 
 INSTRUCTIONS = (
     "Code search for this repository, always current with the files on disk. For a bug, a feature"
@@ -178,7 +178,8 @@ class Notes(Call, kw_only=True):
         if self.on:
             raise UsageError("`on` ties a new note to code; give its text too")
         found = project.notes(self.topic or None)
-        return _listed(found) or ("No notes match." if self.topic else "No notes.")
+        listed = _listed(found) or ("No notes match." if self.topic else "No notes.")
+        return f"{listed}\n> {warning}" if (warning := notes_warning(project)) else listed
 
 
 TOOLS: tuple[type[Call], ...] = (Discover, Query, Retrieve, Refs, Impact, Map, Notes)

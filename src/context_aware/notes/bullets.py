@@ -10,6 +10,11 @@ _START = re.compile(r"( {0,3})([-*+]|[0-9]{1,9}[.)])(?:[ \t\xa0]+|$)")
 _RULE = re.compile(r" {0,3}([-*])(?:[ \t]*\1){2,}[ \t]*")
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}")
 _FIELD = re.compile(r"[ \t]*[-*+][ \t]+(on|topic):[ \t]*(\S.*)", re.IGNORECASE)
+_OPENING = re.compile(r"<!-- note:[0-9a-f]{8} -->[ \t]*")
+_CLOSING = re.compile(r"<!-- /note:[0-9a-f]{8} -->[ \t]*")
+_CONFLICT = re.compile(r"([<>|=])\1{6,}(?: .*)?")
+# What ends a paragraph in Markdown, beside a list item, a rule and a fence.
+_OTHER_BLOCK = re.compile(r"#{1,6}(?:\s|$)|[>|]|<[!?]|</?[A-Za-z][\w-]*(?:\s[^<>]*)?>\s*$|___+\s*$")
 _DIGEST = re.compile(r"\bcode:(\w+)")
 _REFERENCE = re.compile(r"&#([0-9]{1,7});")
 # What would be read as structure, or not survive an editor.
@@ -38,16 +43,40 @@ class Bullet(NamedTuple):
 
 
 def format_bullet(bullet: Bullet) -> list[str]:
+    """A merge keeps one copy of the lines that two new notes share at their start or end.
+
+    So those lines have the note's id. It stands in comments, which every version passes over.
+    """
     first, *rest = _escaped(bullet.text).split("\n")
     rest += [f"- topic: {_escaped(bullet.topic)}"] if bullet.topic else []
+    tag = f"note:{bullet.id}"
     for tie in bullet.ties:
         id_ = _escaped(tie.id).replace("`", "&#96;").replace("\n", "&#10;")
-        rest.append(f"- on: `{id_}` <!-- code:{tie.digest} -->")
-    return [f"- {first}", *(line and f"  {line}" for line in rest)]
+        rest.append(f"- on: `{id_}` <!-- code:{tie.digest} {tag} -->")
+    lines = [f"- {first}", *(line and f"  {line}" for line in rest)]
+    closing = [] if bullet.ties else [f"<!-- /{tag} -->"]
+    return [f"<!-- {tag} -->", *lines, *closing] if rest else lines
 
 
-def parse_bullets(lines: Sequence[str]) -> Iterator[tuple[Bullet, range]]:
-    """Each note, and the positions of its lines."""
+def parse_bullets(lines: Sequence[str]) -> Iterator[tuple[Bullet, list[int]]]:
+    """Each note, and the positions of its lines. Of a conflict, both sides are read."""
+    markers = set(conflict_markers(lines))
+    positions = [position for position in range(len(lines)) if position not in markers]
+    for bullet, first, end in _parsed([lines[position] for position in positions]):
+        yield bullet, positions[first:end]
+
+
+def conflict_markers(lines: Sequence[str]) -> Iterator[int]:
+    """Outside a conflict, a row of `=` underlines a heading."""
+    is_inside = False
+    for position, line in enumerate(lines):
+        marker = _CONFLICT.fullmatch(line)
+        if marker and (is_inside or (marker[1] in "<>" and " " in line)):
+            is_inside = marker[1] != ">"
+            yield position
+
+
+def _parsed(lines: Sequence[str]) -> Iterator[tuple[Bullet, int, int]]:
     position, closers = 0, _closing_marks(lines)
     while position < len(lines):
         line = lines[position]
@@ -56,7 +85,9 @@ def parse_bullets(lines: Sequence[str]) -> Iterator[tuple[Bullet, range]]:
             indent = re.compile(rf"\A(?:\t| {{0,{start.end(2) + 1}}})")
             rest = [indent.sub("", each) for each in lines[position + 1 : end]]
             if (bullet := _bullet(line[start.end() :], rest)).text:
-                yield bullet, range(position, end)
+                is_opened = position > 0 and bool(_OPENING.fullmatch(lines[position - 1]))
+                is_closed = end < len(lines) and bool(_CLOSING.fullmatch(lines[end]))
+                yield bullet, position - is_opened, end + is_closed
             position = end
         else:
             position = _end_of_other(lines, position, closers.get(position))
@@ -65,11 +96,25 @@ def parse_bullets(lines: Sequence[str]) -> Iterator[tuple[Bullet, range]]:
 def _end_of_bullet(lines: Sequence[str], first: int, indent: int) -> int:
     end = first + 1
     for position in range(end, len(lines)):
-        if lines[position].strip():
-            if not lines[position].startswith((" " * indent, "\t")):
+        if (line := lines[position]).strip():
+            is_indented = line.startswith((" " * indent, "\t"))
+            if not is_indented and not (position == end and _wraps(lines[position - 1], line)):
                 break
             end = position + 1
     return end
+
+
+def _wraps(above: str, line: str) -> bool:
+    """Markdown lets a paragraph go on without indentation. A field has only one line."""
+    if _START.match(line) or _is_block(line) or (_FIELD.fullmatch(above) and above[0] in " \t"):
+        return False
+    text = above[start.end() :] if (start := _START.match(above)) else above
+    return bool(text.strip()) and not _is_block(text)
+
+
+def _is_block(line: str) -> bool:
+    line = line.lstrip()
+    return bool(_RULE.fullmatch(line) or _FENCE.match(line) or _OTHER_BLOCK.match(line))
 
 
 def _closing_marks(lines: Sequence[str]) -> dict[int, str]:
@@ -97,7 +142,7 @@ def _end_of_other(lines: Sequence[str], first: int, mark: str | None) -> int:
 
 
 def _closes_comment(line: str) -> bool:
-    return "-->" in line and not _FIELD.fullmatch(line)
+    return "-->" in line and not any(each.fullmatch(line) for each in (_FIELD, _OPENING, _CLOSING))
 
 
 def _bullet(first: str, rest: Sequence[str]) -> Bullet:

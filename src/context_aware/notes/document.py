@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Collection
 
-from context_aware.notes.bullets import Bullet, format_bullet, parse_bullets
+from context_aware.notes.bullets import Bullet, conflict_markers, format_bullet, parse_bullets
 from context_aware.repo.files.reading import GUESSED_ENCODINGS, UnreadableError, decode
 
 _BOMS = {codecs.BOM_UTF8: "", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -35,11 +35,16 @@ class NotesFile:
         """By id, in the file's order. Of two copies, the later one counts."""
         return {bullet.id: bullet for bullet, _ in self._parsed}
 
+    @property
+    def conflict_line(self) -> int | None:
+        """The number of the first line that a merge has left."""
+        return next((position + 1 for position in conflict_markers(self._lines)), None)
+
     def without(self, ids: Collection[str]) -> bytes:
         dropped = {n for bullet, lines in self._parsed if bullet.id in ids for n in lines}
         left = parse_bullets([line for n, line in enumerate(self._lines) if n not in dropped])
         is_intact = [b for b, _ in left] == [b for b, _ in self._parsed if b.id not in ids]
-        # An indented note would join the one above, unless a rule keeps them apart.
+        # An indented note, or prose, would join the one above, unless a rule keeps them apart.
         separated = () if is_intact else {lines[0] for _, lines in self._parsed} & dropped
         kept = (
             "***" + self._line_end if n in separated else line

@@ -42,5 +42,5 @@ def add(root: str, bullet: Bullet) -> Note:
 
 
 def listed(root: str, query: str | None, ties: Ties) -> tuple[Note, ...]:
-    bullets = storage.read(root)
+    bullets = storage.read(root).bullets
     return tuple(map(ties.checked, bullets if query is None else matching(bullets, query)))

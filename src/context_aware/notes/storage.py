@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from context_aware.errors import ContextAwareError, IdError
 from context_aware.model.notices import Call
@@ -17,11 +18,23 @@ _ATTEMPTS = 20
 _SECONDS_TO_WAIT = 60
 
 
-def read(root: str) -> list[Bullet]:
+class Stored(NamedTuple):
+    bullets: list[Bullet]
+    warning: str
+
+
+def read(root: str) -> Stored:
     try:
-        return list(NotesFile(_bytes(root, _real_path(root))).bullets.values())
+        file = NotesFile(_bytes(root, _real_path(root)))
     except UnreadableError as error:
         raise _unusable(error) from error
+    warning = ""
+    if line := file.conflict_line:
+        warning = (
+            f"{NOTES_FILE} has a merge conflict at line {line}; keep both sides, and check that"
+            " each note has its own `topic:` and `on:` lines."
+        )
+    return Stored(list(file.bullets.values()), warning)
 
 
 def add(root: str, bullet: Bullet) -> None:
