@@ -1,4 +1,4 @@
-"""The ignore files of a folder outside git."""
+"""The ignore files of a folder that git does not list."""
 
 import os
 import re
@@ -8,6 +8,9 @@ from typing import NamedTuple
 from context_aware.errors import ContextAwareError
 from context_aware.repo.files.globs import compiled_glob
 from context_aware.repo.files.reading import MAX_FILE_BYTES, decode
+from context_aware.repo.files.root import ancestors
+from context_aware.repo.git.heads import common_store
+from context_aware.repo.git.process import has_git_entry, run_git
 
 IGNORE_FILE = ".gitignore"
 _MOST_LINES = 10_000
@@ -22,14 +25,16 @@ class _Rule(NamedTuple):
 class IgnoreFile:
     """Read when it is first asked, since most walks meet few paths that they do not know."""
 
-    def __init__(self, prefix: str, entry: os.DirEntry[str], outer: "IgnoreFile | None") -> None:
+    def __init__(self, prefix: str, file: str, outer: "IgnoreFile | None", above: str = "") -> None:
+        """Its patterns start at `prefix`. If they start further out, `above` leads to the root."""
         self._prefix = prefix
-        self._entry = entry
+        self._above = above
+        self._file = file
         self._outer = outer
 
     def ignores(self, path: str, is_folder: bool) -> bool:
         """The last line that matches decides, or else the ignore file further out."""
-        below = path[len(self._prefix) :]
+        below = self._above + path[len(self._prefix) :]
         for regex, is_for_folders, ignores in self._rules:
             match = (is_folder or not is_for_folders) and regex.search(below)
             # pathspec marks a match of a folder above with a group. That folder was judged already.
@@ -52,10 +57,11 @@ class IgnoreFile:
 
     def _lines(self) -> list[str]:
         """Raises if the file is unreadable, since skipping it would serve ignored files."""
-        entry, name = self._entry, self._prefix + IGNORE_FILE
-        if not entry.is_file(follow_symlinks=False) or not os.access(entry.path, os.R_OK):
+        path = self._file
+        name = self._prefix + IGNORE_FILE if self._prefix else path
+        if os.path.islink(path) or not os.path.isfile(path) or not os.access(path, os.R_OK):
             return []
-        with open(entry.path, "rb") as file:
+        with open(path, "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         try:
             lines = decode(data)[0].removesuffix("\n").split("\n")
@@ -64,3 +70,26 @@ class IgnoreFile:
         if len(data) > MAX_FILE_BYTES or len(lines) > _MOST_LINES:
             raise ContextAwareError(f"{name} is over 2 MiB or {_MOST_LINES:,} lines; shorten it")
         return lines
+
+
+def outer_ignore_files(folder: str) -> list[tuple[str, str]]:
+    """What git would obey beside the folder's own ignore files, the weakest first.
+
+    Each comes with the way to the folder from where its patterns start.
+    """
+    top = next(filter(has_git_entry, ancestors(folder := os.path.normpath(folder))), None)
+    if top is None:
+        return []
+    of_repository = (_users_ignore_file(), os.path.join(common_store(top), "info", "exclude"))
+    found = [(os.path.realpath(file), top) for file in of_repository]
+    between = [each for each in ancestors(folder) if len(top) <= len(each) < len(folder)]
+    found += ((os.path.join(each, IGNORE_FILE), each) for each in reversed(between))
+    ways = ((file, os.path.relpath(folder, start).replace(os.sep, "/")) for file, start in found)
+    return [(file, "" if way == "." else way + "/") for file, way in ways if os.path.isfile(file)]
+
+
+def _users_ignore_file() -> str:
+    home = os.path.expanduser("~")
+    named = run_git(home, "config", "--global", "--includes", "--path", "core.excludesFile")
+    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
+    return os.fsdecode(named or b"").strip() or os.path.join(settings, "git", "ignore")

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from context_aware.model.gaps import Gap, gap_path
-from context_aware.repo.files.ignoring import IGNORE_FILE, IgnoreFile
+from context_aware.repo.files.ignoring import IGNORE_FILE, IgnoreFile, outer_ignore_files
 from context_aware.repo.files.reading import leads_elsewhere
 from context_aware.repo.files.root import STATE_FOLDER, ancestors
 from context_aware.repo.files.stamps import NEVER_READ, UNTRUSTED, Stamper, outdated
@@ -43,6 +43,7 @@ def list_files(root: str, parts: Sequence[str], earlier: FileList | None = None)
     lister = _Lister(root, parts, earlier or FileList({}, {}))
     is_in_git = any(map(has_git_entry, ancestors(root)))
     if not (is_in_git and lister.add_repository("", ask_git(root))):
+        lister.add_outer_rules("")
         if earlier and _folders_show_changes(root) and lister.has_the_same_paths():
             edited = {path: lister.stamper.of_path(path) for path in lister.outdated}
             return FileList(
@@ -90,6 +91,8 @@ class _Lister:
         self.stamper = Stamper(self._base)
         self._parts = () if WHOLE_ROOT in parts else tuple(part + "/" for part in parts)
         self._earlier = earlier
+        self._outer_rules: IgnoreFile | None = None
+        self._has_same_outer_rules = False
         self._nested: deque[str] = deque()
         self._new_links: list[str] = []
         self._leads_elsewhere = cache(leads_elsewhere)
@@ -112,7 +115,7 @@ class _Lister:
         unreadable = gap_path("", Gap.UNREADABLE)
         if (unreadable in self.stamps) != (unreadable in self._earlier.files):
             return False
-        return bool(folder_stamps) and not outdated(self._base, folder_stamps)
+        return self._has_same_outer_rules and not outdated(self._base, folder_stamps)
 
     def add_repository(self, prefix: str, wait_for_git: Callable[[], GitFiles | None]) -> bool:
         """False if the folder has to be walked instead."""
@@ -156,10 +159,24 @@ class _Lister:
         elif has_git_entry(self._base + path) or is_broken_submodule(self._base + path):
             self._nested.append(path + "/")
 
+    def add_outer_rules(self, prefix: str) -> None:
+        """For the next walk. Git refuses a checkout that another user owns, as in a container."""
+        self._outer_rules, stamps = None, []
+        is_refused = gap_path(prefix, Gap.UNREADABLE) in self.stamps
+        for file, above in outer_ignore_files(self._base + prefix) if is_refused else ():
+            self._outer_rules = IgnoreFile(prefix, file, self._outer_rules, above)
+            stamps.append(Stamper("").of_path(file))
+        # They lie outside the tree, so their stamps are kept in a name that is never looked at.
+        name, known = f"{prefix}.git/.{stamps}", self._earlier.folder_stamps
+        self.folder_stamps[name] = NEVER_READ
+        self._has_same_outer_rules = name in known and UNTRUSTED not in stamps
+
     def add_plain_folder(self, top: str) -> None:
         known, known_folders = self._earlier.files, self._earlier.folder_stamps
         # Each with its nearest ignore file, and whether that and the outer ones are unchanged.
-        pending: list[tuple[str, IgnoreFile | None, bool]] = [(top, None, bool(known_folders))]
+        pending: list[tuple[str, IgnoreFile | None, bool]] = [
+            (top, self._outer_rules, self._has_same_outer_rules)
+        ]
         while pending:
             prefix, rules, has_same_rules = pending.pop()
             self.folder_stamps[prefix] = self.stamper.of_path(prefix)
@@ -183,7 +200,7 @@ class _Lister:
                 self.folder_stamps[prefix + IGNORE_FILE] = self.stamper.of_path(
                     prefix + IGNORE_FILE
                 )
-                rules = IgnoreFile(prefix, entries[IGNORE_FILE], rules)
+                rules = IgnoreFile(prefix, entries[IGNORE_FILE].path, rules)
             stamp = self.folder_stamps.get(prefix + IGNORE_FILE)
             has_same_rules &= stamp == known_folders.get(prefix + IGNORE_FILE) != UNTRUSTED
             for name, entry in entries.items():
@@ -218,6 +235,7 @@ class _Lister:
             if self.add_repository(prefix, wait_for_git):
                 found.append(prefix.rstrip("/"))
             else:
+                self.add_outer_rules(prefix)
                 self.add_plain_folder(prefix)
         return tuple(sorted(set(found)))
 

@@ -22,9 +22,7 @@ def head_from_files(folder: str) -> Head:
 
     Git is asked about any layout but the usual one: a reftable, a worktree, an alias of a branch.
     """
-    store = os.path.join(folder, ".git")
-    if (link := _text(store)).startswith("gitdir: "):  # a submodule
-        store = os.path.join(folder, link.removeprefix("gitdir: "))
+    store = _store(folder)
     commit = _text(os.path.join(store, "HEAD"))
     if commit.startswith(_BRANCH):
         branch = commit.removeprefix("ref: ")
@@ -32,6 +30,19 @@ def head_from_files(folder: str) -> Head:
     if not _HASH.fullmatch(commit) or os.path.exists(os.path.join(store, "commondir")):
         return head_from_git(folder)
     return Head(commit, _checksum(os.path.join(store, "shallow")))
+
+
+def common_store(folder: str) -> str:
+    """The git folder that a checkout shares with its worktrees."""
+    store = _store(folder)
+    return os.path.join(store, _text(os.path.join(store, "commondir")))
+
+
+def _store(folder: str) -> str:
+    store = os.path.join(folder, ".git")
+    if (link := _text(store)).startswith("gitdir: "):  # a submodule or a worktree
+        return os.path.join(folder, link.removeprefix("gitdir: "))
+    return store
 
 
 def _packed(store: str, branch: str) -> str:
