@@ -34,6 +34,7 @@ FLEET = {
     "blob.dat": b"\0binary marker",
     "large.txt": "x" * 2**21 + "!",
     ".env": "TOKEN=named-secret\n",
+    "deploy.yml": "password: named-secret\nport: 1\n",
     "deploy.yaml": KEY,
     "deploy16.yaml": KEY.encode("utf-16"),
 }

@@ -263,7 +263,7 @@ def test_a_tracked_folder_that_became_a_link_is_not_followed(tmp_path):
 def test_secrets_are_never_stored_or_served(either):
     secrets = [".env", "app/.env.local", "id_rsa", "tls/server.pem", "tls/SERVER.KEY"]
     files = dict.fromkeys(secrets, "TOKEN=swordfish\n")
-    files["notes.txt"] = f"swordfish\n-----BEGIN RSA PRIVATE KEY-----\n{'A' * 64}\n"
+    files["notes.txt"] = f"-----BEGIN RSA PRIVATE KEY-----\n{'A' * 64}\nswordfish\n"
     project = either({**files, "secrets_manager.py": CODE, ".env.example": "TOKEN=\n"})
     assert listed(project) == {"secrets_manager.py", ".env.example"}
     assert ids(project.query("swordfish")) == ids(project.query("sw.rd", regex=True)) == []

@@ -21,6 +21,7 @@ _SOURCES = (
     "repo/files/reading.py",
     "repo/files/roles.py",
     "repo/files/source_roots.py",
+    "repo/secrets",
     "store/history.py",
     "store/schema.py",
     "store/writer.py",

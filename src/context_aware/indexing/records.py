@@ -26,11 +26,11 @@ from context_aware.repo.files.reading import (
     GUESSED_ENCODINGS,
     MAX_FILE_BYTES,
     UnreadableError,
-    as_served,
     decode,
     digest,
     read_bytes,
     split_lines,
+    unmasked,
 )
 from context_aware.repo.files.roles import refusal_by_text, role_of
 from context_aware.text.terms import name_key, term_line
@@ -58,13 +58,16 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
         text, encoding = decode(data)
     except UnicodeError as error:
         return path_record(path, Role.LISTED, f"not text: {error}", digest(data))
-    text = as_served(path, text)
+    text = unmasked(path, text)
     if is_notebook(path) and len(text) > MAX_FILE_BYTES:
         reason = f"its cells are larger than {MAX_FILE_BYTES // 2**20} MiB"
         return path_record(path, Role.LISTED, reason, digest(data))
     if refusal := refusal_by_text(path, text):
         return path_record(path, *refusal, digest(data))
 
+    from context_aware.repo.secrets.masking import masked  # only workers compile its patterns
+
+    plain, text = text, masked(path, text)
     lines = split_lines(text)
     language = language_of(path, text)
     catalogue = catalogue_of(path)
@@ -103,6 +106,7 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
         encoding,
         len(lines),
         "; ".join(filter(None, problems)),
+        text != plain,
     )
     return FileRecord(
         entry,

@@ -17,7 +17,7 @@ from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Library
 from context_aware.model.blobs import pack, unpack
 from context_aware.model.facts import FileEntry, Outline, Reach, Role, Symbol, Usage
 from context_aware.model.ids import Ref
-from context_aware.repo.files.reading import decode, split_lines
+from context_aware.repo.files.reading import as_served, decode, split_lines
 from context_aware.repo.files.roles import refusal_by_text
 from context_aware.store.snapshot import Named
 from context_aware.text.terms import name_key
@@ -99,7 +99,9 @@ class LibraryIndex(Tree):
 
     def text(self, path: str) -> str:
         content = self._content(path) if self._files.has_file(self.unmounted(path)) else None
-        return _decoded(content) if content and self.entry(path).has_text else ""
+        if not content or not (entry := self.entry(path)).has_text:
+            return ""
+        return as_served(path, _decoded(content)) if entry.is_masked else _decoded(content)
 
     def _member_files(self, owner: Ref) -> list[str]:
         name = self.symbol(owner).short_name
@@ -138,9 +140,12 @@ def _extracted(path: str, content: bytes) -> _Record:
 
     from context_aware.languages.core.extractor import extract  # tree-sitter is slow to import
 
+    written, text = text, as_served(path, text)
     outline, usage, problem = extract(language, path, text)
     lines = len(split_lines(text))
-    entry = FileEntry(path, Role.VENDORED, language.name, lines=lines, problem=problem)
+    entry = FileEntry(
+        path, Role.VENDORED, language.name, lines=lines, problem=problem, is_masked=text != written
+    )
     return _Record(entry, outline, pack(usage))
 
 

@@ -291,6 +291,7 @@ class FileEntry(Struct, array_like=True, frozen=True, gc=False):
     encoding: str = ""
     lines: int = 0
     problem: str = ""  # why it is not indexed in full, or what was guessed
+    is_masked: bool = False  # its text has secrets, which are replaced whenever it is read
 
     @property
     def has_text(self) -> bool:

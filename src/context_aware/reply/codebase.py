@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from msgspec.structs import replace
 
@@ -29,6 +29,7 @@ from context_aware.reply.skeleton import (
 )
 from context_aware.repo.files.notebooks import CELL_LINES, is_notebook
 from context_aware.repo.files.reading import read_indexed, split_lines
+from context_aware.repo.secrets import MASK
 from context_aware.search.ids.suffixes import positions_by_id
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import brief
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 
 _SMALLEST_EXCERPT = 30
 _MOST_LINES_AT_ONCE = 2_000_000
+_MASKED = "secrets are masked"
 CUT = "cut: retrieve this id for all of it"
 
 
@@ -82,9 +84,9 @@ class Codebase:
         item = self._listed(ref)
         entry = self.facts.entry(ref.path)
         if mode == "list" or not entry.has_text:
-            return item
+            return with_text(item, "list", item.text)
         if mode == "full":
-            return replace(item, mode=mode, text="\n".join(self.source(item)))
+            return with_text(item, mode, "\n".join(self.source(item)))
         language, outline = self._language(ref.path), self.facts.outline(ref.path)
         if language and not ref.is_file:
             text = symbol_skeleton(language, outline, ref.position, only)
@@ -95,12 +97,12 @@ class Codebase:
             text = format_skeleton(outline, ref.position)
         else:
             text = file_skeleton(language, outline) or item.text
-        return replace(item, mode=mode, text=text)
+        return with_text(item, mode, text)
 
     def line_range(self, path: str, first: int, last: int) -> Item:
         item = self._listed(Ref(path))
         item = replace(item, id=f"{item.id}:{first}-{last}", start_line=first, end_line=last)
-        return replace(item, mode="full", text="\n".join(self.source(item)))
+        return with_text(item, "full", "\n".join(self.source(item)))
 
     def with_dependencies(self, item: Item, ref: Ref, most: int | None = None) -> Item:
         """At most `most` names in all: the project's own first, and of those the most used."""
@@ -168,7 +170,7 @@ class Codebase:
         language, first = self._language(item.path), item.start_line
         mark, source = language.comment_mark if language else "", self.source(item)
         text, gaps = only_lines(source, first, kept, mark, weights, columns)
-        return replace(item, mode="excerpt", text=text, gaps=tuple(gaps))
+        return with_text(replace(item, gaps=tuple(gaps)), "excerpt", text)
 
     def matches(
         self,
@@ -290,6 +292,15 @@ def has_line(item: Item, line: int) -> bool:
 
 def _remark(entry: FileEntry, problem: str = "") -> str:
     return "; ".join(filter(None, (problem, CELL_LINES * is_notebook(entry.path))))
+
+
+def with_text(item: Item, mode: Mode | Literal["excerpt"], text: str) -> Item:
+    """The item says so just if this text has a mask, since that line is not as on disk."""
+    remark = item.remark
+    if MASK in text or _MASKED in remark:
+        others = [each for each in remark.split("; ") if each and each != _MASKED]
+        remark = "; ".join([*others, *[_MASKED] * (MASK in text)])
+    return replace(item, mode=mode, text=text, remark=remark)
 
 
 def remarked(item: Item, remark: str) -> Item:

@@ -23,12 +23,14 @@ CREATE TABLE files (
     encoding TEXT NOT NULL,
     lines INTEGER NOT NULL,
     problem TEXT NOT NULL,
+    is_masked INTEGER NOT NULL,
     package TEXT NOT NULL,
     stamp INTEGER NOT NULL,
     stem TEXT NOT NULL
 );
 CREATE INDEX files_by_stem ON files (stem);
 CREATE INDEX files_by_package ON files (package) WHERE package != '';
+CREATE INDEX masked_files ON files (path) WHERE is_masked;
 CREATE TABLE facts (
     file INTEGER PRIMARY KEY,
     path_terms TEXT NOT NULL,
@@ -64,7 +66,7 @@ CREATE INDEX changes_by_path ON changes (path);
 CREATE VIRTUAL TABLE commit_text USING fts5(terms, tokenize='ascii');
 """
 
-ENTRY_COLUMNS = "path, role, language, digest, encoding, lines, problem"
+ENTRY_COLUMNS = "path, role, language, digest, encoding, lines, problem, is_masked"
 
 
 def quoted(term: str) -> str:

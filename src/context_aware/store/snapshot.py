@@ -123,6 +123,10 @@ class Snapshot:
         row = self._execute("SELECT stamps FROM folder_stamps").fetchone()
         return unpack(row[0], dict[str, int]) if row else None
 
+    @cached_property
+    def masked_paths(self) -> set[str]:
+        return {path for (path,) in self._execute("SELECT path FROM files WHERE is_masked")}
+
     def entries(self) -> list[FileEntry]:
         rows = self._execute(f"SELECT {ENTRY_COLUMNS} FROM files ORDER BY path")
         return [FileEntry(path, _ROLES[role], *rest) for path, role, *rest in rows]

@@ -33,7 +33,7 @@ class Writer:
     def add(self, record: FileRecord, stamp: int) -> None:
         file = self._execute(
             f"INSERT INTO files ({ENTRY_COLUMNS}, package, stamp, stem)"
-            " VALUES (?,?,?,?,?,?,?,?,?,?)",
+            " VALUES (?,?,?,?,?,?,?,?,?,?,?)",
             (*astuple(record.entry), record.package, stamp, stem_of(record.entry.path)),
         ).lastrowid
         assert file is not None

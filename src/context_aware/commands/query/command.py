@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from context_aware.commands.notes import include_notes
 from context_aware.commands.retrieve import FEWER_DEPENDENCIES, finish
-from context_aware.commands.scope import scope_notices
+from context_aware.commands.scope import scope_notices, secrets_notice
 from context_aware.graph.routes import routing_files
 from context_aware.model.facts import Role
 from context_aware.model.notices import Notice, Option
@@ -65,6 +65,7 @@ def query(codebase: Codebase, asked: Query, nearest: Nearest, output: Output) ->
             from context_aware.commands.query.listing import list_matches
 
             matches = list(found)
+            notices.append(_unsearched(codebase, scope, not matches))
 
             def listing(fitter: Fitter) -> Reply:
                 fitter.notice(*notices, "" if matches else _nothing(codebase, asked, scope))
@@ -72,6 +73,7 @@ def query(codebase: Codebase, asked: Query, nearest: Nearest, output: Output) ->
 
             return fit(output, listing)
         hits = as_hits(snapshot, codebase.lines, found, asked.kind, limit)
+        notices.append(_unsearched(codebase, scope, not hits))
     else:
         similar = nearest(text, scope.has_path)
         notices += similar.notices
@@ -86,6 +88,9 @@ def query(codebase: Codebase, asked: Query, nearest: Nearest, output: Output) ->
 
             hits = with_routes(codebase.graph, text, scope, hits)
         weights = query_weights(snapshot, text)
+        # Several words ask for the best code, but one that nothing defines may be a setting.
+        if not hits or (len(text.split()) == 1 and not hits[0].is_exact):
+            notices.append(_unsearched(codebase, scope, not hits))
 
     if not hits:
         notices.append(_nothing(codebase, asked, scope))
@@ -115,6 +120,11 @@ def _has_name(codebase: Codebase, hit: Hit, name: str, output: Output) -> bool:
 def _is_a_message(codebase: Codebase, hit: Hit) -> bool:
     """In a catalogue, the lines around one are other texts or other languages."""
     return bool(hit.lines and catalogue_at(codebase.snapshot, hit.ref.path))
+
+
+def _unsearched(codebase: Codebase, scope: Filter, is_empty: bool) -> str:
+    is_for_files = scope.kind in (None, "file", "variable")
+    return secrets_notice(codebase.snapshot, scope.has_path, is_empty) if is_for_files else ""
 
 
 def _nothing(codebase: Codebase, asked: Query, scope: Filter) -> Notice:

@@ -2,7 +2,7 @@
 
 import os
 
-from context_aware.repo.files.reading import MAX_FILE_BYTES, as_served, with_plain_lines
+from context_aware.repo.files.reading import MAX_FILE_BYTES, unmasked, with_plain_lines
 
 # A link or a pipe may have taken the file's place since the index was updated.
 _FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
@@ -18,7 +18,7 @@ def read_unchecked(root: str, path: str) -> str | None:
         text = data.decode()
     except (OSError, UnicodeError):
         return None
-    return None if len(data) < size else as_served(path, with_plain_lines(text))
+    return None if len(data) < size else unmasked(path, with_plain_lines(text))
 
 
 def _opened(path: str, flags: int) -> int:

@@ -70,11 +70,19 @@ def read_indexed(root: str, entry: FileEntry) -> str:
         raise StaleFileError(entry.path)
     # The index has the encoding, and importing ftfy would take a third of a whole query's time.
     text = with_plain_lines(data.decode()) if entry.encoding == "utf-8" else decode(data)[0]
-    return as_served(entry.path, text)
+    # The index also knows whether there is anything to mask.
+    return as_served(entry.path, text) if entry.is_masked else unmasked(entry.path, text)
 
 
 def as_served(path: str, text: str) -> str:
-    """The text that is indexed, searched and shown: of a notebook, only its cells."""
+    """The text that is indexed, searched and shown, which has no secrets."""
+    from context_aware.repo.secrets.masking import masked  # its patterns are slow to compile
+
+    return masked(path, unmasked(path, text))
+
+
+def unmasked(path: str, text: str) -> str:
+    """Of a notebook, only its cells. Not to be stored or shown, unless it has no secrets."""
     return cells_text(text) if is_notebook(path) else text
 
 

@@ -8,6 +8,7 @@ from context_aware.model.gaps import gap_at
 from context_aware.repo.files.notebooks import is_notebook
 from context_aware.repo.files.root import NOTES_FILE
 from context_aware.repo.files.source_roots import place_of
+from context_aware.repo.secrets.stores import is_key_file, is_store
 
 
 def _words(text: str) -> frozenset[str]:
@@ -36,22 +37,7 @@ _MINIFIED_ENDINGS = (".min.js", ".min.mjs", ".min.css", ".js.map", ".css.map")
 _MINIFIED_LINE_LENGTH = 500
 _MINIFIED_SIZE = 5000
 
-_SECRET_SUFFIXES = _words(".pem .key .p8 .p12 .pfx .jks .keystore .ppk .kdbx .env .tfstate")
-_SECRET_NAMES = _words(
-    ".env .envrc .netrc _netrc .pgpass .pypirc .npmrc .htpasswd .git-credentials credentials"
-)
-_SECRET_PREFIXES = (
-    ".env.",
-    ".env-",
-    ".env_",
-    ".env~",
-    "id_rsa",
-    "id_dsa",
-    "id_ecdsa",
-    "id_ed25519",
-)
-_HARMLESS_SUFFIXES = _words(".example .sample .template .dist .pub") | _CODE
-_PRIVATE_KEY = r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)+(?:[\w+/]{40}|Proc-Type)"
+MAY_HOLD_SECRETS, HOLDS_A_KEY = "may hold secrets", "holds a private key"
 
 _TEST_FOLDERS = _words("tests __tests__ __mocks__ testdata unittests e2e")
 _TEST_OR_SUPPORT_FOLDERS = _words("test testing spec testfixtures")
@@ -68,10 +54,8 @@ def refusal_by_name(path: str) -> tuple[Role, str] | None:
     """The role of a file that is not worth opening, or must not be opened, and the reason."""
     name = posixpath.basename(path).lower()
     suffix = posixpath.splitext(name)[1]
-    if suffix not in _HARMLESS_SUFFIXES and (
-        name in _SECRET_NAMES or suffix in _SECRET_SUFFIXES or name.startswith(_SECRET_PREFIXES)
-    ):
-        return Role.WITHHELD, "may hold secrets"
+    if suffix not in _CODE and is_store(path):
+        return Role.WITHHELD, MAY_HOLD_SECRETS
     if gap := gap_at(path):
         return Role.WITHHELD, gap[1].value
     if name.startswith(NOTES_FILE):  # also the draft of a write
@@ -91,8 +75,8 @@ def refusal_by_text(path: str, text: str) -> tuple[Role, str] | None:
     suffix = posixpath.splitext(path)[1].lower()
     if "\0" in text:
         return Role.LISTED, "binary (or UTF-16 with no byte order mark)"
-    if suffix not in _CODE and "PRIVATE KEY" in text and re.search(_PRIVATE_KEY, text):
-        return Role.WITHHELD, "holds a private key"
+    if is_key_file(text):
+        return Role.WITHHELD, HOLDS_A_KEY
     is_dense = len(text) > max(_MINIFIED_SIZE, _MINIFIED_LINE_LENGTH * text.count("\n"))
     if is_dense and suffix in _MINIFIABLE:
         return Role.LISTED, "minified"

@@ -13,14 +13,17 @@ from context_aware.repo.files.notebooks import is_notebook, without_cell_number
 from context_aware.repo.files.reading import (
     MAX_FILE_BYTES,
     UnreadableError,
+    as_served,
     read_bytes,
     split_lines,
+    unmasked,
+    with_plain_lines,
 )
 from context_aware.repo.files.roles import refusal_by_name, refusal_by_text, role_of
 from context_aware.repo.files.root import NOTES_FILE
 from context_aware.repo.git.assume_unchanged import is_blob
 from context_aware.repo.git.clones import folder_of, in_each, prefix_of
-from context_aware.repo.git.patches import NOT_READ, Patch, read_patches, text_of
+from context_aware.repo.git.patches import NOT_READ, Patch, decoded, read_patches
 from context_aware.repo.git.process import run_git
 
 _MOST_FILES = 300  # of a larger change, the other files are only named
@@ -205,7 +208,7 @@ def _screened(
 ) -> Diff:
     """Withholds files that may hold secrets, and marks those that cannot be shown.
 
-    Both versions are judged whole: a hunk may show a key without the line that names it.
+    Both versions are judged and masked whole: a hunk may show a key without the line that names it.
     """
     # Notes have their own place in a pack.
     patches = [each for each in patches if not each.own_path.startswith(NOTES_FILE)]
@@ -220,17 +223,25 @@ def _screened(
             patch.problem = NOT_READ
         elif patch.old_blob and patch.old_blob not in blobs:
             patch.problem = patch.problem or "very large"
-        elif is_notebook(patch.path) and patch.body and not patch.problem:
-            _compare_cells(patch, blobs.get(patch.old_blob, b""), contents.get(patch.path, b""))
+        elif patch.body and not patch.problem:
+            _rewrite(patch, blobs.get(patch.old_blob, b""), contents.get(patch.path, b""))
         kept.append(patch)
     return Diff(kept, len(patches) - len(kept), blobs)
 
 
-def _compare_cells(patch: Patch, old: bytes, new: bytes) -> None:
-    """Git compares a notebook's JSON, outputs and all."""
-    patch.body = _hunks(patch, old, new)
-    if not patch.body:
-        patch.problem = "outputs or metadata only"
+def _rewrite(patch: Patch, old: bytes, new: bytes) -> None:
+    """Git's hunks may show secrets, and of a notebook they show the JSON, outputs and all."""
+    if is_notebook(patch.path):
+        patch.body = _hunks(patch, old, new)
+        patch.problem = "" if patch.body else "outputs or metadata only"
+    elif _has_secrets(patch.old_path, old) or _has_secrets(patch.path, new):
+        patch.body = _hunks(patch, old, new)
+        patch.problem = "" if patch.body else "line ends only"
+
+
+def _has_secrets(path: str, data: bytes) -> bool:
+    text = with_plain_lines(data.decode(errors="replace"))
+    return as_served(path, text) != text
 
 
 def _origin(
@@ -252,7 +263,15 @@ def _origin(
 def _hunks(patch: Patch, old: bytes, new: bytes) -> bytes:
     from difflib import unified_diff
 
-    before, after = split_lines(text_of(old, patch.old_path)), split_lines(text_of(new, patch.path))
+    before, after = _compared(patch.old_path, old), _compared(patch.path, new)
     if is_notebook(patch.path):
         before, after = (list(map(without_cell_number, lines)) for lines in (before, after))
-    return "\n".join(list(unified_diff(before, after, lineterm=""))[2:]).encode()
+    lines = list(unified_diff(before, after, lineterm=""))[2:]
+    return "\n".join(line.partition("\0")[0] for line in lines).encode()
+
+
+def _compared(path: str, data: bytes) -> list[str]:
+    """A masked line has its real text after a NUL, so that a new secret counts as a change."""
+    text = decoded(data)
+    pairs = zip(split_lines(as_served(path, text)), split_lines(unmasked(path, text)), strict=True)
+    return [shown if shown == real else f"{shown}\0{real}" for shown, real in pairs]

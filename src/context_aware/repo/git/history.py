@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from msgspec import json
 
 from context_aware.model.facts import Commit
+from context_aware.repo.files.reading import as_served
 from context_aware.repo.files.root import ancestors
 from context_aware.repo.git.clones import OWN, folder_of
 from context_aware.repo.git.heads import head_from_files, head_from_git
@@ -52,7 +53,7 @@ def read_commits(folder: str, hashes: Collection[str], prefix: str = "") -> Iter
         hash_, time, message = header.decode(errors="replace").split(" ", 2)
         paths = os.fsdecode(listed).removeprefix("\n").split("\0")
         paths = [prefix + path for path in paths if path and path.isprintable()]
-        message = re.sub(_TRAILER, "", message[:_LONGEST_MESSAGE])
+        message = re.sub(_TRAILER, "", as_served("", message)[:_LONGEST_MESSAGE])
         yield Commit(hash_, int(time or 0), message, paths if len(paths) <= _MOST_FILES else [])
 
 
@@ -60,4 +61,5 @@ def recent_messages(root: str, most: int) -> list[str]:
     """The newest first."""
     shape = ("--no-commit-header", "--encoding=UTF-8", "--format=%B%x00")
     listed = run_git(root, "rev-list", f"-{most}", "--no-merges", *shape, "HEAD", "--") or b""
-    return [each.strip() for each in listed.decode(errors="replace").split("\0") if each.strip()]
+    messages = listed.decode(errors="replace").split("\0")
+    return [as_served("", each.strip()) for each in messages if each.strip()]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from context_aware.repo.files.reading import as_served, decode
+from context_aware.repo.files.reading import as_served, decode, with_plain_lines
 from context_aware.repo.git.clones import prefix_of
 
 NOT_READ = "not read: the change has too many files"  # as a patch's problem
@@ -57,7 +57,7 @@ def _lines(body: bytes) -> Iterator[Line]:
     # To git, only \n ends a line.
     body = re.sub(rb"\r(?!\n)", b" ", body).replace(b"\r\n", b"\n")
     old, new, heading = 0, 0, ""
-    for text in text_of(body).removesuffix("\n").split("\n") if body else ():
+    for text in decoded(body).removesuffix("\n").split("\n") if body else ():
         if match := _HUNK.match(text):
             old, new = int(match[1]) + bool(match[2]), int(match[3]) + bool(match[4])
             heading = match[5]
@@ -67,11 +67,14 @@ def _lines(body: bytes) -> Iterator[Line]:
             new += not text.startswith("-")
 
 
-def text_of(data: bytes, path: str = "") -> str:
-    """With the `path` of a whole file, its text as we serve it."""
+def text_of(data: bytes, path: str) -> str:
+    """Of a whole file, as we serve it."""
+    return as_served(path, decoded(data))
+
+
+def decoded(data: bytes) -> str:
     # `decode` imports ftfy, which is slow, and most code is ASCII.
-    text = data.decode().replace("\r\n", "\n") if data.isascii() else decode(data)[0]
-    return as_served(path, text)
+    return with_plain_lines(data.decode()) if data.isascii() else decode(data)[0]
 
 
 def read_patches(output: bytes) -> list[Patch]:

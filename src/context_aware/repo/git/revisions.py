@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from context_aware.errors import ContextAwareError, UsageError
 from context_aware.model.notices import Option
+from context_aware.repo.files.reading import as_served
 from context_aware.repo.files.root import ancestors
 from context_aware.repo.git.clones import folder_of, prefix_of
 from context_aware.repo.git.patches import unquoted
@@ -184,7 +185,7 @@ def commit_info(root: str, hash_: str) -> CommitInfo:
         not parents
         and "\nparent " in (_text(root, "cat-file", "commit", hash_).partition("\n\n")[0])
     )
-    return CommitInfo(hash_, parents, lines[2], lines[3], lines[4], is_cut_off)
+    return CommitInfo(hash_, parents, lines[2], lines[3], as_served("", lines[4]), is_cut_off)
 
 
 def last_touch(root: str, path: str, spans: Sequence[tuple[int, int]]) -> Touch | None:

@@ -106,7 +106,7 @@ def _search_file(
     root: str, snapshot: Snapshot, path: str, compiled: "regex.Pattern[str]"
 ) -> tuple[str, dict[int, int]]:
     # Checking a file against the index costs more than searching it, and few files match.
-    text = read_unchecked(root, path)
+    text = None if path in snapshot.masked_paths else read_unchecked(root, path)
     if text is not None and not compiled.search(text, timeout=_SECONDS_PER_FILE):
         return text, {}
     text = read_indexed(root, snapshot.entry(path))

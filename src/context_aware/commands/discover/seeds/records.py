@@ -7,6 +7,7 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from context_aware.model.results import Item, RecordKind
+from context_aware.reply.codebase import with_text
 from context_aware.reply.fitter import Form
 from context_aware.repo.git.patches import NOT_READ, Line, Patch
 from context_aware.text.quoting import around
@@ -75,7 +76,7 @@ def patch_forms(
     item = replace(record("diff", patch.path, (), patch.path), id=id_, remark=about)
     lines = patch.lines
     if len(lines) <= _MOST_LINES:
-        yield replace(item, text=_hunks(lines))
+        yield with_text(item, "full", _hunks(lines))
     remark = "; ".join(filter(None, (about, f"cut: {whole} shows all")))
     marks = tuple(line for span in focus for line in span)
     item = replace(item, mode="excerpt", remark=remark, marked_lines=marks)
@@ -100,7 +101,7 @@ def patch_forms(
                 break
             kept.add(start)
         shown = [line for start in sorted(kept) for line in lines[start : start + _PIECE_LINES]]
-        return replace(item, text=_hunks(shown)) if shown else None
+        return with_text(item, "excerpt", _hunks(shown)) if shown else None
 
     yield cut
 
