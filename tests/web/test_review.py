@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
-from support import git, run, scripted, write
+from support import git, repository, run, scripted, write
 from support.page import (
     HIDE,
     NEWSLETTER,
@@ -315,6 +315,32 @@ def test_each_item_says_how_sure_it_is_and_opens_in_an_editor(review, shop):
     page.locator('.item[data-key*=":@"]').first.click()
     expect(page.locator(".place")).to_contain_text("Not ranked")
     expect(link).to_have_attribute("href", re.compile(r"shlex\.pyi?&line=\d+$"))
+
+
+def test_the_impact_of_the_diff_is_one_click_from_the_set(review, shop):
+    page = review()
+    page.get_by_role("tab", name="Impact").click()
+    expect(page.locator("#impact")).to_contain_text("Git finds no repository")
+
+    test = "from shop.orders import refund\n\ndef test_refund():\n    assert refund(None)\n"
+    repository(shop, {"tests/test_orders.py": test})
+    edit(shop, "shop/money.py", "def to_cents(amount)", "def to_cents(amount, currency)")
+    edit(shop, "shop/stock.py", "def restock", "def shelve")
+    come_back(page)
+    broken = page.get_by_role("region", name="Broken")
+    expect(broken).to_contain_text("return to_cents(price)")
+    click(broken, "Add ring_up")
+    expect(broken.locator(".offer", has_text="ring_up")).to_contain_text("in set")
+    click(page.get_by_role("region", name="Tests to run"), "Add test_refund")
+    the_import = broken.locator(".offer", has_text="import restock")
+    the_import.locator(".plus").click()
+    expect(the_import).to_contain_text("in set")
+    assert set(saved(shop)) == {
+        "function:shop/till.py:ring_up",
+        "function:tests/test_orders.py:test_refund",
+        "file:shop/orders.py:1-7",
+    }
+    expect(page.locator(".command")).to_contain_text("pytest")
 
 
 def test_a_refused_clipboard_offers_the_text(review, shop):

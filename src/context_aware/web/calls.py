@@ -178,6 +178,13 @@ class ListUsers(PageCall):
         return {"offers": offers, "notices": found.notices}
 
 
+class FindImpact(PageCall):
+    base: str = ""
+
+    def answer(self, project: Project) -> object:
+        return project.impact(base=self.base or None)
+
+
 class UpdateIndex(PageCall):
     def answer(self, project: Project) -> object:
         status = project.index()
@@ -220,6 +227,7 @@ CALLS: dict[str, type[PageCall]] = {
     "discover": DiscoverSet,
     "drop": DropItem,
     "follow": FollowItem,
+    "impact": FindImpact,
     "index": UpdateIndex,
     "locate": LocateLibraryItem,
     "notes": ListNotes,

@@ -33,6 +33,7 @@ const SHORTCUTS = [
   [["p"], "Pin or unpin", onSelected(togglePin)],
   [["x", "Delete"], "Drop", onSelected(drop)],
   [["r"], "Find callers", findUsers],
+  [["i"], "Impact of the diff", () => update({ sideTab: "impact" })],
   [["o"], "Open in the editor", () => $("heading").querySelector("a")?.click()],
   [["u"], "Undo", undo],
   [["U"], "Redo", redo],

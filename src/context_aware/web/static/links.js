@@ -2,7 +2,11 @@
 
 import { parsed } from "./naming.js";
 
-const isOwn = (item, id) => item.id === id || item.id.startsWith(`${id}(`);
+// A range that runs past the end of its file is added as a shorter one.
+const RANGE_END = /(?<=^file:.*:\d+-)\d+$/;
+
+const isOwn = (item, id) =>
+  item.id.replace(RANGE_END, "") === id.replace(RANGE_END, "") || item.id.startsWith(`${id}(`);
 
 /** The items that stand for an id: itself or an overload of it, then the classes and file around. */
 function itemsFor(id, items) {

@@ -7,6 +7,7 @@ import { startDetail } from "./detail.js";
 import { $ } from "./dom.js";
 import { startGraph } from "./graph.js";
 import { startHeader } from "./header.js";
+import { startImpact } from "./impact.js";
 import { startItems } from "./items.js";
 import { startKeys } from "./keys.js";
 import { startMessages } from "./messages.js";
@@ -61,6 +62,7 @@ startBudget();
 startDetail();
 startGraph();
 startOffers();
+startImpact();
 startNotes();
 startItems(); // after the others, since it takes the focus that their redrawing has lost
 startKeys();

@@ -42,7 +42,7 @@ export function parsed(id) {
   const [, kind, path, name] = id.match(/^(class|function|variable):(.*?):(.*)$/s) ?? [];
   if (kind) return { id, kind, path, name };
   const place = id.replace(/^file:/, "");
-  return { id, kind: "file", path: place, name: place };
+  return { id, kind: "file", path: place.replace(/:\d+-\d+$/, ""), name: place };
 }
 
 export function title(item) {

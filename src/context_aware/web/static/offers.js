@@ -79,7 +79,7 @@ export function section(heading, offers, { mode, otherwise, first = FIRST_SHOWN,
   );
 }
 
-export const hint = (text) => h("p", { class: "faint" }, text);
+export const hint = (text) => h("p", { class: "faint" }, prose(text));
 
 export async function findUsers() {
   const item = selectedItem();
