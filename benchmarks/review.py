@@ -22,11 +22,13 @@ UNDOS = [("undo", "u")] * len(EDITS)
 STOPWATCH = """() => {
   window.elapsed = new Promise((resolve) => addEventListener("keydown", (key) => {
     const observer = new MutationObserver(() => {
+      // A drop leaves the list at once, but is done only when it is saved.
+      if (document.body.ariaBusy === "true") return;
       observer.disconnect();
       // A task that is queued in an animation frame runs once that frame is painted.
       requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - key.timeStamp)));
     });
-    observer.observe(document.getElementById("items"), { childList: true });
+    observer.observe(document.body, { attributeFilter: ["aria-busy"] });
   }, { once: true, capture: true }));
 }"""
 
@@ -64,8 +66,11 @@ def main() -> None:
     try:
         with sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=browser).new_page()
-            with page.expect_response("**/api/ranking"):  # the last step of loading
-                page.goto(server.stdout.readline().strip())
+            page.goto(server.stdout.readline().strip())
+            page.get_by_role("tab", name="Graph").click()  # its links are the last to load
+            page.locator("#graph .node").first.wait_for()
+            page.get_by_text("Resolving links…").wait_for(state="detached")
+            page.get_by_role("tab", name="Source").click()
             report(measure(page, options.rounds))
     finally:
         server.terminate()

@@ -30,12 +30,12 @@ const withLine = ({ reason, text }) => (text ? `${reason}: \`${text}\`` : reason
 
 const chain = ({ entry, chain, others }) =>
   [
-    entry && `${entry}: `,
-    `uses ${chain.map(({ id }) => `\`${title(parsed(id))}\``).join(" → ")}`,
-    others > 0 && `, with ${counted(others, "other user")}`,
+    entry,
+    chain.length > 0 && `uses ${chain.map(({ id }) => `\`${title(parsed(id))}\``).join(" → ")}`,
+    others > 0 && `with ${counted(others, "other user")}`,
   ]
     .filter(Boolean)
-    .join("");
+    .join(", ");
 
 function draw() {
   if (!found || found.error) return fill($("impact"), hint(found?.error ?? "Reading the diff…"));

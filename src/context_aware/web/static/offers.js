@@ -189,6 +189,5 @@ export function startOffers() {
     timer = setTimeout(search, TYPING_PAUSE_MS);
   };
   $("add").onkeydown = onKey;
-  watch(["selected"], () => expanded.clear());
   watch(["view", "selected", "ranking", "dependencies", "users"], draw);
 }
