@@ -34,7 +34,6 @@ FLEET = {
     "blob.dat": b"\0binary marker",
     "large.txt": "x" * 2**21 + "!",
     ".env": "TOKEN=named-secret\n",
-    "deploy.yml": "password: named-secret\nport: 1\n",
     "deploy.yaml": KEY,
     "deploy16.yaml": KEY.encode("utf-16"),
 }
@@ -134,6 +133,15 @@ def test_the_workers_parse_and_see_neither_the_root_nor_secrets(running, fleet, 
     until(lambda: cluster.count("tasks") == 0)
     assert children(me, "cluster.client") == []
     assert answers(Project(fleet)) == local_answers
+
+
+def test_a_file_with_a_masked_value_is_parsed_here(running, make):
+    cluster = with_workers(running, 2)
+    project = make({**FEW, "db.py": "def connect():\n    return login(password='plum7tart')\n"})
+    with closing(Tap(cluster.address)) as tap:
+        project.index(scheduler=tap.address)
+    assert b"def a()" in tap.sent and b"plum" not in tap.sent
+    assert "password='«masked»'" in project.retrieve("connect").items[0].text
 
 
 def test_a_worker_that_is_killed_midway_changes_nothing(running, fleet, local_answers):

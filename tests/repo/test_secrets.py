@@ -84,6 +84,15 @@ MASKED = [
     ("db.ts", 'const apiKey: string = "@";', WEAK),
     ("db.go", "package db\n\nvar token = `@`", STRONG),
     ("wp.php", "<?php define('DB_PASSWORD', '@'); $a = ['secret' => '@'];", WEAK),
+    ("db.js", 'const key = process.env.API_KEY || "@";', WEAK),
+    ("Db.java", 'class Db { void open() { source.setPassword("@"); } }', WEAK),
+    ("wifi.c", '#define WIFI_PASSWORD "@"\nchar password[] = "@";', WEAK),
+    ("users.sql", "CREATE USER a PASSWORD '@';\nCREATE USER b IDENTIFIED BY '@';", WEAK),
+    ("build.gradle", "storePassword '@'", WORD),
+    ("Info.plist", "<key>API_KEY</key>\n<string>@</string>", WORD),
+    ("docs/db.yml", 'a: {password: @, port: 1}\n"secret": &main @\npasswd:\n  @', WORD),
+    ("quotes.yml", "password: '@'", "[it''smine"),
+    ("backup.sh", "PGPASSWORD=@ psql shop\nmysql --password @ -h db", WORD),
     ("README.md", "Log in with password: @.", WEAK),
     ("tests/test_api.py", 'API_KEY = "@"', STRONG),
     ("tests/test_api.py", 'call("@")', TOKEN),
@@ -139,6 +148,10 @@ def login(password: str, token=None, secret=""):
 client.login(password="testpass123", token="abc123def456")
 --- tests/fixtures/users.json
 {"password": "testpass123"}
+--- Login.vue
+<login :password="form.pass1" :hint="shown ? password : 'label123'" />
+--- empty.json
+{"password":"","user":"ana12345"}
 --- rules.php
 <?php return ['password' => 'required|min:8', 'secret' => 'hashed'];
 --- application.yml

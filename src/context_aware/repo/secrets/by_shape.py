@@ -38,9 +38,9 @@ _LONG_WORD = re.compile(b"w" * 20 + b"w*")  # written out, since `re` is quick t
 
 _KEY_HEADER = re.compile(rb"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----")
 _BASE64 = rb"(?:[A-Za-z0-9+/=]|\\/|\\u00(?:2[bB]|3[dD]))"
-_KEY_PIECE = re.compile(rb"-----(?:END|BEGIN)|\\+[rn]|(%b+)" % _BASE64)
-_BEFORE_FOOTER = re.compile(rb"(?:\\+[rn]|[^\w-]){0,80}(?:=\S{4}\s+)?-----END")
-_ESCAPED_BREAK = re.compile(rb"(?:\\+[rn]| )+")
+_KEY_PIECE = re.compile(rb"-----(?:END|BEGIN)|\\[rn]|(%b+)" % _BASE64)
+_BEFORE_FOOTER = re.compile(rb"(?:\\[rn]|[^\w-]){0,80}(?:=\S{4}\s+)?-----END")
+_ESCAPED_BREAK = re.compile(rb"(?:\\[rn]|[\\ ])+")
 _LEAST_KEY_LINE, _MOST_BETWEEN_LINES = 40, 200
 
 

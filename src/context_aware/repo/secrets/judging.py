@@ -14,11 +14,11 @@ from context_aware.repo.files.roles import role_of
 
 _SHELL = r"\.(?:(?:ba|z)?sh|bat|cmd|mk)$|^(?:dockerfile|makefile)|\.dockerfile$"
 _BARE_SETTINGS = re.compile(
-    rf"\.(?:ya?ml|properties|ini|cfg|co?nf|xcconfig|service)\b|(?:^|\.)env|^[^.]*$|^\.[^.]*$|{_SHELL}"
+    r"\.(?:ya?ml|properties|ini|cfg|co?nf|xcconfig|service)\b|(?:^|\.)env|^[^.]*$|^\.[^.]*$"
 )
 _QUOTED_SETTINGS = re.compile(r"\.(?:json[c5]?|toml|tf|tfvars|hcl|xml|config|plist|gradle)\b")
 _SETTINGS_NAME = re.compile(r"application|settings|conf|compose|env|\.(?:properties|ini|tfvars)$")
-_PROSE = ("", ".md", ".mdx", ".rst", ".txt", ".adoc", ".log", ".http")
+_PROSE = (".log", ".http")
 _TRANSLATIONS = re.compile(
     r"(?:^|/)(?:locales?|i18n|l10n|lang(?:uage)?s?|translations?|localization)/"
     r"|(?:^|/)(?:messages|strings)[\w.-]*$"
@@ -44,7 +44,7 @@ _OTHER_THING = re.compile(
 
 _REFERENCE = re.compile(
     r"\$[{(]|\{\{|\{%|[#%]\{|<%|%\(|\{[\w.\[\]]*\}|\.\.\.|…|\*\*\*|(?i:xxxx)|://|\xab"
-    r"|^(?:\$[A-Za-z_:]+\d?|\$[A-Z_\d]+(?:\W.*)?|%\w+%?|@.*@|<.*>|\[.*\]?|\{.*|__\w+__|[*&][\w-]+)$"
+    r"|^(?:\$[A-Za-z_:]+\d?|\$[A-Z_\d]+(?:\W.*)?|%\w+%?|@.*@|<.*>|\[(?:.*\])?|\{(?:.*\})?|__\w+__|[*&][\w-]+)$"
     r"|^(?:![a-zA-Z]+(?: |$)|ENC[(\[]|[.~]{0,2}/[\w.-]+(?:/|$)|[\^~>=<]*\d+\.\d|[a-z_]+\|)"
     r"|^(?:arn|vault|env|file|classpath|secret):|^(?:var|local|data|module|process|os|env)\."
     r"|\.(?:pem|key|json|txt|ya?ml|html|p12|jks)$|^[A-Za-z_][\w.]*(?:\(.*\)[,;]?|\($)$"
@@ -62,6 +62,7 @@ _SENTENCE = re.compile(r"^[^a-z]|[.?!:]$|pass|secret|token|key|[^\w ]")
 _WORDS_ONLY = re.compile(r"[^\d!@#$%^&*+=]*")
 _TOKEN_LIKE = re.compile(r"[!-~]+")
 _LEAST_MIXED, _LEAST_RANDOM, _LEAST_IN_TESTS = 6, 16, 24  # characters
+_LONGEST_JUDGED = 200
 _LEAST_CHANGES = 0.25  # of a random text's neighbours, between digits, capitals and small letters
 
 
@@ -69,25 +70,28 @@ class Place(NamedTuple):
     is_settings: bool = False
     has_bare_values: bool = False  # that is, without quotes
     is_test: bool = False
+    is_shell: bool = False  # a space ends a bare value
 
 
+@lru_cache(16)
 def place_of(path: str) -> Place:
-    name, role = posixpath.basename(path).lower(), role_of(path, "")
-    is_test = role in (Role.TEST, Role.TEST_SUPPORT)
-    if not path or role is Role.DOCS:
-        return Place(has_bare_values=posixpath.splitext(name)[1] in _PROSE)
-    is_code = role is not Role.DATA and role_of(name, "") is not Role.DATA
-    if _TRANSLATIONS.search(path.lower()) or (is_code and not re.search(_SHELL, name)):
+    name = posixpath.basename(path).lower()
+    is_test = role_of(path, "") in (Role.TEST, Role.TEST_SUPPORT)
+    if not path or role_of(name, "") is Role.DOCS or name.endswith(_PROSE):
+        return Place(has_bare_values=True, is_test=is_test)
+    if re.search(_SHELL, name):
+        return Place(is_settings=True, has_bare_values=True, is_shell=True)
+    if role_of(name, "") is not Role.DATA or _TRANSLATIONS.search(path.lower()):
         return Place(is_test=is_test)
+    is_quoted = bool(_QUOTED_SETTINGS.search(name))
+    is_bare = not is_quoted and bool(_BARE_SETTINGS.search(name))
     is_fixture = is_test and not _SETTINGS_NAME.search(name)
-    if _QUOTED_SETTINGS.search(name):
-        return Place(is_settings=not is_fixture, is_test=is_fixture)
-    is_settings = bool(_BARE_SETTINGS.search(name))
-    return Place(is_settings and not is_fixture, is_settings, is_fixture)
+    return Place((is_quoted or is_bare) and not is_fixture, is_bare, is_fixture)
 
 
 def is_stand_in(value: str) -> bool:
     """True of a reference to a secret, and of what samples put in its place."""
+    value = value[:_LONGEST_JUDGED]
     return bool(_STAND_IN.fullmatch(value) or _REFERENCE.search(value))
 
 
@@ -100,6 +104,7 @@ def may_name_a_secret(name: str) -> bool:
 
 def is_secret(name: str, value: str, place: Place, *, is_certain: bool = False) -> bool:
     """For a name that may be a secret's. `is_certain` where only a password can stand."""
+    value = value[:_LONGEST_JUDGED]
     words = [each.lower() for each in _WORD.findall(name)]
     joined = "".join(words)
     is_password = bool(_PASSWORD.search(joined))
@@ -108,15 +113,16 @@ def is_secret(name: str, value: str, place: Place, *, is_certain: bool = False) 
         return False
     if place.is_test:
         return is_key and len(value) >= _LEAST_IN_TESTS and _is_random(value)
+    is_constant = name.isupper() and not _is_like(value, words)  # as in Django's settings.py
     if not (is_password or is_key):
-        is_token = place.is_settings and words[-1] in ("token", "pass", "pwd")
+        is_token = (place.is_settings or is_constant) and words[-1] != "key"
         return _is_random(value) or (is_token and _is_mixed(value))
     if " " in value:
-        return place.is_settings and is_password and not _SENTENCE.search(value)
+        is_phrase = is_password and not _SENTENCE.search(value)
+        return place.is_settings and (is_phrase or _is_mixed(value.partition(" ")[0]))
     if place.is_settings or is_certain:
         return True
-    is_setting = name.isupper() and not _is_like(value, words)  # as in Django's settings.py
-    return _is_random(value) or _is_mixed(value) or (is_setting and len(value) >= _LEAST_MIXED)
+    return _is_random(value) or _is_mixed(value) or (is_constant and len(value) >= _LEAST_MIXED)
 
 
 def _is_like(value: str, words: list[str]) -> bool:
@@ -132,7 +138,7 @@ def _is_mixed(value: str) -> bool:
 def _is_random(value: str) -> bool:
     if len(value) < _LEAST_RANDOM or not _is_mixed(value):
         return False
-    kinds = [(each.isdigit(), each.isupper()) for each in value[:200] if each.isalnum()]
+    kinds = [(each.isdigit(), each.isupper()) for each in value if each.isalnum()]
     # A capital before a small letter starts a word.
     changes = sum(a != b and (a, b) != ((False, True), (False, False)) for a, b in pairwise(kinds))
     return changes >= _LEAST_CHANGES * len(kinds) > 0
