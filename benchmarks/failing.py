@@ -4,9 +4,12 @@
 
 The checkout's own suite has to pass, with its tools on the PATH. It is run only where our commands
 pass, to tell a miss from a function that no test catches. Files are edited and then put back.
+With `--coverage`, the output of `coverage json`, in place of the suite, a function counts as caught
+if the suite runs it. That can only add misses, since a find is still a test that really fails.
 """
 
 import argparse
+import json
 import os
 import random
 import subprocess
@@ -19,7 +22,7 @@ from tasks import git
 from context_aware import Project
 from context_aware.languages import language_of
 from context_aware.languages.core.extractor import extract
-from context_aware.model.facts import Role
+from context_aware.model.facts import Role, Symbol
 from context_aware.repo.files.roles import role_of
 
 MARK = "q7x9z"  # gives the ranking no word to go by
@@ -30,8 +33,8 @@ FAILURES = {
 }
 
 
-def mutants(root: Path) -> Iterator[tuple[str, str, bytes]]:
-    """A path, a function's name, and the file with a failure at the start of that function."""
+def mutants(root: Path) -> Iterator[tuple[str, Symbol, bytes]]:
+    """A path, a function, and the file with a failure at the start of that function."""
     for path in git(root, "ls-files").decode().splitlines():
         language = language_of(path, "")
         if not language or language.name not in FAILURES or role_of(path, "") is not Role.SOURCE:
@@ -43,9 +46,9 @@ def mutants(root: Path) -> Iterator[tuple[str, str, bytes]]:
             at = each.body_start
             head = data[data.rfind(b"\n", 0, at) + 1 : at]
             if language.name == "python" and not head.strip():
-                yield path, each.name, data[:at] + failure + b"\n" + head + data[at:]
+                yield path, each, data[:at] + failure + b"\n" + head + data[at:]
             elif data.startswith(b"{\n", at):
-                yield path, each.name, data[: at + 2] + b"\t" + failure + b"\n" + data[at + 2 :]
+                yield path, each, data[: at + 2] + b"\t" + failure + b"\n" + data[at + 2 :]
 
 
 def run(root: Path, command: str) -> tuple[bool, bool]:
@@ -55,7 +58,7 @@ def run(root: Path, command: str) -> tuple[bool, bool]:
     return done.returncode != 0, MARK.encode() in done.stdout + done.stderr
 
 
-def outcome(project: Project, path: str, mutant: bytes, suite: str) -> str:
+def outcome(project: Project, path: str, mutant: bytes, suite: str | None) -> str:
     root, clean = project.root, (project.root / path).read_bytes()
     try:
         (root / path).write_bytes(mutant)
@@ -67,7 +70,7 @@ def outcome(project: Project, path: str, mutant: bytes, suite: str) -> str:
                 (root / path).write_bytes(mutant)
             if fails and is_ours:
                 return "found"
-        return "missed" if run(root, suite)[0] else "uncaught"
+        return "missed" if not suite or run(root, suite)[0] else "uncaught"
     finally:
         (root / path).write_bytes(clean)
 
@@ -75,20 +78,26 @@ def outcome(project: Project, path: str, mutant: bytes, suite: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkout", type=Path)
-    parser.add_argument("--suite", required=True, help="the command that runs all the tests")
+    oracle = parser.add_mutually_exclusive_group(required=True)
+    oracle.add_argument("--suite", help="the command that runs all the tests")
+    oracle.add_argument("--coverage", type=Path)
     parser.add_argument("--count", type=int, default=50)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    if run(arguments.checkout, arguments.suite)[0]:
+    covered = json.loads(arguments.coverage.read_bytes())["files"] if arguments.coverage else {}
+    if arguments.suite and run(arguments.checkout, arguments.suite)[0]:
         raise SystemExit("the suite fails before any change")
     chosen = random.Random(arguments.seed).sample(
         list(mutants(arguments.checkout)), arguments.count
     )
     counts = Counter[str]()
     with Project(arguments.checkout) as project:
-        for path, name, mutant in chosen:
-            counts[result := outcome(project, path, mutant, arguments.suite)] += 1
-            print(result, f"{path}:{name}", flush=True)
+        for path, function, mutant in chosen:
+            body = range(mutant[: function.body_start].count(b"\n") + 1, function.end_line + 1)
+            is_run = arguments.suite or set(body) & set(covered[path]["executed_lines"])
+            result = outcome(project, path, mutant, arguments.suite) if is_run else "uncaught"
+            counts[result] += 1
+            print(result, f"{path}:{function.name}", flush=True)
     caught = counts["found"] + counts["missed"]
     print(f"found {counts['found']} of the {caught} that a test catches, of {len(chosen)}")
 

@@ -11,7 +11,6 @@ import argparse
 import json
 import pickle
 import random
-import statistics
 from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -27,9 +26,11 @@ from context_aware.commands.impact.broken import find_broken
 from context_aware.commands.impact.edits import Edits
 from context_aware.commands.impact.related.clues import Clues
 from context_aware.commands.impact.related.ranking import COMPLETE, WEIGHTS_PATH, gather, ranked
+from context_aware.commands.impact.removed_names import BrokenUse
 from context_aware.reply.codebase import Codebase
 
 LEFT_OUT_EACH = 2  # files of one commit, in turn
+WITH_A_BRIEF = 0.33  # of the whole commits; it is the dearest step
 
 
 @dataclass
@@ -39,13 +40,15 @@ class Case:
     clues: Clues
     candidates: list[str]
     changed: set[str]
+    broken: list[BrokenUse]
     reply: Impact | None = None  # the brief, for the whole commit
 
 
 def case_of(project: Project, task: tasks.Task, left_out: str) -> Case:
     def read(codebase: Codebase) -> Case:
         edits = Edits(codebase, work_so_far(codebase, task.tree)[1])
-        return Case(task, left_out, *gather(edits, find_broken(edits).found), edits.paths)
+        broken = find_broken(edits).found
+        return Case(task, left_out, *gather(edits, broken), edits.paths, broken)
 
     return project._session.with_codebase(read)
 
@@ -70,9 +73,14 @@ def cases_of(project: Project, clone: Path, task: tasks.Task) -> list[Case]:
     tasks.move(folder, clone, task.id.rpartition("-")[2])
     # The history ends before the commit, whose files are then work in progress.
     tasks.git(folder, "update-ref", "--no-deref", "HEAD", task.tree)
+    # `move` writes neither links nor modes, and those would count as changes.
+    entries = tasks.git(folder, "ls-files", "-sz").split(b"\0")[:-1]
+    special = (each.partition(b"\t")[2] for each in entries if not each.startswith(b"100644"))
+    tasks.git(folder, "checkout-index", "-f", "-z", "--stdin", feed=b"\0".join([*special, b""]))
     tasks.git(folder, "update-index", "-q", "--ignore-missing", "--refresh")
     cases = [case_of(project, task, "")]
-    cases[0].reply = project.impact(base=task.tree, format="brief")
+    if random.Random(task.id).random() < WITH_A_BRIEF:
+        cases[0].reply = project.impact(base=task.tree, format="brief")
     for path in random.Random(task.id).sample(task.files, LEFT_OUT_EACH):
         applied = (folder / path).read_bytes()
         (folder / path).write_bytes(tasks.git(folder, "show", f"{task.tree}:{path}"))
@@ -106,17 +114,17 @@ def fit(arguments: argparse.Namespace) -> None:
             listed = list(ranked(case.clues, case.candidates, case.changed, weights))
             rows[repo].append((case, listed))
     rows["all"] = [row for each in rows.values() for row in each]
-    print(f"{'':28} left out  first  top 5 | whole  unbroken  related  tokens  <1,000")
+    print(f"{'':28} left out  first  top 5 | whole  unbroken  related  briefs  tokens  most")
     for repo, found in rows.items():
         lacking = [(case.left_out, listed) for case, listed in found if case.left_out]
         first, five = (np.mean([path in got[:k] for path, got in lacking]) for k in (1, 5))
-        whole = [case.reply for case, _ in found if case.reply]
-        listed = np.mean([len(got[:5]) for case, got in found if case.reply])
+        whole = [case for case, _ in found if not case.left_out]
+        listed = np.mean([len(got[:5]) for case, got in found if not case.left_out])
+        tokens = [case.reply.tokens for case in whole if case.reply] or [np.nan]
         print(
             f"{repo:28} {len(lacking):8} {first:6.0%} {five:6.1%} | {len(whole):5}"
             f" {np.mean([not each.broken for each in whole]):9.1%} {listed:8.1f}"
-            f" {statistics.median(each.tokens for each in whole):7.0f}"
-            f" {np.mean([each.tokens < 1000 for each in whole]):7.0%}"
+            f" {len(tokens):7} {np.median(tokens):7.0f} {max(tokens):5}"
         )
     if arguments.write:
         Path(WEIGHTS_PATH).write_text(json.dumps(fitted(without=""), indent=2) + "\n")

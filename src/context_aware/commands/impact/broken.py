@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from context_aware.commands.impact.edits import Edits, Former
 from context_aware.commands.impact.removed_names import BrokenUse, BrokenUses, uses_of_removed
 from context_aware.graph import structural
-from context_aware.graph.callers import users_of
+from context_aware.graph.callers import Site, Users, user_at, users_of
 from context_aware.graph.dependencies import Graph
+from context_aware.graph.edges import Edge
 from context_aware.graph.hierarchy import overrides, subtypes
 from context_aware.graph.positions import position_in
+from context_aware.graph.resolve.values import Class, Found, Instance
 from context_aware.languages.parameters import (
     Arguments,
     Parameters,
@@ -64,7 +66,7 @@ def _misfit_calls(
     namesakes = [Ref(ref.path, at) for at, each in symbols if each.name == name]
     others = [_parameters(graph, each) for each in namesakes if each != ref]
     users, found = users_of(graph, namesakes, _MOST_FILES), []
-    for site in users.sites:
+    for site in [*users.sites, *_unlinked_calls(graph, ref, users)]:
         source = graph.source(site.user.path)
         word = site.name or next(
             filter(users.names.__contains__, site.use.expression.split(".")), ""
@@ -80,6 +82,31 @@ def _misfit_calls(
             reason = f"calls {code(name)} and {fault}"
             found.append(BrokenUse(site.user, source.line_at(position), reason, is_exact, "call"))
     return found, users.is_complete
+
+
+def _unlinked_calls(graph: Graph, method: Ref, users: Users) -> Iterator[Site]:
+    """Where the arguments choose the method, a call that suits none is linked to none."""
+    symbol = graph.snapshot.symbol
+    if not (owner := graph.owner_of(method)):
+        return
+    name = symbol(method).short_name
+
+    def is_a_function(edge: Edge) -> bool:
+        target = edge.targets[0]
+        return edge.name in (name, "") and not target.is_file and symbol(target).kind == "function"
+
+    for path, uses in users.resolved.items():
+        view = graph.resolver.view(path)
+        unlinked = (use for use, found in uses if not any(map(is_a_function, found.edges)))
+        for use in unlinked if view.language.methods_have_own_names else ():
+            around = [Ref(path, at) for at, each in view.around(use.offset) if each.is_type]
+            for step in (each for each in graph.resolver.steps(path, use) if each.text == name):
+                types = [e.ref for e in step.receivers or () if isinstance(e, Instance | Class)]
+                types = around if step.receivers is None else types
+                if any(isinstance(e, Found) and owner in e.refs for e in step.values):
+                    types = [owner]  # of a constructor
+                if any(owner in graph.resolver.classes.lineage(each) for each in types):
+                    yield Site(user_at(view, use.offset), use, name, True)
 
 
 def _misfit_overrides(

@@ -15,7 +15,7 @@ from context_aware.commands.impact.fitting import fitted
 from context_aware.commands.impact.reach import Reach, reach_of
 from context_aware.commands.impact.related.ranking import find_related
 from context_aware.commands.impact.removed_names import BrokenUse
-from context_aware.commands.impact.tests.runners import command_lines, named
+from context_aware.commands.impact.tests.runners import command_lines, runner_name
 from context_aware.commands.impact.tests.selection import Selection, select_tests
 from context_aware.commands.scope import scope_notices
 from context_aware.model.ids import Ref, symbol_id
@@ -44,7 +44,7 @@ def impact(codebase: Codebase, request: Request, output: Output) -> Impact:
     edits, notices = _change(codebase, request)
     broken, reach = find_broken(edits), reach_of(edits)
     selection = select_tests(edits, reach, _MOST_TESTS)
-    names = [named(codebase.graph, each.case) for each in selection.tests]
+    names = [runner_name(codebase.graph, each.case) for each in selection.tests]
     width = _BRIEF_LINE if output.is_brief else LONGEST_LINE
     removed = [symbol_id(each.patch.old_path, each.symbol) for each in edits.removed]
     deleted = [f"file:{each.path}" for each in edits.diff.patches if each.status == "deleted"]
@@ -89,8 +89,9 @@ def _change(codebase: Codebase, request: Request) -> tuple[Edits, list[Notice]]:
     else:
         work, diff, told = work_so_far(codebase, request.base)
         edits = Edits(codebase, diff)
-        notices += [*told, *overlooked(edits, work)[1]]
-        if not (diff.patches or diff.withheld or notices):
+        hidden, about_hidden = overlooked(edits, work)
+        notices += [*told, *about_hidden]
+        if not (diff.patches or diff.withheld or diff.failures or hidden):
             notices.append(
                 ("Nothing has changed; ", Option("base", "REV"), " compares with another commit.")
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from context_aware.commands.discover.seeds.touched import Versions, touched
+from context_aware.commands.discover.seeds.touched import Versions, indent_of, touched
 from context_aware.graph.callers import Users, users_of
 from context_aware.languages import language_of
 from context_aware.languages.lexical import SourceText
@@ -42,7 +42,8 @@ class Edits:
         self.redeclared: dict[Ref, Former] = {}  # functions with another signature
         self.versions = Versions(codebase)
         self.users = cache(self._users)
-        self.paths = {ref.path for ref in self.edited}
+        self.named = list(dict.fromkeys(ref.path for ref in self.edited))  # their files
+        self.paths = set(self.named)
         for patch in diff.patches:
             self.paths.update((patch.path, patch.old_path))
             self._read(patch)
@@ -53,6 +54,7 @@ class Edits:
 
     def _read(self, patch: Patch) -> None:
         snapshot, symbols = self.codebase.snapshot, list[Symbol]()
+        source: Sequence[str] = ()
         today: dict[int, Ref | None] = {}
         if patch.status != "deleted" and patch.lines:
             data = self.diff.blobs.get(patch.new_blob)
@@ -68,26 +70,21 @@ class Edits:
                 self.edited |= {Ref(patch.path, position): lines[position] for position in lines}
             else:  # a commit whose file has changed since
                 symbols = self.versions.symbols(patch.path, data)
-                lines = touched(patch, symbols, split_lines(text_of(data, patch.path)))
+                source = split_lines(text_of(data, patch.path))
+                lines = touched(patch, symbols, source)
                 today = {at: self.versions.today(patch.path, symbols[at]) for at in lines}
                 self.edited |= {ref: [] for ref in today.values() if ref}
         if patch.path in snapshot.roles and not any(today.values()):
             self.edited[Ref(patch.path)] = []
-        self._compare(patch, symbols, {symbols[at].name: ref for at, ref in today.items() if ref})
+        by_name = {symbols[at].name: ref for at, ref in today.items() if ref}
+        if patch.status == "added":
+            self.added += by_name.values()
+        elif _may_change_a_declaration(patch, symbols, source):
+            self._compare(patch, symbols, by_name)
 
     def _compare(self, patch: Patch, symbols: Sequence[Symbol], today: dict[str, Ref]) -> None:
         """With the definitions that the file had before."""
-        data = self.diff.blobs.get(patch.old_blob, b"") if patch.lines else b""
-        if not data or not _may_change_a_declaration(patch, symbols):
-            new_lines = {line.new for line in patch.lines if line.text[0] == "+"}
-            old_words = {w for e in patch.lines if e.text[0] != "+" for w in words_in(e.text)}
-            self.added += (
-                today[each.name]
-                for each in symbols
-                if each.name in today and each.name_line in new_lines
-                if each.short_name not in old_words
-            )
-            return
+        data = self.diff.blobs.get(patch.old_blob, b"")
         before, text = self.versions.symbols(patch.old_path, data), text_of(data, patch.old_path)
         language = language_of(patch.old_path, text)
         source = SourceText(language.name if language else "", text)
@@ -148,24 +145,22 @@ class Edits:
         return found
 
 
-def _may_change_a_declaration(patch: Patch, symbols: Sequence[Symbol]) -> bool:
+def _may_change_a_declaration(
+    patch: Patch, symbols: Sequence[Symbol], source: Sequence[str]
+) -> bool:
     """Parsing the old version is dear, and is not needed for an edit inside functions' bodies."""
-    bodies = {
-        number
-        for each in symbols
-        if each.kind == "function" and not each.is_local and "\n" not in each.signature
-        for number in range(each.name_line + 1 + each.signature.count(","), each.end_line + 1)
-    }
-    indents = {
-        line.new: len(line.text) - len(line.text[1:].lstrip())
+    least_indent: dict[int, int] = {}  # by line of a body
+    for each in symbols:
+        if each.kind == "function" and not each.is_local and each.name_line <= len(source):
+            depth, line = 0, each.name_line
+            for line in range(each.name_line, min(each.end_line, len(source)) + 1):
+                depth += source[line - 1].count("(") - source[line - 1].count(")")
+                if depth <= 0:
+                    break
+            body = range(line + 1, each.end_line + 1)
+            least_indent |= dict.fromkeys(body, indent_of(source[each.name_line - 1]) + 1)
+    return any(
+        line.new not in least_indent or indent_of(line.text[1:]) < least_indent[line.new]
         for line in patch.lines
-        if line.text[0] != "-" and line.text[1:].strip()
-    }
-    for line in patch.lines:
-        if line.text[0] == " " or not line.text[1:].strip():
-            continue
-        # Removed lines that are indented less than their place may have started a definition.
-        indent = len(line.text) - len(line.text[1:].lstrip())
-        if line.new not in bodies or indent < indents.get(line.new, indent + 1):
-            return True
-    return False
+        if line.text[0] != " " and line.text[1:].strip()
+    )

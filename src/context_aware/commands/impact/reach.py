@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from context_aware.commands.discover.seeds.touched import indent_of
 from context_aware.commands.impact.edits import Edits
 from context_aware.commands.impact.tests.cases import is_test_case
 from context_aware.graph.callers import Site, Users, users_of
@@ -24,6 +25,12 @@ class Reached(NamedTuple):
     chance: float  # a rough one, that running it runs the changed code
     site: Site | None = None  # its use of the previous one; None if it only holds that
     previous: "Reached | None" = None
+    is_supposed: bool = False
+
+    @property
+    def is_linked(self) -> bool:
+        """False if a step only supposes that whoever uses a class runs one of its members."""
+        return not self.is_supposed and (self.previous is None or self.previous.is_linked)
 
     def chain(self) -> list["Reached"]:
         """From here to the changed definition."""
@@ -92,7 +99,7 @@ def _onward(graph: Graph, reached: Reached, users: Users) -> Iterator[Reached]:
     holder = graph.owner_of(ref) or Ref(ref.path, symbol.parent)
     is_named = any(not graph.snapshot.entry(site.user.path).is_test for site in sites)
     if not holder.is_file and (symbol.is_local or not is_named):
-        yield Reached(holder, reached.chance * _BY_ITS_HOLDER, None, reached)
+        yield Reached(holder, reached.chance * _BY_ITS_HOLDER, None, reached, not symbol.is_local)
 
 
 def _chance(graph: Graph, site: Site) -> float:
@@ -102,11 +109,7 @@ def _chance(graph: Graph, site: Site) -> float:
     symbol, lines = graph.snapshot.symbol(site.user), graph.source(site.user.path).lines
     if symbol.kind != "function":
         return _IN_A_BRANCH if symbol.parent == NO_PARENT else _BY_ITS_HOLDER
-    outer = _indent(lines[symbol.name_line - 1])
-    body = [_indent(line) for line in lines[symbol.name_line : symbol.end_line] if line.strip()]
+    outer = indent_of(lines[symbol.name_line - 1])
+    body = [indent_of(line) for line in lines[symbol.name_line : symbol.end_line] if line.strip()]
     least = min((each for each in body if each > outer), default=outer)
-    return _ALWAYS if _indent(lines[site.use.line - 1]) <= least else _IN_A_BRANCH
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+    return _ALWAYS if indent_of(lines[site.use.line - 1]) <= least else _IN_A_BRANCH

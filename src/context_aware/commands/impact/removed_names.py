@@ -106,7 +106,7 @@ def _uses(codebase: Codebase, path: str, former: Former, is_gone: bool) -> Itera
         for step in graph.resolver.steps(path, use):
             if step.text != name or any(isinstance(each, Found) for each in step.values):
                 continue
-            is_exact = _meant_it(codebase, view, step, former)
+            is_exact = _meant_it(codebase, view, step, former, is_gone)
             if is_exact or (is_gone and _may_have_meant_it(view, step, former)):
                 source = graph.source(path)
                 position = position_in(source, use, name)
@@ -125,14 +125,16 @@ def _is_a_local(view: FileView, use: Use, name: str) -> bool:
     return is_first and any(start <= use.offset < end for start, end in scopes)
 
 
-def _meant_it(codebase: Codebase, view: FileView, step: Step, former: Former) -> bool:
+def _meant_it(
+    codebase: Codebase, view: FileView, step: Step, former: Former, is_gone: bool
+) -> bool:
     """True if the name is looked up where the definition was, and nothing else can supply it."""
     graph, home, name = codebase.graph, former.patch.path, former.symbol.short_name
     owner = former.symbol.name.rpartition(".")[0]
     if step.receivers is None:
         imports = [each for each in view.outline.imports if each.alias == name]
-        if imports:
-            return any(_leads_to(view, each, home, graph.tree) for each in imports)
+        if imports:  # if the name has only moved, the import is all that has to change
+            return is_gone and any(_leads_to(view, each, home, graph.tree) for each in imports)
         is_near = view.path == home or (
             view.language.has_packages and posixpath.dirname(view.path) == posixpath.dirname(home)
         )
@@ -180,7 +182,9 @@ def _may_have_meant_it(view: FileView, step: Step, former: Former) -> bool:
 def _mentions(edits: Edits, path: str, name: str) -> Iterator[BrokenUse]:
     """In strings, settings and documents. A line that the change itself writes is meant so."""
     codebase = edits.codebase
-    if _RECORD.search(path) or codebase.snapshot.roles[path] in (Role.VENDORED, Role.GENERATED):
+    entry = codebase.snapshot.entry(path)
+    is_test_data = entry.is_test and not entry.language
+    if _RECORD.search(path) or is_test_data or entry.role in (Role.VENDORED, Role.GENERATED):
         return
     source, lines = codebase.graph.source(path), []
     is_markup = codebase.graph.resolver.view(path).language.is_template

@@ -1,6 +1,6 @@
-"""What a change may have to reach next: callers, and files that usually change with it."""
+"""What a change may have to reach next: broken uses, callers and related files."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from msgspec.structs import replace
@@ -8,18 +8,16 @@ from msgspec.structs import replace
 from context_aware.commands.discover.selection import Selection
 from context_aware.commands.impact.removed_names import BrokenUses
 from context_aware.graph.callers import users_of
-from context_aware.graph.cochange import changed_with
 from context_aware.graph.testing import is_test
 from context_aware.model.facts import Role
 from context_aware.model.ids import Ref
+from context_aware.model.impact import Related
 from context_aware.model.notices import Call
 from context_aware.reply.codebase import Codebase
 from context_aware.text.quoting import code
 
 _MOST_CALLED, _FILES_SEARCHED = 5, 6
 _MOST_CALLERS, CALLER_TOKENS = 10, 240
-_MOST_COMPARED, _MOST_COMPANIONS = 20, 4
-_LEAST_TOGETHER, _LEAST_SHARE = 2, 0.3
 
 
 def offer_broken_uses(selection: Selection, broken_uses: BrokenUses) -> None:
@@ -76,16 +74,10 @@ def _is_within(codebase: Codebase, inner: Ref, outer: Ref) -> bool:
     )
 
 
-def offer_companions(selection: Selection, paths: Sequence[str], changed: Collection[str]) -> None:
-    snapshot = selection.codebase.snapshot
-    best: dict[str, tuple[float, str]] = {}
-    for path in paths[:_MOST_COMPARED]:
-        for each in changed_with(snapshot, path):
-            is_usual = each.together >= _LEAST_TOGETHER and each.share >= _LEAST_SHARE
-            if is_usual and each.path not in changed:
-                count = f"{each.together} of the last {each.commits} commits"
-                reason = f"unchanged so far, but in {count} to {code(path)}"
-                best[each.path] = max(best.get(each.path, (0, "")), (each.share, reason))
-    for other in sorted(best, key=lambda each: (-best[each][0], each))[:_MOST_COMPANIONS]:
-        item = selection.codebase.item(Ref(other), "list")
-        selection.offer([replace(item, role="companion", reasons=(best[other][1],))], Ref(other))
+def offer_companions(selection: Selection, related: Sequence[Related]) -> None:
+    for each in related:
+        ref, place = Ref(each.path), f"line {each.line}: " * bool(each.line)
+        item = selection.codebase.item(ref, "list")
+        reason = f"may need the change too; {place}{each.reason}"
+        if not selection.fitter.item(each.id) and not selection.shows(ref):
+            selection.offer([replace(item, role="companion", reasons=(reason,))], ref)

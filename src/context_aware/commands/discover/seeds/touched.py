@@ -83,7 +83,7 @@ def touched(patch: Patch, symbols: Sequence[Symbol], source: Sequence[str]) -> d
             above = owners.get(line.new - 1)
             is_inside = above is not None and (
                 line.new <= symbols[above].end_line
-                or _indent(text) > _indent("".join(source[symbols[above].name_line - 1 :][:1]))
+                or indent_of(text) > indent_of("".join(source[symbols[above].name_line - 1 :][:1]))
             )
             if is_inside and above is not None:
                 # Lines that replace them tell the place better.
@@ -107,5 +107,5 @@ def _with_new_classes_whole(
     return kept
 
 
-def _indent(line: str) -> int:
+def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip())

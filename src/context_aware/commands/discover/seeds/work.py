@@ -14,6 +14,10 @@ from context_aware.commands.discover.seeds.touched import touched, without_secre
 from context_aware.commands.discover.selection import Selection
 from context_aware.commands.impact.broken import find_broken
 from context_aware.commands.impact.edits import Edits
+from context_aware.commands.impact.reach import reach_of
+from context_aware.commands.impact.related.ranking import find_related
+from context_aware.commands.impact.tests.runners import command_lines, runner_name
+from context_aware.commands.impact.tests.selection import select_tests
 from context_aware.model.ids import Ref
 from context_aware.model.notices import Option
 from context_aware.reply.codebase import Codebase
@@ -23,9 +27,11 @@ from context_aware.repo.git.clones import OWN, folder_of, in_each, named
 from context_aware.repo.git.diffs import Diff, working_diff
 from context_aware.repo.git.patches import Patch
 from context_aware.repo.git.revisions import SHORT_HASH, Base, subjects_since
+from context_aware.text.quoting import code
 
 _MOST_SUBJECTS = 8
 _MOST_CLONES = 12
+_MOST_COMPANIONS, _MOST_TESTS = 4, 6
 
 
 def work_so_far(codebase: Codebase, revision: str) -> tuple[Change, Diff, list[str]]:
@@ -97,9 +103,11 @@ def from_work(codebase: Codebase, revision: str) -> Callable[[Selection], None]:
             for position, lines in touched(patch, symbols, codebase.lines(patch.path)).items():
                 sources.append(Source(Ref(patch.path, position), lines, "changed in the diff"))
 
-    paths = [each.old_path for each in change.patches]
-    all_paths = {*paths, *(each.path for each in change.patches)}
     broken_uses = find_broken(edits)
+    related = find_related(edits, broken_uses.found, _MOST_COMPANIONS)
+    tests = select_tests(edits, reach_of(edits), _MOST_TESTS).tests if edits.edited else []
+    commands = command_lines([runner_name(codebase.graph, each.case) for each in tests])
+    to_run = f"Tests to run first: {'; '.join(map(code, commands))}" if commands else ""
 
     def offer(selection: Selection) -> None:
         selection.fitter.notice(*notices)
@@ -113,8 +121,9 @@ def from_work(codebase: Codebase, revision: str) -> Callable[[Selection], None]:
         selection.after_tests.insert(0, lambda: offer_broken_uses(selection, broken_uses))
         selection.after_keys += [
             lambda: offer_broken_uses(selection, broken_uses),
-            lambda: offer_companions(selection, paths, all_paths),
+            lambda: selection.fitter.notice(to_run, if_room=True),
             lambda: offer_callers(selection, leads(codebase, sources)),
+            lambda: offer_companions(selection, related),
         ]
 
     return offer

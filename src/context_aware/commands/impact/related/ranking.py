@@ -39,7 +39,7 @@ def _fitted_weights() -> Mapping[str, float]:
 def gather(edits: Edits, broken: Sequence[BrokenUse]) -> tuple[Clues, list[str]]:
     """The signals, and the unchanged files that compete."""
     snapshot, clues = edits.codebase.snapshot, Clues()
-    paths = [*(each.old_path for each in edits.diff.patches), *(r.path for r in edits.edited)]
+    paths = [*(each.old_path for each in edits.diff.patches if each.lines), *edits.named]
     # A changelog changes with everything.
     telling = [path for path in paths if snapshot.roles.get(path) is not Role.DOCS]
     paths = list(dict.fromkeys(telling or paths))[:_MOST_PATHS]

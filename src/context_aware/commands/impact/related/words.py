@@ -10,12 +10,16 @@ from context_aware.commands.impact.related.clues import Clues
 from context_aware.graph.positions import whole_word
 from context_aware.model.ids import Ref
 from context_aware.search.ranking.scorer import top
+from context_aware.store.schema import Field
 from context_aware.text.quoting import brief, code, first_few
 from context_aware.text.terms import name_key, terms
 
 _MOST_WORDS, _MOST_LINES, _MOST_MEMBERS, _MOST_SIBLINGS = 300, 30, 8, 8
 _MOST_FILES = 40  # a word that more files have says nothing
+_MOST_TERMS, _COMMON_TERM = 30, 300  # the second in files
+_FIELDS: dict[Field, str] = {"body": "text", "path": "path"}
 _FILES_FOR_A_LINE = 12
+_pieces = re.compile(r"[A-Z]?[a-z]+").findall
 _TELLING_LINE = 16  # characters; a shorter line could be anyone's
 _names = re.compile(r"[^\W\d][\w]{2,}(?:-\w+)*").findall
 
@@ -49,16 +53,24 @@ def add_words(clues: Clues, edits: Edits) -> None:
         _add_sharing(clues, edits, signal, words, reason)
     # The parts of new names find the file that should define or read them.
     snapshot, scores = edits.codebase.snapshot, defaultdict[str, float](float)
-    fresh = dict.fromkeys(terms(" ".join(groups[1][1] + groups[0][1])))
-    rare = {t: -n for t in list(fresh)[:_MOST_WORDS] if 0 < (n := snapshot.frequency(t)) < 300}
-    for field in ("body", "path"):
+    fresh_words = groups[1][1] + groups[0][1]
+    fresh = dict.fromkeys(terms(" ".join(fresh_words)))
+    rare = {
+        t: -n for t in list(fresh)[:_MOST_WORDS] if 0 < (n := snapshot.frequency(t)) < _COMMON_TERM
+    }
+    pieces = (piece for word in fresh_words for piece in (word, *_pieces(word)))
+    spellings = {found[-1]: piece for piece in pieces if (found := terms(piece))}
+    spelt = {term: spellings.get(term, term) for term in top(rare, _MOST_TERMS)}
+    for field in _FIELDS:
         scores.clear()
-        for term in top(rare, 30):
+        for term in spelt:
             for path, score in snapshot.scores(field, term).items():
                 scores[path] += score * (path not in edits.paths)
         best = max(scores.values(), default=0)
         for path, score in top(scores, _MOST_FILES).items():
-            clues.add(f"{field} matches", path, score / (best + 3))
+            own = [word for term, word in spelt.items() if path in snapshot.scores(field, term)]
+            reason = f"its {_FIELDS[field]} has {first_few(own[:3], 3, code)} of the changed lines"
+            clues.add(f"{field} matches", path, score / (best + 3), 0, reason)
 
 
 def _files_with(edits: Edits, word: str) -> list[str]:

@@ -23,7 +23,7 @@ class Named(NamedTuple):
     path: str  # of the file, from the runner's folder
 
 
-def named(graph: Graph, case: Case) -> Named:
+def runner_name(graph: Graph, case: Case) -> Named:
     path = case.ref.path
     runner = _runner(graph, path)
     own = posixpath.relpath(path, runner.folder or ".")

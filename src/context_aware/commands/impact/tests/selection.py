@@ -79,6 +79,8 @@ def _cases_at(edits: Edits, reached: Reached, cases: list[Case]) -> list[tuple[C
 
 def _reason(edits: Edits, reached: Reached) -> str:
     names = [code(edits.codebase.snapshot.symbol(e.ref).name) for e in reached.chain()[1:]]
+    if not reached.is_linked:
+        return f"may reach {names[-1]} through {names[0]}"
     return f"reaches {names[-1]} through {names[0]}" if names[1:] else f"uses {names[0]}"
 
 
@@ -163,7 +165,7 @@ def _varied(scores: dict[Case, float], ways: dict[Case, object], most: int) -> l
 def _unreached(edits: Edits, reach: Reach) -> list[Ref]:
     """The walk keeps one chain for each definition, so all the uses that it saw are followed."""
     snapshot = edits.codebase.snapshot
-    reached = {step.ref for each in reach.in_tests for step in each.chain()}
+    reached = {step.ref for each in reach.in_tests if each.is_linked for step in each.chain()}
     while more := {
         ref
         for ref, users in reach.users.items()
