@@ -5,10 +5,13 @@ import os
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
+import time
 import zlib
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -379,3 +382,26 @@ def test_a_bad_model_gets_one_line_and_changes_nothing(
         yard.index(semantic=model)
     assert "\n" not in str(caught.value)
     assert yard.status().embedding_model == SCRIPTED
+
+
+def test_vectors_that_no_project_has_used_for_long_are_dropped(
+    yard, make, endpoint, own_home, monkeypatch
+):
+    (store,) = own_home.glob(".cache/context_aware/vectors/*.db")
+    other_model = write(store.parent, {"other.db": ""}) / "other.db"
+    make(MANY).index(semantic=SCRIPTED)  # and never opened again
+    edit(yard, "kennel.py", "dog", "cat")
+    start, size = time.time(), store.stat().st_size
+
+    def vectors_after(days):
+        monkeypatch.setattr(time, "time", lambda: start + days * 86400)
+        assert "function:garage.py:Garage.car" in ids(yard.query("automobile"))
+        with closing(sqlite3.connect(store)) as connection:
+            return connection.execute("SELECT count(*) FROM vectors").fetchone()[0]
+
+    everything = vectors_after(8)
+    assert vectors_after(50) == everything and other_model.exists()
+    assert vectors_after(70) == everything - 1 and not other_model.exists()  # the dog's
+    endpoint.take_symbols()
+    assert vectors_after(140) == 4 and not endpoint.take_symbols()
+    assert store.stat().st_size < size / 2

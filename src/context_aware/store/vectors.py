@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
@@ -10,8 +11,11 @@ from msgspec import json
 
 from context_aware.errors import ContextAwareError
 from context_aware.model.notices import Call, Notice, joined
+from context_aware.repo.files.caches import DAY, KEPT_SECONDS
 
 _BUSY_SECONDS = 10  # no transaction is open while a model runs
+_SECONDS_BETWEEN_PRUNINGS = 7 * DAY  # each reads all the vectors
+_PRUNED = b""  # in place of a root, for the time of the last pruning
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # `vectors` saves embedding a text twice; `blocks` saves a search from reading any source.
 _SCHEMA = """
@@ -20,7 +24,22 @@ CREATE TABLE IF NOT EXISTS blocks (
     root BLOB, path TEXT, version BLOB NOT NULL, positions BLOB NOT NULL, vectors BLOB NOT NULL,
     PRIMARY KEY (root, path)
 );
+CREATE TABLE IF NOT EXISTS uses (root BLOB PRIMARY KEY, time REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS spare (text_hash BLOB PRIMARY KEY, since REAL NOT NULL); -- in no block
 """
+_DROP_BLOCKS = (
+    "INSERT OR IGNORE INTO uses SELECT DISTINCT root, :now FROM blocks",
+    "DELETE FROM blocks WHERE root IN (SELECT root FROM uses WHERE time < :oldest)",
+    "DELETE FROM uses WHERE time < :oldest",
+)
+# A spare vector is kept for a while, since going back to a branch needs it again.
+_DROP_VECTORS = (
+    "CREATE TEMP TABLE unheld AS SELECT text_hash FROM vectors WHERE NOT is_held(vector)",
+    "DELETE FROM spare WHERE text_hash NOT IN unheld",
+    "INSERT OR IGNORE INTO spare SELECT text_hash, :now FROM unheld",
+    "DELETE FROM vectors WHERE text_hash IN (SELECT text_hash FROM spare WHERE since < :oldest)",
+    "DELETE FROM spare WHERE since < :oldest",
+)
 
 
 class VectorStoreError(ContextAwareError):
@@ -80,6 +99,29 @@ class VectorStore:
         with self._transaction() as connection:
             connection.executemany("DELETE FROM blocks WHERE root = ? AND path = ?", rows)
 
+    def prune(self) -> None:
+        """Drops the blocks of roots, and the vectors, that have long been unused."""
+        now = time.time()
+        times = {"now": now, "oldest": now - KEPT_SECONDS}
+        with self._transaction() as connection:
+            uses = dict(connection.execute("SELECT root, time FROM uses"))
+            if abs(now - uses.get(self._root, 0)) > DAY:
+                connection.execute("REPLACE INTO uses VALUES (?, ?)", (self._root, now))
+            if abs(now - uses.get(_PRUNED, 0)) < _SECONDS_BETWEEN_PRUNINGS:
+                return
+            connection.execute("REPLACE INTO uses VALUES (?, ?)", (_PRUNED, now))
+            for statement in _DROP_BLOCKS:
+                connection.execute(statement, times)
+            held = _held_vectors(connection)
+            connection.create_function("is_held", 1, lambda vector: hash(vector) in held)
+            for statement in _DROP_VECTORS:
+                connection.execute(statement, times)
+            connection.commit()
+            (free,) = connection.execute("PRAGMA freelist_count").fetchone()
+            if 4 * free > connection.execute("PRAGMA page_count").fetchone()[0]:
+                with suppress(sqlite3.OperationalError):  # busy or short of space; next time, then
+                    connection.execute("VACUUM")
+
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
@@ -97,3 +139,10 @@ class VectorStore:
             raise VectorStoreError(
                 joined(f"cannot use the vectors in {self.path}: {error}; ", way_out)
             ) from error
+
+
+def _held_vectors(connection: sqlite3.Connection) -> set[int]:
+    """A hash of each vector that is in a block."""
+    row = connection.execute("SELECT length(vector) FROM vectors LIMIT 1").fetchone()
+    blocks = connection.execute("SELECT vectors FROM blocks") if row else ()
+    return {hash(b[at : at + row[0]]) for (b,) in blocks for at in range(0, len(b), row[0])}

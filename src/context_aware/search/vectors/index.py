@@ -7,12 +7,11 @@ from functools import cached_property, lru_cache, partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
-from platformdirs import user_cache_dir
-
 from context_aware.errors import StaleFileError
 from context_aware.model.facts import FileEntry
 from context_aware.model.ids import Ref
 from context_aware.model.notices import Call, Notice, joined
+from context_aware.repo.files import caches
 from context_aware.repo.files.reading import digest, read_indexed, split_lines
 from context_aware.search.vectors import models
 from context_aware.search.vectors.models import EmbeddingError, Model
@@ -83,6 +82,7 @@ class VectorIndex:
                 self._embed_files(waiting, partial(report, seen))
                 waiting = []
         self._embed_files(waiting, partial(report, total))
+        self._prune()
 
     def files_to_embed(self) -> int:
         try:
@@ -100,6 +100,7 @@ class VectorIndex:
         way_out: Notice = (_EMBED, " embeds them, unless it is still running")
         try:
             stored |= self._catch_up(self._outdated({p: b.version for p, b in stored.items()}))
+            self._prune()
         except (EmbeddingError, VectorStoreError) as error:
             way_out = error.notice
         current = {
@@ -120,8 +121,14 @@ class VectorIndex:
     @cached_property
     def _store(self) -> VectorStore:
         name = f"{models.identity(self.model)}.db"
-        path = os.path.join(user_cache_dir("context_aware"), "vectors", name)
-        return VectorStore(path, self._root)
+        return VectorStore(caches.cache_path("vectors", name), self._root)
+
+    def _prune(self) -> None:
+        """Notes that this project uses its vectors, and drops what none has used for long."""
+        self._store.prune()
+        caches.mark_used(self._store.path)
+        if caches.is_pruning_due(folder := os.path.dirname(self._store.path)):
+            caches.prune_databases(set(caches.paths_in(folder)) - {self._store.path})
 
     def _outdated(self, versions: Mapping[str, bytes]) -> list[FileEntry]:
         return [entry for entry in self._files if versions.get(entry.path) != _version(entry)]
