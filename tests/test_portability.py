@@ -1,12 +1,13 @@
 """What Windows and macOS lack or do otherwise, imitated where the tests run."""
 
 import os
+import shutil
 import time
 
 import pytest
-from support import git, ids, run, write
+from support import commit_all, git, ids, repository, run, write
 
-from context_aware import ContextAwareError
+from context_aware import ContextAwareError, Project
 
 # As `sitecustomize`, it holds for the workers too.
 NOT_POSIX = """
@@ -107,3 +108,46 @@ def test_a_file_that_is_open_elsewhere_is_waited_for_and_never_lost(make, monkey
     monkeypatch.setattr(os, "remove", refusing(os.remove, 3))
     project.sets.delete("job")
     assert project.sets.list() == ()
+
+
+@pytest.mark.parametrize("format", ["json", "xml", "markdown", "brief"])
+def test_names_that_are_not_utf_8(tmp_path, format):
+    bad, files = "caf\udce9", {"a.py": "def a(): ...\n"}
+    root = repository(tmp_path / bad, files | {f"{bad}.py": "def b(): ...\n", f"{bad}/c.py": "1\n"})
+    clone = repository(root / f"clone-{bad}", files)
+    write(clone, {"a.py": "def a(): return 2\n"})
+    write(root, {"a.py": "def a(): return 1\n", f"{bad}.py": "2\n", f"new-{bad}.py": "3\n"})
+    git(root, "mv", f"{bad}/c.py", "c.py")
+    project = Project(root)
+    for reply in (project.discover(diff=True), project.discover(commit="HEAD")):
+        assert r"caf\udce9" in reply.render("markdown")
+        assert "def a()" in reply.render(format).encode().decode()
+    for reply in (project.map(), project.query("b"), project.refs("a.py:a")):
+        assert reply.render(format).encode()
+
+
+OLD_GIT = """#!/bin/sh
+case "$*" in
+    version) echo "git version {version}"; exit;;
+    *--no-commit-header*) exit 129;;
+esac
+exec {real} "$@"
+"""
+
+
+def test_an_old_git_works_and_an_older_one_is_named(tmp_path, monkeypatch):
+    root, real = repository(tmp_path / "root", {"a.py": "def a(): ...\n"}), shutil.which("git")
+    git(root, "checkout", "-qb", "topic")
+    commit_all(root, {"a.py": "def a(): return 1\n"}, "Return one\n\ncommit is a word here")
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
+
+    def install(version):
+        write(tmp_path, {"bin/git": OLD_GIT.format(version=version, real=real)})
+        (tmp_path / "bin/git").chmod(0o755)
+
+    install("2.30.2")
+    assert "commit is a word here" in Project(root).discover(commit="HEAD").render()
+    assert "Return one" in Project(root).discover(base="main").render()
+    install("2.17.1 (Apple Git-112)")
+    with pytest.raises(ContextAwareError, match=r"git 2\.17 is too old.*2\.25 or later"):
+        Project(root).discover(commit="HEAD")

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
-from support import ids, write
+from support import ids, repository, write
 
 from context_aware import ContextAwareError, Project
 from context_aware.indexing import pool
@@ -52,8 +52,22 @@ def test_the_same_symbols_lines_and_text_as_the_clean_file(saved, how, name):
 
 
 def test_only_a_guessed_encoding_is_reported(saved):
-    reason = "not UTF-8, so read as Windows-1252"
+    reason = "not UTF-8, so read as Windows-1252, which is a guess"
     assert problems(saved) == {f"windows/{name}": reason for name in SOURCES}
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "shift_jis"])
+def test_each_item_says_that_its_encoding_is_a_guess(tmp_path, encoding):
+    code = f"# coding: {encoding}\ndef title():\n    return 1  # 表示\n".encode(encoding)
+    installed = {".venv/pyvenv.cfg": "", ".venv/lib/python3.12/site-packages/lib.py": code}
+    root = repository(tmp_path, {"a.py": code, ".gitignore": ".venv"})
+    project = Project(write(root, {"a.py": code.replace(b"1 ", b"2 "), "new.py": code} | installed))
+    replies = [project.retrieve(each) for each in ("a.py", "a.py:title", "@lib/lib.py:title")]
+    replies += [project.query("return 2", regex=True), project.discover(diff=True)]
+    for reply in replies:
+        assert all("which is a guess" in item.remark for item in reply.items if item.path)
+        assert "which is a guess" in reply.render("brief")
+    assert {"diff:a.py", "file:new.py"} <= set(ids(replies[-1]))
 
 
 def test_a_byte_order_mark_is_not_served(saved):

@@ -23,11 +23,11 @@ from context_aware.model.facts import (
 )
 from context_aware.repo.files.notebooks import is_notebook
 from context_aware.repo.files.reading import (
-    GUESSED_ENCODINGS,
     MAX_FILE_BYTES,
     UnreadableError,
     decode,
     digest,
+    guess_remark,
     read_bytes,
     split_lines,
     unmasked,
@@ -94,8 +94,7 @@ def record_of(path: str, data: bytes, parser_failure: str = "") -> FileRecord:
         outline = replace(outline, messages=own.messages) if language else own
         if "\\u" in text:  # as Java and Python write other scripts
             lines = list(map(unescaped, lines))
-    if encoding in GUESSED_ENCODINGS:
-        problems.append(f"not UTF-8, so read as {GUESSED_ENCODINGS[encoding]}")
+    problems.append(guess_remark(encoding))
 
     role = role_of(path, text)
     entry = FileEntry(

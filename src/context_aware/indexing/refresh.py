@@ -8,6 +8,7 @@ from context_aware.indexing.changes import Changes, find_changes, stamp_to_keep
 from context_aware.indexing.history import update_history
 from context_aware.indexing.options import IndexOptions
 from context_aware.model.facts import Role
+from context_aware.repo.files.reading import UNPRINTABLE_NAME
 from context_aware.repo.files.roles import refusal_by_name
 from context_aware.repo.files.stamps import NEVER_READ
 from context_aware.store.database import Database
@@ -77,7 +78,7 @@ def _store_files(
     for path in sorted(changes.add):
         refusal = refusal_by_name(path)
         if path in changes.unprintable:
-            refusal = Role.WITHHELD, "its name is not printable text"
+            refusal = Role.WITHHELD, UNPRINTABLE_NAME
         if refusal:
             writer.add(path_record(path, *refusal), NEVER_READ)
         else:

@@ -1,6 +1,6 @@
 """What a name that leaves the project turns out to be."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -8,10 +8,20 @@ from msgspec import Struct
 from context_aware.graph.resolve.resolver import Resolver
 from context_aware.graph.resolve.values import Outside
 from context_aware.model.facts import EXPORTED, WILDCARD, Symbol
-
-Absence = Literal["missing", "without source"]
+from context_aware.model.results import FOR_SOURCE
+from context_aware.text.quoting import code, first_few
 
 MARK = "@"  # starts the path of library code
+_MOST_COMMANDS = 2
+
+
+class NoSource(Struct, array_like=True, frozen=True):
+    """The library is installed, but only compiled or packed."""
+
+    command: str = ""  # gets its source or its stubs, if any does
+
+
+Absence = Literal["missing"] | NoSource
 
 
 class Definition(Struct, array_like=True, frozen=True):
@@ -32,6 +42,11 @@ class LibraryAnswer(Struct, array_like=True, frozen=True):
 
     definitions: tuple[Definition, ...] = ()
     absence: Absence | None = None
+
+
+def how_to_get_source(absences: Iterable[Absence | None]) -> str:
+    commands = dict.fromkeys(e.command for e in absences if isinstance(e, NoSource) and e.command)
+    return FOR_SOURCE + first_few(list(commands), _MOST_COMMANDS, code) if commands else ""
 
 
 def wildcard_sources(resolver: Resolver, path: str) -> Iterator[Outside]:

@@ -6,20 +6,23 @@ from contextlib import suppress
 from typing import TypeVar
 
 from msgspec import Struct, msgpack
-from platformdirs import user_cache_dir
 
 from context_aware.indexing.fingerprint import code_checksum, fingerprint
 from context_aware.libraries.disk import Disk, WatchedPaths
 from context_aware.model.blobs import UNREADABLE, pack, unpack
+from context_aware.repo.files import caches
 from context_aware.repo.files.reading import digest
 from context_aware.repo.files.writing import replace_file
 
 T = TypeVar("T")
 
 _MOST_WATCHED_PATHS = 4000  # checking more would cost a warm call too much, so we start afresh
+_MOST_BYTES = 256 * 2**20
 _SETTINGS = (
     *("HOME", "PATH", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
-    *("VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_VERSION", "WORKON_HOME"),
+    *("VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_VERSION", "UV_PROJECT_ENVIRONMENT"),
+    *("WORKON_HOME", "PIPENV_CUSTOM_VENV_NAME", "POETRY_VIRTUALENVS_PATH", "POETRY_HOME"),
+    *("POETRY_CACHE_DIR", "POETRY_CONFIG_DIR", "POETRY_DATA_DIR"),
     *("JAVA_HOME", "GRADLE_USER_HOME", "GOROOT", "GOPATH", "GOMODCACHE"),
     *("CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"),
 )
@@ -72,11 +75,12 @@ def by_content(path: str, content: bytes, kind: type[T], extract: Callable[[], T
 
 
 def _name(group: str, key: bytes) -> str:
-    return os.path.join(user_cache_dir("context_aware"), "libraries", group, digest(key).hex())
+    return caches.cache_path("libraries", group, digest(key).hex())
 
 
 def _load(path: str, kind: type[T]) -> T | None:
     with suppress(OSError, MemoryError, *UNREADABLE), open(path, "rb") as file:
+        caches.mark_used(path)
         return unpack(file.read(), kind)
     return None
 
@@ -85,3 +89,6 @@ def _store(path: str, value: object) -> None:
     with suppress(OSError, UnicodeError):
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         replace_file(path, pack(value), sync=False)
+    if caches.is_pruning_due(top := caches.cache_path("libraries")):
+        groups = caches.paths_in(top)
+        caches.prune_files((path for each in groups for path in caches.paths_in(each)), _MOST_BYTES)

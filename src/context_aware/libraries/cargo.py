@@ -9,7 +9,7 @@ from typing import Any
 
 from context_aware.graph.resolve.values import Outside
 from context_aware.languages.core.language import Module
-from context_aware.libraries.answers import Absence
+from context_aware.libraries.answers import Absence, NoSource
 from context_aware.libraries.cache import Memo
 from context_aware.libraries.ecosystem import Ecosystem, Entrance, Library, is_path_part, names_in
 from context_aware.libraries.files import Files, Folder
@@ -24,6 +24,7 @@ _STANDARD = ("std", "core", "alloc", "proc_macro")
 class Cargo(Ecosystem):
     language = "rust"
     suffixes = (".rs",)
+    source_command = "rustup component add rust-src"
 
     def __init__(self, root: str, homes: list[str], memo: Memo) -> None:
         super().__init__(root, homes, memo)
@@ -40,7 +41,7 @@ class Cargo(Ecosystem):
             if library := next(self.installed(crate, home), None):
                 yield from self._enter(library, names)
             else:
-                yield "without source"
+                yield NoSource(self.source_command)
             return
         folder = importer.files.path if importer and isinstance(importer.files, Folder) else home
         declared = self._declared(folder).get(crate)
@@ -52,7 +53,7 @@ class Cargo(Ecosystem):
                 yield from self._enter(library, names)
                 return
             if is_named and locked.source:
-                yield "without source" if self._is_packed(locked) else "missing"
+                yield NoSource("cargo fetch") if self._is_packed(locked) else "missing"
                 return
         if declared is not None and "path" not in declared and not importer:
             yield "missing"  # never fetched for this project, or the lock file would name it

@@ -1,5 +1,6 @@
 """The interface of an ecosystem: where its libraries are, and which module has a name."""
 
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from context_aware.libraries.answers import Absence
 from context_aware.libraries.cache import Memo
 from context_aware.libraries.files import Files, Folder
 from context_aware.repo.files.root import ancestors
+from context_aware.text.quoting import printable
 
 STUB_SUFFIXES = (".pyi", ".d.ts", ".d.mts", ".d.cts")
 is_path_part = re.compile(r"\w[\w.+-]*").fullmatch  # no separator, and not `..`
@@ -43,6 +45,7 @@ class Ecosystem(ABC):
     language: str
     suffixes: tuple[str, ...]  # no other file is ever served
     implicit_imports: tuple[Outside, ...] = ()
+    source_command = ""  # fetches the source of what is installed without it
 
     def __init__(self, root: str, homes: list[str], memo: Memo) -> None:
         self.root = root
@@ -77,11 +80,20 @@ class Ecosystem(ABC):
     def _top_of(self, home: str) -> str:
         """The clone that holds a home, or else the root."""
         inside = (each for each in ancestors(home) if len(each) > len(self.root))
-        tops = (e for e in inside if self.disk.is_folder(e, ".git") or self.disk.is_file(e, ".git"))
-        return next(tops, self.root)
+        return next(filter(self.is_clone, inside), self.root)
+
+    def is_clone(self, folder: str) -> bool:
+        return self.disk.is_folder(folder, ".git") or self.disk.is_file(folder, ".git")
 
     def _folder(self, path: str, stem: str = "") -> Folder:
         return Folder(self.disk, path, self.suffixes, stem)
+
+
+def borrowed(library: Library, folder: str) -> Library:
+    """One that may well be another version than the project runs with."""
+    home = os.path.expanduser("~")
+    folder = "~" + folder.removeprefix(home) if home in ancestors(folder) else folder
+    return library._replace(title=f"{library}, from outside the project: {printable(folder)}")
 
 
 def names_in(dotted: str) -> list[str]:

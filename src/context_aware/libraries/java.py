@@ -2,12 +2,13 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial
 
 from context_aware.graph.resolve.values import Outside
 from context_aware.languages.core.language import Module
-from context_aware.libraries.answers import Absence
+from context_aware.libraries.answers import Absence, NoSource
 from context_aware.libraries.cache import Memo
 from context_aware.libraries.ecosystem import Ecosystem, Entrance, Library, names_in
 from context_aware.libraries.files import Archive, Files, Zip
@@ -24,6 +25,7 @@ _OLD_JDK = "jdk"  # before modules, the sources are one library
 class Java(Ecosystem):
     language = "java"
     suffixes = (".java",)
+    source_command = "mvn dependency:sources"
     implicit_imports = (Outside("java", "lang"),)
 
     def __init__(self, root: str, homes: list[str], memo: Memo) -> None:
@@ -56,7 +58,7 @@ class Java(Ecosystem):
                     return
             if package[0] == "java":
                 if not any(self._jdk_modules(home)):
-                    yield "without source" if self._jdk else "missing"
+                    yield self._jdk_without_source() if self._jdk else "missing"
                 return
             if importer and importer.files.place.startswith(self._jdk or "\0"):
                 return
@@ -68,7 +70,7 @@ class Java(Ecosystem):
                 return
             jar = self._repository.file(artifact, ".jar")
             if jar and folder in self._packages(jar) and self._has_class(jar, path):
-                yield "without source"
+                yield NoSource(self._command_for(artifact, home))
                 return
         if self._is_missing(folder, words, home):
             yield "missing"
@@ -83,6 +85,23 @@ class Java(Ecosystem):
     def package_files(self, files: Files, package: str, key: str) -> Iterable[str]:
         paths = files.files_in(package.replace(".", "/"))
         return [each for each in paths if name_key(each.rpartition("/")[2][:-5]) == key]
+
+    def _command_for(self, artifact: Artifact, home: str) -> str:
+        """Gradle has no task for it, but Maven's repository is read for a Gradle build too."""
+        if self.disk.is_file(home, "pom.xml"):
+            return self.source_command
+        named = f"-Dartifact={artifact.group}:{artifact.name}:{artifact.version}:jar:sources"
+        return f"mvn dependency:get {shlex.quote(named)}"
+
+    def _jdk_without_source(self) -> NoSource:
+        """Linux distributions ship `src.zip` apart. Elsewhere only a bare runtime lacks it."""
+        folder = os.path.basename(self.disk.real(self._jdk or ""))
+        if not (match := re.fullmatch(r"java-([\d.]+)-openjdk.*", folder)):
+            return NoSource()
+        if self.disk.is_file("/etc/debian_version"):
+            return NoSource(f"apt install openjdk-{match[1]}-source")
+        is_red_hat = self.disk.is_file("/etc/redhat-release")
+        return NoSource(f"dnf install java-{match[1]}-openjdk-src" if is_red_hat else "")
 
     def _is_missing(self, folder: str, words: set[str], home: str) -> bool:
         """A Gradle script can add what we do not see, so there it takes a declared dependency."""

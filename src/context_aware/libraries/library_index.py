@@ -1,7 +1,6 @@
 """One library, as the resolver sees a project. A file is parsed when it is first asked about."""
 
 import posixpath
-import re
 from collections import defaultdict
 from functools import cache
 
@@ -17,7 +16,13 @@ from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Library
 from context_aware.model.blobs import pack, unpack
 from context_aware.model.facts import FileEntry, Outline, Reach, Role, Symbol, Usage
 from context_aware.model.ids import Ref
-from context_aware.repo.files.reading import as_served, decode, split_lines
+from context_aware.repo.files.reading import (
+    as_served,
+    decode,
+    decode_again,
+    guess_remark,
+    split_lines,
+)
 from context_aware.repo.files.roles import refusal_by_text
 from context_aware.store.snapshot import Named
 from context_aware.text.terms import name_key
@@ -101,7 +106,8 @@ class LibraryIndex(Tree):
         content = self._content(path) if self._files.has_file(self.unmounted(path)) else None
         if not content or not (entry := self.entry(path)).has_text:
             return ""
-        return as_served(path, _decoded(content)) if entry.is_masked else _decoded(content)
+        text = decode_again(content, entry.encoding)
+        return as_served(path, text) if entry.is_masked else text
 
     def _member_files(self, owner: Ref) -> list[str]:
         name = self.symbol(owner).short_name
@@ -130,7 +136,7 @@ class _Classes(Classes):
 
 def _extracted(path: str, content: bytes) -> _Record:
     try:
-        text = _decoded(content)
+        text, encoding = decode(content)
     except UnicodeError as error:
         return _listed(path, f"not text: {error}")
     if refusal := refusal_by_text(path, text):
@@ -142,19 +148,19 @@ def _extracted(path: str, content: bytes) -> _Record:
 
     written, text = text, as_served(path, text)
     outline, usage, problem = extract(language, path, text)
+    problem = "; ".join(filter(None, (problem, guess_remark(encoding))))
     lines = len(split_lines(text))
     entry = FileEntry(
-        path, Role.VENDORED, language.name, lines=lines, problem=problem, is_masked=text != written
+        path,
+        Role.VENDORED,
+        language.name,
+        encoding=encoding,
+        lines=lines,
+        problem=problem,
+        is_masked=text != written,
     )
     return _Record(entry, outline, pack(usage))
 
 
 def _listed(path: str, reason: str) -> _Record:
     return _Record(FileEntry(path, Role.LISTED, problem=reason), Outline(), pack(Usage()))
-
-
-def _decoded(content: bytes) -> str:
-    try:
-        return re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
-    except UnicodeError:
-        return decode(content)[0]  # slow to import

@@ -3,14 +3,22 @@
 import os
 import posixpath
 import re
+import shlex
 from collections.abc import Iterator
 from functools import cache
 
 from context_aware.graph.resolve.values import Outside
 from context_aware.languages.core.language import Module, words
-from context_aware.libraries.answers import Absence
+from context_aware.libraries.answers import Absence, NoSource
 from context_aware.libraries.cache import Memo
-from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Entrance, Library, names_in
+from context_aware.libraries.ecosystem import (
+    STUB_SUFFIXES,
+    Ecosystem,
+    Entrance,
+    Library,
+    borrowed,
+    names_in,
+)
 from context_aware.libraries.files import Folder
 from context_aware.manifests import jsonc, npm
 from context_aware.repo.files.root import ancestors
@@ -53,10 +61,11 @@ class Node(Ecosystem):
                 types = types._replace(stubs_first=True, is_standard=True)
                 yield Entrance(types, Module(path), names)
             else:
-                yield "without source"
+                yield NoSource("npm install -D @types/node" + "@latest" * bool(types))
             return
         own = self._nearest(package, start, home)
-        types = self._nearest("@types/" + package.lstrip("@").replace("/", "__"), start, home)
+        types_name = "@types/" + package.lstrip("@").replace("/", "__")
+        types = self._nearest(types_name, start, home)
         is_readable = False
         for library, endings in ((own, _DECLARATIONS), (types, _DECLARATIONS), (own, _CODE)):
             if library and (entry := self._entry(library, subpath, endings)):
@@ -64,7 +73,7 @@ class Node(Ecosystem):
                 library = library._replace(stubs_first=entry.endswith(STUB_SUFFIXES))
                 yield Entrance(library, Module(entry), names)
         if own and not is_readable:
-            yield "without source"
+            yield NoSource("" if types else f"npm install -D {shlex.quote(types_name)}")
         elif not own and not types and not self._may_be_elsewhere(package, start):
             yield "missing"
 
@@ -104,7 +113,15 @@ class Node(Ecosystem):
             return None
         version = re.sub(r"[^\w.+-]", "", str(manifest.get("version", "")))[:60]
         title = f"{package} {version}" if version else ""
-        return Library(package.removeprefix("@"), version, files, home, title)
+        library = Library(package.removeprefix("@"), version, files, home, title)
+        # Above the root, a workspace's folder is the project's own. A stray one at home is not.
+        above = os.path.dirname(store)
+        is_stray = above != self.root and above in ancestors(self.root) and not self._is_ours(above)
+        return borrowed(library, store) if is_stray else library
+
+    def _is_ours(self, folder: str) -> bool:
+        is_workspace = self.disk.is_file(folder, "pnpm-workspace.yaml")
+        return is_workspace or "workspaces" in self._manifest(folder) or self.is_clone(folder)
 
     def _may_be_elsewhere(self, package: str, start: str) -> bool:
         """Yarn's Plug'n'Play keeps packages in archives, and a link that we refuse is there too."""

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import shlex
 import sys
 from collections.abc import Iterator
 from functools import cache, cached_property, partial
@@ -10,10 +11,19 @@ from importlib.util import find_spec
 
 from context_aware.graph.resolve.values import Outside
 from context_aware.languages.core.language import Module
-from context_aware.libraries.answers import Absence
+from context_aware.libraries.answers import Absence, NoSource
 from context_aware.libraries.cache import Memo
-from context_aware.libraries.ecosystem import Ecosystem, Entrance, Library, names_in, version_order
+from context_aware.libraries.ecosystem import (
+    Ecosystem,
+    Entrance,
+    Library,
+    borrowed,
+    names_in,
+    version_order,
+)
 from context_aware.libraries.python_environment import Environment, find_environment
+from context_aware.repo.files.root import ancestors
+from context_aware.text.quoting import printable
 
 _TYPESHED = "typeshed"
 _COMPILED = (".so", ".pyd", ".pyc")
@@ -46,8 +56,12 @@ class Python(Ecosystem):
             libraries.append(next(self.installed(_TYPESHED, home), None))
         entrances = [e for each in libraries if each and (e := _entrance(each, parts, names))]
         yield from entrances
-        if self._is_compiled([*parts, *names], environment) or (is_standard and not entrances):
-            yield "without source"
+        if compiled := self._compiled([*parts, *names], environment):
+            site, module = compiled
+            place = os.path.relpath(site, self.root) if self.root in ancestors(site) else site
+            yield NoSource(f"stubgen -m {module} -o {shlex.quote(printable(place))}")
+        elif is_standard and not entrances:
+            yield NoSource()
         elif not found and not is_standard and self._is_absent([*parts, *names], environment):
             yield "missing"
 
@@ -91,7 +105,11 @@ class Python(Ecosystem):
         else:
             owner, version = self._distribution(name, home)
         title = f"{owner} {version}" if version else ""
-        return Library(name, version, files, home, title, mount and mount + "/", False, is_standard)
+        library = Library(
+            name, version, files, home, title, mount and mount + "/", is_standard=is_standard
+        )
+        is_borrowed = environment.is_borrowed and not is_standard
+        return borrowed(library, environment.prefix) if is_borrowed else library
 
     def _find_distribution(self, name: str, home: str) -> tuple[str, str]:
         """The name and version of what installed a package."""
@@ -126,15 +144,16 @@ class Python(Ecosystem):
                     return False
         return True
 
-    def _is_compiled(self, parts: list[str], environment: Environment) -> bool:
+    def _compiled(self, parts: list[str], environment: Environment) -> tuple[str, str] | None:
+        """The site and the name of a module on the dotted path that has no source."""
         for site in environment.sites:
             for length, part in enumerate(parts):
                 names = self.disk.names(site, *parts[:length])
                 if any(e.startswith(part + ".") and e.endswith(_COMPILED) for e in names):
-                    return part + ".py" not in names
+                    return None if part + ".py" in names else (site, ".".join(parts[: length + 1]))
                 if part not in names:
                     break
-        return False
+        return None
 
     def _is_standard(self, top: str, environment: Environment) -> bool:
         pattern = rf"(?m)^{top}: *(\d+\.\d+)-(\d+\.\d+)?"

@@ -3,15 +3,12 @@
 import os
 import re
 import sys
-from base64 import urlsafe_b64encode
 from collections.abc import Iterator
-from hashlib import sha256
 from typing import NamedTuple
-
-from platformdirs import user_cache_dir, user_data_dir
 
 from context_aware.libraries.disk import Disk
 from context_aware.libraries.ecosystem import version_order
+from context_aware.libraries.python_managers import managed_prefixes
 from context_aware.repo.files.root import ancestors
 
 _USUAL_NAMES = (".venv", "venv", "env", ".env", ".conda")
@@ -24,10 +21,16 @@ class Environment(NamedTuple):
     standard: str | None  # the standard library's folder
     sites: list[str]  # in the order of `sys.path`
     own: list[str]  # the project's folders on it, which are no library's
+    is_borrowed: bool  # nothing ties it to this project
+    prefix: str
 
 
 def find_environment(disk: Disk, root: str, home: str) -> Environment:
-    prefix = next(_prefixes(disk, root, home))
+    folders = [each for each in ancestors(home) if len(each) >= len(root)]
+    prefix = next(_prefixes(disk, folders))
+    tied = (disk.real(e) for folder in folders for e in managed_prefixes(disk, folder))
+    is_borrowed = root not in (*ancestors(prefix), *ancestors(disk.real(prefix)))
+    is_borrowed = is_borrowed and disk.real(prefix) not in tied
     config = dict(re.findall(r"(?m)^([\w-]+) *= *(.*?)\s*$", disk.text(prefix, "pyvenv.cfg")))
     libs = _lib_folders(disk, prefix, "")
     version = config.get("version") or config.get("version_info") or ""
@@ -44,12 +47,12 @@ def find_environment(disk: Disk, root: str, home: str) -> Environment:
     sites = [each for each in real if os.path.basename(each) in _SITE_NAMES]
     added = [each for site in sites for each in _added_folders(disk, site)]
     own = [e for e in added if root in ancestors(e) and set(sites).isdisjoint(ancestors(e))]
-    return Environment(version, standard, sites + [e for e in added if e not in own], own)
+    sites += [each for each in added if each not in own]
+    return Environment(version, standard, sites, own, is_borrowed, prefix)
 
 
-def _prefixes(disk: Disk, root: str, home: str) -> Iterator[str]:
+def _prefixes(disk: Disk, folders: list[str]) -> Iterator[str]:
     """The project's own environment, an activated one, and then the default interpreter."""
-    folders = [each for each in ancestors(home) if len(each) >= len(root)]
     for folder in folders:
         for name in _USUAL_NAMES:
             prefix = os.path.join(folder, name)
@@ -58,35 +61,20 @@ def _prefixes(disk: Disk, root: str, home: str) -> Iterator[str]:
     if active := os.environ.get("VIRTUAL_ENV"):
         yield active
     for folder in folders:
-        yield from _managed(disk, folder)
+        yield from (e for e in managed_prefixes(disk, folder) if disk.is_file(e, "pyvenv.cfg"))
     if active := os.environ.get("CONDA_PREFIX"):
         yield active
     for program in disk.programs("python3", "python"):
         folder = os.path.dirname(program)
         above = os.path.dirname(folder)
         if os.path.basename(folder) == "shims":
-            candidates = _pyenv_prefixes(disk, above, home)
+            candidates = _pyenv_prefixes(disk, above, folders[0])
         else:
             candidates = [above] if disk.is_file(above, "pyvenv.cfg") else []
             real = os.path.dirname(disk.real(program))
             candidates += [os.path.dirname(real), real]
         yield from (each for each in candidates if _lib_folders(disk, each, ""))
     yield sys.base_prefix
-
-
-def _managed(disk: Disk, folder: str) -> Iterator[str]:
-    """Poetry and Pipenv name an environment for a hash of the project's path."""
-    pipenv = os.environ.get("WORKON_HOME") or user_data_dir("virtualenvs", False)
-    poetry = os.path.join(user_cache_dir("pypoetry", False), "virtualenvs")
-    for marker, store, hashed in (
-        ("poetry.lock", poetry, os.path.normcase(folder)),
-        ("Pipfile", pipenv, os.path.join(folder, "Pipfile")),
-    ):
-        if disk.is_file(folder, marker):
-            code = urlsafe_b64encode(sha256(os.fsencode(hashed)).digest()).decode()[:8]
-            names = [name for name in disk.names(store) if f"-{code}" in name]
-            for name in sorted(names, key=version_order, reverse=True):
-                yield os.path.join(store, name)
 
 
 def _pyenv_prefixes(disk: Disk, pyenv: str, home: str) -> list[str]:

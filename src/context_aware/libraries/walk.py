@@ -15,7 +15,7 @@ from context_aware.graph.resolve.values import (
     erased,
 )
 from context_aware.libraries.answers import Absence, wildcard_sources
-from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Library, names_in
+from context_aware.libraries.ecosystem import STUB_SUFFIXES, Ecosystem, Entrance, Library, names_in
 from context_aware.libraries.library_index import LibraryIndex
 from context_aware.model.facts import DEFAULT_EXPORT, EXPORTED, NO_PARENT, WHOLE_MODULE
 from context_aware.model.ids import Ref
@@ -49,7 +49,7 @@ class Walk:
         places: list[Place] = []
         absence = None
         for entrance in self._ecosystem.entrances(name, home, importer):
-            if isinstance(entrance, str):
+            if not isinstance(entrance, Entrance):
                 absence = absence or entrance
                 continue
             start = Imported(entrance.module, self._ecosystem.language)

@@ -30,6 +30,7 @@ PackRole = Literal[
 ]
 
 NOTHING_INDEXED = "The root has no files, or a `.gitignore` leaves out all of them."
+FOR_SOURCE = "to get the libraries' source: "  # starts a remark; commands follow
 DEFAULT_BUDGET = 8000
 BRIEF_BUDGET = 2000
 DEFAULT_LIMIT = 10

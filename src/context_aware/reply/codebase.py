@@ -14,6 +14,7 @@ from context_aware.graph.dependencies import Graph
 from context_aware.graph.edges import Namesakes
 from context_aware.languages import language_named
 from context_aware.languages.core.language import Language
+from context_aware.libraries.answers import Absence, LibraryAnswer, NoSource, how_to_get_source
 from context_aware.model.facts import NO_PARENT, FileEntry, Outline, Symbol
 from context_aware.model.ids import Ref, file_id, group_id, symbol_id
 from context_aware.model.notices import Call, Option
@@ -35,7 +36,6 @@ from context_aware.store.snapshot import Snapshot
 from context_aware.text.quoting import brief
 
 if TYPE_CHECKING:
-    from context_aware.libraries.answers import Absence, LibraryAnswer
     from context_aware.libraries.libraries import Libraries
 
 _SMALLEST_EXCERPT = 30
@@ -249,12 +249,14 @@ def with_outside(item: Item, answers: Sequence[tuple[str, LibraryAnswer]]) -> It
     """Adds outside names: by their ids, or else as they are written."""
     ids = (each.id for _, answer in answers for each in answer.definitions)
     absences = unresolved_names(answers)
+    remedy = how_to_get_source(absences.values())
     return replace(
         item,
         dependencies=tuple(dict.fromkeys([*item.dependencies, *ids])),
+        remark="; ".join(filter(None, (item.remark, remedy))),
         external=tuple(absences),
         missing=tuple(name for name, why in absences.items() if why == "missing"),
-        without_source=tuple(name for name, why in absences.items() if why == "without source"),
+        without_source=tuple(name for name, why in absences.items() if isinstance(why, NoSource)),
     )
 
 

@@ -128,7 +128,9 @@ def _not_found(catalogs: list[Catalog], typed: str, path: str) -> IdError:
             top = path.removesuffix(inner).rstrip("/")
             listing = Call("retrieve", top), " lists those"
             return IdError((f"{brief(typed)} is no source file of {library}; ", *listing))
+    commands = [e.ecosystem.source_command for e in catalogs if path.endswith(e.ecosystem.suffixes)]
+    example = "".join(f", as with `{each}`" for each in commands if each)
     return IdError(
         f"the library of {brief(typed)} is missing, or has no source here;"
-        " install it, with its source, in the project's environment"
+        f" install it, with its source, in the project's environment{example}"
     )

@@ -18,6 +18,11 @@ def brief(text: str, limit: int = _LONGEST) -> str:
     return code(text if len(text) <= limit else text[: limit - 1] + "…")
 
 
+def printable(name: str) -> str:
+    """A file's name need not be text. Such a name is written with escapes."""
+    return ascii(name)[1:-1] if re.search("[\ud800-\udfff]", name) else name
+
+
 def first_few(names: Sequence[str], most: int, write: Callable[[str], str] = str) -> str:
     """As in "a, b and 3 more"."""
     more = len(names) - most

@@ -31,6 +31,7 @@ from context_aware.graph.resolve.values import Outside
 from context_aware.graph.testing import is_test
 from context_aware.graph.traversal import walk_callees, walk_users
 from context_aware.languages import language_named
+from context_aware.libraries.answers import Absence
 from context_aware.model.facts import CALL, INSTANCE, NO_PARENT, Role, Use
 from context_aware.model.ids import Ref
 from context_aware.model.results import MENTION_KINDS, PROSE_KINDS, Mention, Reference, UseKind
@@ -177,7 +178,7 @@ class Collector:
             if ref
         )
 
-    def callees(self) -> tuple[list[Reference], Mapping[str, str | None], list[str]]:
+    def callees(self) -> tuple[list[Reference], Mapping[str, Absence | None], list[str]]:
         """Also the outside names that lead to nothing, and the calls that are unresolved."""
         first = self._targets[0]
         is_class = not first.is_file and self._snapshot.symbol(first).kind != "function"
@@ -218,7 +219,7 @@ class Collector:
 
     def _in_libraries(
         self, outside: list[tuple[Use, Outside]]
-    ) -> tuple[list[Reference], Mapping[str, str | None]]:
+    ) -> tuple[list[Reference], Mapping[str, Absence | None]]:
         """The callees among the targets' outside names, and the names that lead to nothing."""
         codebase, path = self._codebase, self._targets[0].path
         answers = codebase.libraries.resolve(path, [name for _, name in outside]) if outside else {}

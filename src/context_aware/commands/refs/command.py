@@ -11,6 +11,7 @@ from context_aware.commands.refs.lines import Lines
 from context_aware.commands.scope import scope_notices
 from context_aware.errors import IdError, UsageError
 from context_aware.graph.occurrences import linked_use
+from context_aware.libraries.answers import NoSource, how_to_get_source
 from context_aware.model.ids import Ref
 from context_aware.model.notices import Call, Notice
 from context_aware.model.results import MAX_DEPTH, Reference
@@ -85,11 +86,14 @@ def _all_around(
         elsewhere=len(collector.elsewhere),
         external=tuple(outside),
         missing=tuple(name for name, absence in outside.items() if absence == "missing"),
-        without_source=tuple(n for n, absence in outside.items() if absence == "without source"),
+        without_source=tuple(n for n, absence in outside.items() if isinstance(absence, NoSource)),
         unresolved=tuple(dict.fromkeys(unresolved)),
     )
     routes = routes_handled(codebase, targets)
-    return reply, [*([f"It {routes}."] if routes else []), *_notices(collector, lines, reply)]
+    notices = [*([f"It {routes}."] if routes else []), *_notices(collector, lines, reply)]
+    if remedy := how_to_get_source(outside.values()):
+        notices.append(f"{remedy[0].upper()}{remedy[1:]}.")
+    return reply, notices
 
 
 def _notices(collector: Collector, lines: Lines, reply: References) -> Iterator[Notice]:

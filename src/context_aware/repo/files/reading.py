@@ -12,6 +12,7 @@ MAX_FILE_BYTES = 2 * 1024 * 1024
 _MAX_NOTEBOOK_BYTES = 32 * 1024 * 1024  # with its outputs, which are not read
 _MAX_CATALOGUE_BYTES = 16 * 1024 * 1024  # Xcode keeps all languages in one file
 READ_FAILED = "cannot be read: "  # such a failure can end without the file changing
+UNPRINTABLE_NAME = "its name is not printable text"
 
 # The encodings that `guess_bytes` falls back on, with their everyday names.
 GUESSED_ENCODINGS = {"sloppy-windows-1252": "Windows-1252", "macroman": "Mac OS Roman"}
@@ -60,6 +61,17 @@ def decode(data: bytes) -> tuple[str, str]:
     return with_plain_lines(text), encoding
 
 
+def guess_remark(encoding: str) -> str:
+    """What a reader has to know of text that `decode` gave in this encoding."""
+    name = GUESSED_ENCODINGS.get(encoding)
+    return f"not UTF-8, so read as {name}, which is a guess" if name else ""
+
+
+def decode_again(data: bytes, encoding: str) -> str:
+    """As `decode` did. Importing ftfy would take a third of a whole query's time."""
+    return with_plain_lines(data.decode()) if encoding == "utf-8" else decode(data)[0]
+
+
 def read_indexed(root: str, entry: FileEntry) -> str:
     """The text of a file, provided that its bytes are the ones that were indexed."""
     try:
@@ -68,8 +80,7 @@ def read_indexed(root: str, entry: FileEntry) -> str:
         raise StaleFileError(entry.path) from error
     if digest(data) != entry.digest:
         raise StaleFileError(entry.path)
-    # The index has the encoding, and importing ftfy would take a third of a whole query's time.
-    text = with_plain_lines(data.decode()) if entry.encoding == "utf-8" else decode(data)[0]
+    text = decode_again(data, entry.encoding)
     # The index also knows whether there is anything to mask.
     return as_served(entry.path, text) if entry.is_masked else unmasked(entry.path, text)
 

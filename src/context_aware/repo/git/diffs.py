@@ -14,6 +14,8 @@ from context_aware.repo.files.reading import (
     MAX_FILE_BYTES,
     UnreadableError,
     as_served,
+    decode,
+    guess_remark,
     read_bytes,
     split_lines,
     unmasked,
@@ -223,8 +225,12 @@ def _screened(
             patch.problem = NOT_READ
         elif patch.old_blob and patch.old_blob not in blobs:
             patch.problem = patch.problem or "very large"
-        elif patch.body and not patch.problem:
-            _rewrite(patch, blobs.get(patch.old_blob, b""), contents.get(patch.path, b""))
+        elif not patch.problem:
+            new = contents.get(patch.path, b"")
+            if not (shown := patch.body or new).isascii():  # `decode` is slow to import
+                patch.guess = guess_remark(decode(shown)[1])
+            if patch.body:
+                _rewrite(patch, blobs.get(patch.old_blob, b""), new)
         kept.append(patch)
     return Diff(kept, len(patches) - len(kept), blobs)
 

@@ -11,7 +11,7 @@ from context_aware.repo.files.reading import as_served
 from context_aware.repo.files.root import ancestors
 from context_aware.repo.git.clones import OWN, folder_of
 from context_aware.repo.git.heads import head_from_files, head_from_git
-from context_aware.repo.git.process import has_git_entry, run_git
+from context_aware.repo.git.process import formatted_commits, has_git_entry, run_git
 
 MOST_COMMITS = 5000
 _MOST_FILES = 30  # a larger commit is a bulk change, and says nothing about any one file
@@ -59,7 +59,5 @@ def read_commits(folder: str, hashes: Collection[str], prefix: str = "") -> Iter
 
 def recent_messages(root: str, most: int) -> list[str]:
     """The newest first."""
-    shape = ("--no-commit-header", "--encoding=UTF-8", "--format=%B%x00")
-    listed = run_git(root, "rev-list", f"-{most}", "--no-merges", *shape, "HEAD", "--") or b""
-    messages = listed.decode(errors="replace").split("\0")
+    messages = formatted_commits(root, "%B", f"-{most}", "--no-merges", "HEAD")
     return [as_served("", each.strip()) for each in messages if each.strip()]

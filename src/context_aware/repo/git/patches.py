@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from context_aware.repo.files.reading import as_served, decode, with_plain_lines
+from context_aware.repo.files.reading import UNPRINTABLE_NAME, as_served, decode, with_plain_lines
 from context_aware.repo.git.clones import prefix_of
+from context_aware.text.quoting import printable
 
 NOT_READ = "not read: the change has too many files"  # as a patch's problem
 
@@ -37,6 +38,7 @@ class Patch:
         self.old_blob = self.new_blob = ""
         self.clone = ""  # the folder of its repository, which both paths start with
         self.problem = ""  # why it has no lines to show
+        self.guess = ""  # a remark, if the file's encoding is not known
 
     @property
     def own_path(self) -> str:
@@ -92,7 +94,7 @@ def _patch(section: bytes) -> Patch:
     status: Status = "renamed" if renamed else "modified"
     if header.startswith(("new file", "deleted file")):
         status = "added" if header.startswith("new") else "deleted"
-    patch = Patch(path, old_path, status, mark[1:] + rest)
+    patch = Patch(printable(path), printable(old_path), status, mark[1:] + rest)
     if re.search(rf"(?m)^(?:index \S+|\w+ file mode){_SUBMODULE_MODE}$", header):
         patch.problem = "submodule"
     elif blobs := re.search(r"(?m)^index (\w+)\.\.(\w+)", header):
@@ -103,6 +105,8 @@ def _patch(section: bytes) -> Patch:
         patch.problem = "binary or very large"
     elif not patch.body and header.startswith("old mode"):
         patch.problem = "permissions only"
+    if patch.path != path:
+        patch.problem = UNPRINTABLE_NAME
     return patch
 
 

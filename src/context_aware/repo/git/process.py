@@ -22,7 +22,8 @@ def run_git(folder: str, *arguments: str, feed: bytes = b"") -> bytes | None:
     }
     # A partial clone would fetch the objects that it lacks.
     environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
-    command = ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=false"]
+    # Before git 2.35, `core.fsmonitor=false` would run a program called `false`.
+    command = ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor="]
     try:
         done = subprocess.run(
             [*command, *arguments], input=feed, capture_output=True, env=environment
@@ -34,6 +35,26 @@ def run_git(folder: str, *arguments: str, feed: bytes = b"") -> bytes | None:
     if done.returncode < 0:
         raise ContextAwareError(f"git was ended by signal {-done.returncode}; try again")
     return done.stdout if done.returncode == 0 else None
+
+
+def git_version() -> str:
+    """Empty if git is missing. It is asked with no option, since an old one knows few."""
+    import subprocess
+
+    try:
+        return os.fsdecode(
+            subprocess.run(["git", "version"], input=b"", capture_output=True).stdout
+        )
+    except OSError:
+        return ""
+
+
+def formatted_commits(folder: str, format: str, *selection: str) -> list[str]:
+    """By `rev-list`, since settings restyle `log`. Before git 2.33, each has a header line."""
+    shape = ("--encoding=UTF-8", f"--format={format}%x00")
+    listed = (run_git(folder, "rev-list", *shape, *selection, "--") or b"").decode(errors="replace")
+    records = listed.replace("\r\n", "\n").split("\0")[:-1]
+    return [each.lstrip("\n").partition("\n")[2].rstrip() for each in records]
 
 
 def has_git_entry(folder: str) -> bool:

@@ -10,10 +10,11 @@ from context_aware.repo.files.reading import as_served
 from context_aware.repo.files.root import ancestors
 from context_aware.repo.git.clones import folder_of, prefix_of
 from context_aware.repo.git.patches import unquoted
-from context_aware.repo.git.process import has_git_entry, run_git
+from context_aware.repo.git.process import formatted_commits, git_version, has_git_entry, run_git
 from context_aware.text.quoting import brief
 
 SHORT_HASH = 12
+_OLDEST_GIT = (2, 25)
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _UNREADABLE = "git is missing, or cannot read the repository; `git status` there says why"
 _UNFINISHED_MERGE = "A merge is unfinished, so the diff also has what it brings in."
@@ -48,6 +49,7 @@ def _text(root: str, *arguments: str) -> str:
 
 
 def check_repository(root: str) -> None:
+    _check_version()
     if _text(root, "rev-parse", "--is-inside-work-tree") == "true":
         return
     if any(map(has_git_entry, ancestors(root))):
@@ -55,6 +57,14 @@ def check_repository(root: str) -> None:
     raise ContextAwareError(
         (f"git finds no repository at {root}; diffs and commits need one, so give ", Option("root"))
     )
+
+
+def _check_version() -> None:
+    """An older git would refuse some of our options, which looks like an empty answer."""
+    match = re.search(r"(\d+)\.(\d+)", git_version())
+    if match and (int(match[1]), int(match[2])) < _OLDEST_GIT:
+        oldest = ".".join(map(str, _OLDEST_GIT))
+        raise ContextAwareError(f"git {match[0]} is too old for diffs; install {oldest} or later")
 
 
 def find_head(root: str) -> str | None:
@@ -172,14 +182,13 @@ def _default_branches(root: str) -> list[str]:
 
 def subjects_since(root: str, base: str, most: int) -> list[str]:
     """The newest first."""
-    shape = ("--no-commit-header", "--encoding=UTF-8", "--format=%h %s")
-    listed = _text(root, "rev-list", f"-{most}", "--no-merges", *shape, f"{base}..HEAD", "--")
-    return listed.split("\n") if listed else []
+    return formatted_commits(root, "%h %s", f"-{most}", "--no-merges", f"{base}..HEAD")
 
 
 def commit_info(root: str, hash_: str) -> CommitInfo:
-    shape = ("--no-commit-header", "--encoding=UTF-8", "--format=%H%n%P%n%an%n%as%n%B")
-    lines = [*_text(root, "rev-list", "-1", *shape, hash_, "--").split("\n", 4), ""]
+    if not (found := formatted_commits(root, "%H%n%P%n%an%n%as%n%B", "-1", hash_)):
+        raise ContextAwareError(_UNREADABLE)
+    lines = [*found[0].split("\n", 4), ""]
     parents = lines[1].split()
     is_cut_off = (
         not parents

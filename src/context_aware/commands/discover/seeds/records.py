@@ -73,6 +73,7 @@ def patch_forms(
 ) -> Iterator[Form]:
     """`whole` is the command that shows all. A cut keeps the lines nearest the `focus`."""
     about = {"modified": "", "renamed": "renamed"}.get(patch.status, f"{patch.status} file")
+    about = "; ".join(filter(None, (about, patch.guess)))
     item = replace(record("diff", patch.path, (), patch.path), id=id_, remark=about)
     lines = patch.lines
     if len(lines) <= _MOST_LINES:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from context_aware.model.results import Citation, Item, Note
+from context_aware.model.results import FOR_SOURCE, Citation, Item, Note
 from context_aware.reply.document import Document, Finding, Name, Part, Passage, Row
 from context_aware.reply.formats import lines_of, parts_of, printable, remark_of
 from context_aware.reply.formats.brief import findings, references
@@ -100,7 +100,9 @@ def _body(item: Item) -> Iterator[str]:
         title = f"{name} {lines_of(item)}"
     elif item.kind == "commit" and not item.path:
         title = item.id
-    remarks = [each for each in remark_of(item).split("; ") if each != CELL_LINES]
+    # The heading has the one. The other is about names that a brief leaves out.
+    left_out = CELL_LINES, FOR_SOURCE
+    remarks = [each for each in remark_of(item).split("; ") if not each.startswith(left_out)]
     why = "; ".join(filter(None, (*item.reasons, *remarks)))
     ending = f" ({why})" if why else ""
     has_numbers = item.mode in ("full", "excerpt") and item.start_line > 0
