@@ -250,3 +250,9 @@ def test_a_call_operator_outlives_a_second_overload(make):
     write(project.root, {"f.cpp": first + "  int operator()(char a) { return 1; }\n};\n"})
     shown = project.sets.show("work")
     assert (ids(shown), shown.gone) == (["function:f.cpp:F.operator()"], ())
+
+
+def test_a_slip_in_a_set_is_named_by_its_line(make):
+    project = make({".agent-context/s.json": '{\n"version": 2,\n"items": [],\n}\n'})
+    with pytest.raises(ContextAwareError, match="trailing comma in object, in line 4"):
+        project.sets.show("s")

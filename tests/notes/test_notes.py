@@ -146,6 +146,12 @@ def test_what_a_person_writes(make):
     assert texts(project.retrieve(REFUND).items[0].notes) == ["One\nmore\n- by: Ana"]
 
 
+def test_fields_pasted_from_a_web_page_count(make):
+    pasted = "- One\n  - topic: mail\n  - on: send\n".replace(" ", "\xa0")
+    (note,) = make({**TREE, FILE: pasted}).notes()
+    assert (note.text, note.topic, note.on, note.gone) == ("One", "mail", ("send",), ())
+
+
 def test_a_note_may_be_wrapped_without_indentation(make):
     others = ["\nProse.", "# Heading", "> Quote", "<!-- aside -->", "```\ncode\n```", "***"]
     wrapped = "- Rounds\ndown, on\n purpose.\n  - on: Orders.refund\n"

@@ -2,11 +2,12 @@
 
 import base64
 import json
+import os
 import random
 import string
 
 import pytest
-from support import commit_all, git, repository, write
+from support import commit_all, git, repository, run, write
 
 from context_aware import IdError, Project
 
@@ -289,3 +290,12 @@ def test_all_ignore_files_count_where_git_refuses_a_checkout(
     assert found() == {"kept.txt"}
     (top / ".git/info/exclude").unlink()
     assert found() == {"kept.txt", "later.txt", "excluded.txt"}
+
+
+def test_a_command_that_reads_no_masked_file_compiles_no_patterns(make):
+    project = make({"app.yml": f"password: {WORD}\n", "a.py": "def work(): ...\n"})
+    project.index()
+    timed = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    for name, is_needed in (("work", False), ("app.yml", True)):
+        imports = run("retrieve", name, cwd=project.root, env=timed).stderr
+        assert ("secrets.masking" in imports) == is_needed

@@ -10,6 +10,7 @@ _START = re.compile(r"( {0,3})([-*+]|[0-9]{1,9}[.)])(?:[ \t\xa0]+|$)")
 _RULE = re.compile(r" {0,3}([-*])(?:[ \t]*\1){2,}[ \t]*")
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}")
 _FIELD = re.compile(r"[ \t]*[-*+][ \t]+(on|topic):[ \t]*(\S.*)", re.IGNORECASE)
+_PASTED_FIELD = re.compile(r"[ \xa0]{2,}[-*+][ \xa0]+(?:on|topic):[ \xa0]*", re.IGNORECASE)
 _OPENING = re.compile(r"<!-- note:[0-9a-f]{8} -->[ \t]*")
 _CLOSING = re.compile(r"<!-- /note:[0-9a-f]{8} -->[ \t]*")
 _CONFLICT = re.compile(r"([<>|=])\1{6,}(?: .*)?")
@@ -62,8 +63,15 @@ def parse_bullets(lines: Sequence[str]) -> Iterator[tuple[Bullet, list[int]]]:
     """Each note, and the positions of its lines. Of a conflict, both sides are read."""
     markers = set(conflict_markers(lines))
     positions = [position for position in range(len(lines)) if position not in markers]
-    for bullet, first, end in _parsed([lines[position] for position in positions]):
+    for bullet, first, end in _parsed([_respaced(lines[position]) for position in positions]):
         yield bullet, positions[first:end]
+
+
+def _respaced(line: str) -> str:
+    """A field that was pasted from a web page has no-break spaces."""
+    if "\xa0" not in line[:2] or not (head := _PASTED_FIELD.match(line)):
+        return line
+    return head[0].replace("\xa0", " ") + line[head.end() :]
 
 
 def conflict_markers(lines: Sequence[str]) -> Iterator[int]:

@@ -1,5 +1,6 @@
 """What a set's file holds."""
 
+import re
 from hashlib import blake2b
 from typing import Annotated, Literal
 
@@ -80,6 +81,7 @@ def written(saved: Saved) -> bytes:
 
 
 def parsed(data: bytes) -> Saved:
+    text = ""
     try:
         text = data.decode() if data.isascii() else decode(data)[0]
         if (version := json.decode(text, type=_Header).version) > VERSION:
@@ -88,7 +90,17 @@ def parsed(data: bytes) -> Saved:
             )
         saved = json.decode(text, type=Saved)
     except (DecodeError, UnicodeError, RecursionError) as error:
-        raise FormatError(f"is damaged ({error}); mend or delete it") from error
+        raise FormatError(
+            f"is damaged ({_by_line(str(error), text)}); mend or delete it"
+        ) from error
     if len({entry.id for entry in saved.items}) < len(saved.items):
         raise FormatError("is damaged (it has an id twice); mend or delete it")
     return replace(saved, version=VERSION)
+
+
+def _by_line(message: str, text: str) -> str:
+    """msgspec counts bytes, and editors count lines."""
+    if not (place := re.search(r" \(byte (\d+)\)$", message)):
+        return message
+    line = text.encode()[: int(place[1])].count(b"\n") + 1
+    return f"{message[: place.start()]}, in line {line}"
