@@ -19,43 +19,55 @@ import tasks as task_files
 from softmax import Problem, Sample, one_for_each_label
 
 from context_aware.search.ranking.ranker import rank
-from context_aware.search.ranking.scorer import WEIGHTS_PATH, fitted_weights, score, top
+from context_aware.search.ranking.scorer import (
+    FOR_A_REPORT,
+    WEIGHTS_PATH,
+    fitted_weights,
+    score,
+    top,
+)
 from context_aware.search.ranking.task import COMMON_TERMS_PATH, Task
 from context_aware.text.stop_words import STOP_TERMS
 from context_aware.text.terms import terms
 
-SHORT_TASK_IMPORTANCE = 0.3
+IMPORTANCE = {"upkeep": 0.5, "titles": 0.5}  # by the name of the task file; others have 1
 ROUGH_LABEL_IMPORTANCE = 0.4  # function labels outside Python
 CANDIDATES = 150
-# No task is a bare name, and no answer a test, a document or a class. So these are set, not fitted.
-FIXED = ("not source", "not a function", "is the whole task")
+# No task is a bare name, hardly an answer is a copy, an example or data, and no labelled function a
+# test or a class. So these are set, not fitted.
+_UNSEEN = ("is generated or vendored", "is an example", "is data")
+FIXED = {
+    "candidates": _UNSEEN,
+    "files": _UNSEEN,
+    "symbols": ("not source", "not a function", "is the whole task"),
+}
 MEANING = "close in meaning"  # fitted alone, by --semantic, so that the rest does without it
 
 
 def samples(work: Path, semantic: str | None, task: task_files.Task) -> list[tuple[str, Sample]]:
     codebase, weights = kept.codebase_of(task, work), fitted_weights()
     symbol, found = codebase.snapshot.symbol, []
-    for text in dict.fromkeys([task.query, task.query.strip().partition("\n")[0]]):
-        ranking = rank(codebase.graph, Task(text), kept.cosines(codebase, text, semantic), weights)
-        pool = list(top(score(ranking.file_signals, weights["candidates"]), CANDIDATES))
-        functions = [ref for ref in ranking.symbols if symbol(ref).kind == "function"]
-        for model, keys, signals in (
-            ("candidates", pool, ranking.file_signals),
-            ("files", list(ranking.files), ranking.file_signals),
-            ("symbols", functions, ranking.symbol_signals),
-        ):
-            names, labels = keys, task.files
-            importance = 1 if text == task.query else SHORT_TASK_IMPORTANCE
-            if model == "symbols":
-                names, labels = [f"{r.path}::{symbol(r).name}" for r in keys], task.functions
-                importance *= 1 if task.language == "python" else ROUGH_LABEL_IMPORTANCE
-            if keys and labels:
-                columns = {
-                    n: np.array([v.get(k, 0) for k in keys], "f") for n, v in signals.items()
-                }
-                found.append(
-                    (model, Sample(task, text != task.query, names, columns, labels, importance))
-                )
+    cosines = kept.cosines(codebase, task.query, semantic)
+    ranking = rank(codebase.graph, Task(task.query), cosines, weights)
+    of_files = ranking.file_signals
+    pool = list(top(score(of_files, ranking.weights["candidates"]), CANDIDATES))
+    functions = [ref for ref in ranking.symbols if symbol(ref).kind == "function"]
+    for model, keys, signals in (
+        ("candidates", pool, of_files),
+        ("files", list(ranking.files), of_files),
+        ("symbols", functions, ranking.symbol_signals),
+    ):
+        names, labels = keys, task.files
+        importance = IMPORTANCE.get(task.group, 1)
+        if model == "symbols":
+            names, labels = [f"{r.path}::{symbol(r).name}" for r in keys], task.functions
+            importance *= 1 if task.language == "python" else ROUGH_LABEL_IMPORTANCE
+        if keys and labels:
+            columns = {n: np.array([v.get(k, 0) for k in keys], "f") for n, v in signals.items()}
+            length = np.float32(1 - ranking.task.brevity)
+            columns |= {name + FOR_A_REPORT: length * own for name, own in columns.items()}
+            columns = {name: own for name, own in columns.items() if name in weights[model]}
+            found.append((model, Sample(task, names, columns, labels, importance)))
     return found
 
 
@@ -75,10 +87,9 @@ def left_out(
 def summary(problem: Problem, scores: np.ndarray) -> str:
     rows = defaultdict(list)
     for each, ranked in zip(problem.samples, problem.rankings(scores), strict=True):
-        group = (
-            "titles" if each.is_short else "python" if each.task.language == "python" else "other"
+        rows[each.task.group].append(
+            [task_files.is_hit(ranked, each.labels, k) for k in (1, 5, 10)]
         )
-        rows[group].append([task_files.is_hit(ranked, each.labels, k) for k in (1, 5, 10)])
     rates = (
         "{} {:.1f} {:.1f} {:.1f}".format(group, *100 * np.mean(rows[group], axis=0))
         for group in sorted(rows)
@@ -126,7 +137,10 @@ def main() -> None:
         problem = Problem([sample for name, sample in found if name == model], names)
         training = Problem([each for s in problem.samples for each in one_for_each_label(s)], names)
         is_free = np.array(
-            [n not in FIXED and (n == MEANING) == bool(arguments.semantic) for n in names]
+            [
+                n not in FIXED.get(model, ()) and (n == MEANING) == bool(arguments.semantic)
+                for n in names
+            ]
         )
         weights = training.fit(
             np.array([*current.values()], float), is_free, training.importance > 0

@@ -14,11 +14,13 @@ MOST_LABELS = 6
 @dataclass
 class Sample:
     task: Task
-    is_short: bool  # the task by its title alone
     candidates: list[str]
     signals: dict[str, np.ndarray]
     labels: tuple[str, ...]
     importance: float = 1
+
+    def column(self, name: str) -> np.ndarray:
+        return self.signals[name] if name in self.signals else np.zeros(len(self.candidates), "f")
 
 
 def one_for_each_label(sample: Sample) -> Iterator[Sample]:
@@ -42,7 +44,7 @@ class Problem:
         self.samples, self.names = samples, names
         self.sizes = np.array([len(each.candidates) for each in samples])
         self.starts = np.cumsum(self.sizes) - self.sizes
-        columns = [np.concatenate([each.signals[name] for each in samples]) for name in names]
+        columns = [np.concatenate([each.column(name) for each in samples]) for name in names]
         self.signals = np.stack(columns, axis=1).astype(float)
         is_label = np.array([c in each.labels for each in samples for c in each.candidates], float)
         label_counts = np.add.reduceat(is_label, self.starts)

@@ -24,6 +24,7 @@ class Task:
     query: str
     files: tuple[str, ...]
     functions: tuple[str, ...]
+    group: str  # the name of its file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def load(arguments: argparse.Namespace) -> list[Task]:
-    rows = [json.loads(line) for file in arguments.task_files for line in file.open("rb")]
+    rows = [(f.stem, json.loads(line)) for f in arguments.task_files for line in f.open("rb")]
     return [
         Task(
             row["id"],
@@ -45,8 +46,9 @@ def load(arguments: argparse.Namespace) -> list[Task]:
             row["query"],
             tuple(row["files"]),
             tuple(row["functions"]),
+            group,
         )
-        for row in rows
+        for group, row in rows
         if not arguments.only or {row["language"], row["repo"]}.intersection(arguments.only)
     ]
 

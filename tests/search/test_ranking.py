@@ -97,6 +97,6 @@ def test_confidence_and_own_evidence(graph):
 
 def test_the_weights_are_a_parameter(graph):
     task, weights = Task("The cap on the overdue fine is too low"), fitted_weights()
-    for_tests = {**weights, "files": {**weights["files"], "not source": 3}}
+    for_tests = {**weights, "files": {**weights["files"], "is a test": 3}}
     assert next(iter(rank(graph, task).files)) == "lending/fines.py"
     assert next(iter(rank(graph, task, weights=for_tests).files)) == "tests/test_fines.py"

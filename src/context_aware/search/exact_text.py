@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from context_aware.model.facts import Role, stem_of
-from context_aware.search.ranking.task import Task
+from context_aware.search.ranking.task import Task, quoted_texts
 from context_aware.search.texts.translations import is_translation
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.terms import terms
@@ -14,10 +14,6 @@ from context_aware.text.terms import terms
 _MOST_TEXTS = 40
 _MOST_FILES, _MOST_FILES_IN_ALL = 40, 200  # that are read
 _FEW_LINES = 10
-_QUOTED = re.compile(
-    r"""(?x) `([^`\n]{4,120})` | "([^"\n]{6,120})" | “([^”\n]{4,120})”
-    | (?<!\w) '([^'\n]{6,120})' (?!\w)"""
-)
 _TOKEN = re.compile(
     r"""(?x) (?<![\w-]) (?:
       --[a-z][\w-]{2,60}                                      # a flag
@@ -34,13 +30,6 @@ class Occurrences(NamedTuple):
     lines: dict[str, list[int]]  # by path
     is_everywhere: bool  # False if those in tests, documents and the like were too many
     is_in_title: bool
-
-
-def quoted_texts(text: str) -> list[str]:
-    found = (
-        "".join(match.groups("")).strip().removesuffix("()") for match in _QUOTED.finditer(text)
-    )
-    return [each for each in dict.fromkeys(found) if len(each) > 3]
 
 
 def rare_occurrences(

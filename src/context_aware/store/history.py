@@ -62,6 +62,13 @@ class History:
         query = "SELECT id, time FROM changes JOIN commits ON id = commit_id WHERE path = ?"
         return dict(self._execute(query, (path,)))
 
+    def latest(self, count: int) -> list[list[str]]:
+        """The files that each of the latest commits changes, the newest first."""
+        query = "SELECT id FROM commits ORDER BY time DESC, hash LIMIT ?"
+        commits = [commit for (commit,) in self._execute(query, (count,))]
+        paths = self.paths_of(commits)
+        return [paths[commit] for commit in commits]
+
     def _scores(self, term: str) -> dict[int, float]:
         """The BM25 score of each commit whose message has a term."""
         query = "SELECT rowid, -bm25(commit_text) FROM commit_text(?)"

@@ -6,8 +6,7 @@ from functools import cached_property
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item
 from context_aware.reply.codebase import Codebase
-from context_aware.search.exact_text import quoted_texts
-from context_aware.search.ranking.task import Task
+from context_aware.search.ranking.task import Task, quoted_texts
 
 _TELLING_LENGTH = 12  # characters; a shorter line or quote could be anyone's
 _MOST_TRACES, _MOST_QUOTES = 8, 100

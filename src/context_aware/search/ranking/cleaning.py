@@ -2,20 +2,18 @@
 
 import re
 
-_TICKET = re.compile(
+_TICKET = (
     r"(?i)(?:\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?):? )?(?<![\w&/])(?:#|gh-)\d{1,5}\b"
     r"|(?-i:^\[?[A-Z]{2,12}-\d{3,6}\]?:?[ ])"
 )
 # Of `fix(parser):` the scope stays. `docs:`, `test:` and `ci:` tell the kind of file, and stay too.
-_LABEL = re.compile(
-    r"""(?imx) ^(?:[*-][ ])?
+_LABEL = r"""(?imx) ^(?:[*-][ ])?
     (?: (?:feat|feature|fix|bugfix|hotfix|bug|chore|perf|refactor|style|minor|review|task|todo|wip)
         (?:\(([^()\n]{1,60})\))? !?:(?!:)
       | \[(?:bug|feature|feature[ ]request|enh|question)\]:? )"""
-)
 # What the reader is told to do, as opposed to what the code is about.
-_INSTRUCTION = re.compile(
-    r"""(?imx) (?:^|(?<=[.:?!][ ])) [ ]{0,2} (?:(?:please|can[ ]you|could[ ]you|help[ ]me)[ ]){0,2}
+_INSTRUCTION = r"""(?imx) (?:^|(?<=[.:?!][ ])) [ ]{0,2}
+    (?:(?:please|can[ ]you|could[ ]you|help[ ]me)[ ]){0,2}
     (?: (?:test|check|verify|make[ ]sure)[ ](?:that|whether)\b
       | (?:explain|show[ ]me|tell[ ]me|find|find[ ]out|figure[ ]out)[ ](?:how|why|where|what)\b
       | (?:look[ ]into|investigate)[ ]
@@ -27,42 +25,49 @@ _INSTRUCTION = re.compile(
       | (?:do[ ]not|don't)[ ](?:change|modify|edit|touch)[ ]
         (?:the[ ]|any[ ])?(?:existing[ ])?tests\b
       | (?:then[ ])?run[ ]the[ ]tests (?=[ ]*(?:[.!]|$)) )"""
+# The pattern takes milliseconds to compile, which most tasks are spared.
+_SIGNS_OF_INSTRUCTIONS = (
+    *("test", "check", "verify", "make sure", "explain", "show me", "tell me", "find", "figure"),
+    *("look into", "investigate", "review", "summari", "what"),
 )
-_TRAILER = re.compile(r"(?im)^[ ]{0,4}(?:[\w-]{1,30}-by|reviewers?|change-id): .*$")
+_TRAILER = r"(?im)^[ ]{0,4}(?:[\w-]{1,30}-by|reviewers?|change-id): .*$"
 # A squashed commit lists its steps, and the short ones about tidying up name no code.
-_STEP = re.compile(r"(?m)^\* (.{1,60}?)\r?$")
-_CHORE = re.compile(
-    r"""(?ix) \b(?: lint\w* | rubocop | prettier | eslint | ruff | swiftformat | formatting | typos?
+_STEP = r"(?m)^\* (.{1,60}?)\r?$"
+_CHORE = r"""(?ix) \b(?: lint\w* | rubocop | prettier | eslint | ruff
+    | swiftformat | formatting | typos?
     | clean[ ]?up | wip | nits? | review | feedback | merge | rebase | revert | tests? | specs?
     | changelog | readme | docs | snapshots? | ci )\b"""
-)
 _CHORE_WORDS = 5
 _VERSION = r"[-* ]{0,4}[\w .-]{1,30}[: =][ =]{0,20}v?(?:\d+\.\d|None).{0,70}"
-_ENVIRONMENT = re.compile(rf"(?m)(?:^{_VERSION}\n){{4,}}")
-_FORM = re.compile(r"(?m)<!--[^<>]*-->|^[ \t]*[-*] \[.\].*$")
+_ENVIRONMENT = rf"(?m)(?:^{_VERSION}\n){{4,}}"
+_FORM = r"(?m)<!--[^<>]*-->|^[ \t]*[-*] \[.\].*$"
 # What else issue templates add: folded logs, addresses, headings and single versions.
-_TEMPLATE = re.compile(
+_TEMPLATE = (
     rf"(?m)<details>[^<]*|https?://\S+|^[ \t]*(?:#{{1,6}} .*|\*\*[^*\n]*\*\*:? *|{_VERSION})$"
 )
-_CODE_LINE = re.compile(r"^(?:\s{2}|\t|>>>|\$ |In \[|File \"|at \w+\.)|[=;{}]|\w\(.*\)\s*$")
+_CODE_LINE = r"^(?:\s{2}|\t|>>>|\$ |In \[|File \"|at \w+\.)|[=;{}]|\w\(.*\)\s*$"
 
 
 def cleaned(text: str) -> str:
     """The title stays the first line, unless nothing is left of it."""
     title, _, body = text.strip().partition("\n")
     if _is_squashed(title):
-        body = _STEP.sub(lambda step: "" if _is_chore(step[1]) else step[0], body)
-    body = _ENVIRONMENT.sub("", _FORM.sub("", _TRAILER.sub("", body)) + "\n")
-    text = _LABEL.sub(r"\1 ", _TICKET.sub("", f"{title}\n{body}"))
-    text = _INSTRUCTION.sub("", text)
+        body = re.sub(_STEP, lambda step: "" if _is_chore(step[1]) else step[0], body)
+    if body:
+        body = re.sub(_ENVIRONMENT, "", re.sub(_FORM, "", re.sub(_TRAILER, "", body)) + "\n")
+    text = re.sub(_LABEL, r"\1 ", re.sub(_TICKET, "", f"{title}\n{body}"))
+    if any(sign in text.lower() for sign in _SIGNS_OF_INSTRUCTIONS):
+        text = re.sub(_INSTRUCTION, "", text)
     return re.sub(r"\A\W*\n", "", text).strip()
 
 
 def prose_of(text: str) -> str:
     """Without code, logs and headings."""
-    outside_fences = _TEMPLATE.sub(" ", "\n".join(text.split("```")[::2]))
+    if not text:
+        return ""
+    outside_fences = re.sub(_TEMPLATE, " ", "\n".join(text.split("```")[::2]))
     return "\n".join(
-        line for line in outside_fences.split("\n") if not _CODE_LINE.search(line[:400])
+        line for line in outside_fences.split("\n") if not re.search(_CODE_LINE, line[:400])
     )
 
 
@@ -71,4 +76,4 @@ def _is_squashed(title: str) -> bool:
 
 
 def _is_chore(step: str) -> bool:
-    return len(step.split()) <= _CHORE_WORDS and bool(_CHORE.search(step))
+    return len(step.split()) <= _CHORE_WORDS and bool(re.search(_CHORE, step))

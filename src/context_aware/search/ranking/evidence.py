@@ -12,6 +12,7 @@ from context_aware.languages.formats.outlines import format_of
 from context_aware.model.facts import Role
 from context_aware.model.ids import Ref
 from context_aware.search import bm25
+from context_aware.search.ranking.kinds import asked_kinds, kind_of
 from context_aware.search.ranking.mentions import Mentions
 from context_aware.search.ranking.routes import handler_shares
 from context_aware.search.ranking.task import Task
@@ -25,16 +26,6 @@ Signals = dict[str, dict[K, float]]  # by signal, then by candidate; a missing v
 
 _CEILING = 1.5  # a test or a document may match better than any source, but only so much counts
 _FRAMES_SHARE = 0.96
-_ASKED_FOR = 0.15
-# A title that has one of these words is about such files, so their role is not held against them.
-_ROLE_WORDS = {
-    Role.TEST: "test flaky",
-    Role.TEST_SUPPORT: "test flaky",
-    Role.EXAMPLE: "example benchmark demo",
-    Role.DOCS: "doc documentation readme changelog tutorial typo",
-    Role.DATA: "yaml yml toml dockerfile makefile workflow ci css html sql",
-    Role.VENDORED: "vendored",
-}
 
 
 class Evidence:
@@ -50,8 +41,8 @@ class Evidence:
         }
         self.passages: dict[Ref, bm25.Passage] = {}  # of the leading files
         self.passage_scores = cache(self._passage_scores)  # call only once `passages` is full
-        title = task.views["title"].keys()
-        self._asked_roles = {role for role, words in _ROLE_WORDS.items() if title & terms(words)}
+        self.kind = cache(lambda path: kind_of(path, snapshot.roles[path]))
+        self.asked_kinds = asked_kinds(task)
 
     def _passage_scores(self, view: str) -> dict[Ref, float]:
         weights = self.term_weights[view]
@@ -104,17 +95,14 @@ class Evidence:
         }
 
     @cached_property
-    def _asked_paths(self) -> set[str]:
+    def asked_paths(self) -> set[str]:
         named = {path for path, strength in self.mentions.paths.items() if strength == 1}
         roles = self.snapshot.roles
         return named | {path for path, _ in self.asked_parts if roles[path] is Role.DATA}
 
-    def role_penalty(self, path: str) -> float:
-        """0 for source, and 1 for a test, a document or the like, unless the task asks for it."""
-        role = self.snapshot.roles[path]
-        if role is Role.SOURCE:
-            return 0
-        return _ASKED_FOR if role in self._asked_roles or path in self._asked_paths else 1
+    def is_asked_for(self, path: str) -> float:
+        """How clearly the task asks for this file, or for its kind."""
+        return 1 if path in self.asked_paths else self.asked_kinds.get(self.kind(path), 0)
 
     def closeness(self) -> dict[Ref, float]:
         """The cosines of the nearest symbols, stretched from 0 to 1."""

@@ -5,15 +5,16 @@ import math
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
+from itertools import pairwise
 
 from context_aware.model.facts import Role, stem_of
 from context_aware.model.ids import Ref
 from context_aware.search import bm25
+from context_aware.search.ranking import history_signals, kind_signals
 from context_aware.search.ranking.evidence import Evidence, Signals, per_file
-from context_aware.search.ranking.history_signals import similar_commits
 from context_aware.store.schema import Field
 from context_aware.text.stop_words import STOP_TERMS
-from context_aware.text.terms import terms
+from context_aware.text.terms import name_pieces, term_line, terms
 
 _MATCHES: tuple[tuple[Field, str], ...] = (
     ("body", "title"),
@@ -27,10 +28,13 @@ _FEW_PATHS = 500
 _TEST_FILES, _TEST_CASES = 3, 6
 _SMALL_FILE = 300  # terms added to each file's length, so that a tiny file is not the densest
 _LEAST_MASS = 0.01
+_MOST_PAIRS, _MOST_TEXTS, _MOST_HOLDERS = 10, 12, 30
+_OUTSIDE_TITLE, _OUTSIDE_SOURCE = 0.6, 0.2
 
 
 def of_all_files(evidence: Evidence) -> Signals[str]:
-    snapshot, views, mentions = evidence.snapshot, evidence.task.views, evidence.mentions
+    snapshot, task, mentions = evidence.snapshot, evidence.task, evidence.mentions
+    views = task.views
     priority = {
         t: w + _TITLE_PRIORITY if t in views["title"] else w for t, w in views["all"].items()
     }
@@ -50,11 +54,13 @@ def of_all_files(evidence: Evidence) -> Signals[str]:
         "defines a qualified name": per_file(mentions.qualified),
         "path is named": mentions.paths,
         "behind a matching test": _behind_tests(evidence, _matching_tests(evidence, signals)),
-        "changed by similar commits": evidence.scaled(similar_commits(evidence)),
+        "has the title's word pairs": evidence.scaled(_title_pairs(evidence)),
+        "has a quoted text": _holders(evidence, task.quotes, 1),
+        "has a name of the task": _holders(evidence, task.identifiers, task.brevity),
+        **history_signals.of_all_files(evidence),
         "close in meaning": per_file(evidence.closeness()),
     }
-    paths = {path for values in signals.values() for path in values}
-    return signals | {"not source": {path: evidence.role_penalty(path) for path in paths}}
+    return signals | kind_signals.of_files(evidence, signals)
 
 
 def words_of_tests(evidence: Evidence, signals: Signals[str]) -> dict[str, float]:
@@ -117,6 +123,27 @@ def tested_stem(test_path: str) -> str:
     for suffix in ("_tests", "_test", "-test", "Tests", "Test"):
         stem = stem.removesuffix(suffix)
     return stem.removeprefix("test_").removeprefix("unittest_")
+
+
+def _title_pairs(evidence: Evidence) -> dict[str, float]:
+    """Words that stand together in the title, and in a name or a sentence of the file."""
+    words = [word for each in evidence.task.title.split() for word in name_pieces(each)]
+    pairs = [" ".join(pair) for pair in pairwise(words) if STOP_TERMS.isdisjoint(pair)]
+    return bm25.file_scores(evidence.snapshot, "body", dict.fromkeys(pairs[:_MOST_PAIRS], 1))
+
+
+def _holders(evidence: Evidence, texts: list[str], weight: float) -> dict[str, float]:
+    """The files that have one of the texts word for word. The fewer do, the more it tells."""
+    snapshot, found = evidence.snapshot, defaultdict[str, float](float)
+    for text in texts[:_MOST_TEXTS] if weight else ():
+        phrase = term_line(text) if " " in text else "".join(terms(text)[-1:])
+        if phrase and snapshot.frequency(phrase) <= _MOST_HOLDERS:
+            paths = snapshot.files_with([phrase])
+            rivals = sum(1 if snapshot.roles[p] is Role.SOURCE else _OUTSIDE_SOURCE for p in paths)
+            strength = 1 if text in evidence.task.title else _OUTSIDE_TITLE
+            for path in paths:
+                found[path] = math.hypot(found[path], strength / max(rivals, 1) ** 0.5)
+    return {path: weight * min(value, 1.5) for path, value in found.items()}
 
 
 def _matching_tests(evidence: Evidence, signals: Signals[str]) -> list[str]:

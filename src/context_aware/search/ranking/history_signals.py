@@ -3,8 +3,9 @@
 import heapq
 import math
 import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from itertools import islice
 
 from context_aware.graph.cochange import similarities
 from context_aware.model.facts import Role
@@ -15,10 +16,27 @@ _SIMILAR_COMMITS = 25  # of each repository, so that a busy one does not crowd o
 _COMMONEST_TERM = 600  # commits, in each full history
 _MOST_HISTORIES = 10  # caps that limit in a root of many clones, to bound the time
 _PARTNERS = 3
+_LATEST = 300  # commits
+_MOST_WORDS, _COMMONEST_WORD = 10, 250
 
 
-def similar_commits(evidence: Evidence) -> dict[str, float]:
-    """The files changed by the commits whose messages are most like the task's title."""
+def of_all_files(evidence: Evidence) -> Signals[str]:
+    similar = _similar_commits(evidence)
+    totals = {path: math.fsum(parts) for path, parts in similar.items()}
+    signals = {"changed by similar commits": evidence.scaled(totals)}
+    if not (brevity := evidence.task.brevity):  # a report has better evidence of its own
+        return signals
+    best = evidence.scaled({path: max(parts) for path, parts in similar.items()})
+    more = {
+        "changed by the most similar commit": best,
+        "goes with a word of the title": _by_single_words(evidence),
+        **_changed_lately(evidence),
+    }
+    return signals | {name: {p: brevity * v for p, v in own.items()} for name, own in more.items()}
+
+
+def _similar_commits(evidence: Evidence) -> dict[str, list[float]]:
+    """For each file, the scores of those commits most like the task's title that changed it."""
     history, roles = evidence.snapshot.history, evidence.snapshot.roles
     scores: dict[int, float] = defaultdict(float)
     histories = min(max(history.count / MOST_COMMITS, 1), _MOST_HISTORIES)
@@ -36,7 +54,32 @@ def similar_commits(evidence: Evidence) -> dict[str, float]:
         sources = sum(roles.get(path, Role.SOURCE) is Role.SOURCE for path in paths)
         for path in filter(None, (_path_today(evidence, each) for each in paths)):
             found[path].append(scores[commit] ** 2 / math.sqrt(sources or 1))
-    return {path: math.fsum(parts) for path, parts in found.items()}
+    return found
+
+
+def _by_single_words(evidence: Evidence) -> dict[str, float]:
+    """Commits that say "option" change the settings, whatever else they say."""
+    history, found = evidence.snapshot.history, dict[str, float]()
+    for term in islice(evidence.task.views["title"], _MOST_WORDS) if history.state else ():
+        if 1 < (count := history.frequency(term)) <= _COMMONEST_WORD:
+            commits = history.paths_of(history.scores(term)).values()
+            for old, times in Counter(path for paths in commits for path in paths).items():
+                if times > 1 and (path := _path_today(evidence, old)):
+                    found[path] = max(found.get(path, 0), math.sqrt((times - 1) / (count + 2)))
+    return found
+
+
+def _changed_lately(evidence: Evidence) -> Signals[str]:
+    """Work goes on where it has just been. The second signal discounts files that always change."""
+    last, often = defaultdict[str, float](float), defaultdict[str, float](float)
+    for age, paths in enumerate(evidence.snapshot.history.latest(_LATEST)):
+        for path in filter(evidence.snapshot.roles.__contains__, paths):
+            last[path] += 3 / (age + 3) / math.sqrt(len(paths))
+            often[path] += 1 / math.sqrt(len(paths))
+    return {
+        "changed just now": {path: math.sqrt(value) for path, value in last.items()},
+        "changed lately": {path: math.log1p(value) / 2 for path, value in often.items()},
+    }
 
 
 def of_leading_files(evidence: Evidence, probabilities: Mapping[str, float]) -> Signals[str]:

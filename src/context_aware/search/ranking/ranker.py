@@ -15,12 +15,19 @@ from context_aware.search.ranking.evidence import Evidence, per_file
 from context_aware.search.ranking.parts import ranked_passages
 from context_aware.search.ranking.result import Ranking
 from context_aware.search.ranking.routes import lifted
-from context_aware.search.ranking.scorer import Weights, fitted_weights, score, softmax, top
+from context_aware.search.ranking.scorer import (
+    Weights,
+    fitted_weights,
+    for_task,
+    score,
+    softmax,
+    top,
+)
 from context_aware.search.ranking.task import Task
 from context_aware.search.texts.translations import one_of_each
 from context_aware.store.snapshot import Snapshot
 
-_LEADING_FILES = 26
+_LEADING_FILES = 28
 _SHORTLIST = 180
 _MOST_TRANSLATIONS = 500  # that may stand before the leading files
 _TRANSLATION_LEAD = 1.0  # in score, from which a translation is meant rather than its original
@@ -32,7 +39,7 @@ def rank(
     cosines: Mapping[Ref, float] | None = None,
     weights: Weights | None = None,
 ) -> Ranking:
-    snapshot, weights = graph.snapshot, weights or fitted_weights()
+    snapshot, weights = graph.snapshot, for_task(weights or fitted_weights(), task.brevity)
     evidence = Evidence(graph, task, cosines or {})
     of_files = file_signals.of_all_files(evidence)
     leading = _leading(snapshot, score(of_files, weights["candidates"]))

@@ -10,6 +10,7 @@ from context_aware.model.results import Confidence
 from context_aware.search import bm25
 from context_aware.search.ranking.confidence import calibrated, confidence_of
 from context_aware.search.ranking.evidence import Evidence, Signals
+from context_aware.search.ranking.kinds import Kind
 from context_aware.search.ranking.parts import best_part
 from context_aware.search.ranking.scorer import Weights, contributions
 from context_aware.search.ranking.task import Task
@@ -17,9 +18,9 @@ from context_aware.search.texts.screens import ScreenText, asks_only_for
 
 _STRONG = 0.3  # the value from which a signal is a reason
 _OWN_COVERAGE, _OWN_WORDS = 0.6, 3  # a share of the title's words; a count of the task's
-# The least shares, relative to the best candidate's, of two kinds that the fit has not seen.
+# The least shares, relative to the best candidate's, of what a reader needs but no label has.
 _SOURCE_BESIDE_A_TEST = 0.1  # a test that the task names may be failing for a fault in the source
-_FILE_ASKED_FOR = 0.5  # the best document or setting, if the title speaks of such files
+_PAGE_ASKED_FOR = 0.5  # the best document, if the title starts by speaking of documents
 
 
 class Reason(Enum):
@@ -179,6 +180,7 @@ class Ranking(NamedTuple):
 
         if shares and snapshot.entry(max(shares, key=shares.__getitem__).path).is_test:
             lift([r for r in shares if not snapshot.entry(r.path).is_test], _SOURCE_BESIDE_A_TEST)
-        asked_for = [r for r in shares if r.is_file and 0 < self.evidence.role_penalty(r.path) < 1]
-        lift(asked_for[:1], _FILE_ASKED_FOR)
+        if self.evidence.asked_kinds.get(Kind.DOCUMENT) == 1:
+            pages = [ref for ref in shares if self.evidence.kind(ref.path) is Kind.DOCUMENT]
+            lift(pages[:1], _PAGE_ASKED_FOR)
         return {ref: shares[ref] for ref in sorted(shares, key=lambda ref: -shares[ref])}

@@ -13,6 +13,8 @@ from context_aware.search.ranking.evidence import K, Signals
 
 Weights = Mapping[str, Mapping[str, float]]  # for "candidates", "files" and "symbols"
 
+FOR_A_REPORT = ", for a report"  # ends the name of what a long task adds to a signal's weight
+
 WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "weights.json")
 
 
@@ -20,6 +22,16 @@ WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "weights.json")
 def fitted_weights() -> Weights:
     with open(WEIGHTS_PATH, "rb") as file:
         return json.decode(file.read(), type=dict[str, dict[str, float]])
+
+
+def for_task(weights: Weights, brevity: float) -> Weights:
+    """A request of one line and a report of a page are told by different evidence."""
+    return {
+        model: {
+            name: w + (1 - brevity) * own.get(name + FOR_A_REPORT, 0) for name, w in own.items()
+        }
+        for model, own in weights.items()
+    }
 
 
 def score(

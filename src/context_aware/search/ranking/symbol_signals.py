@@ -8,6 +8,7 @@ from itertools import pairwise
 from context_aware.model.facts import Role
 from context_aware.model.ids import Ref
 from context_aware.search.ranking.evidence import Evidence, Signals, per_file
+from context_aware.search.ranking.kinds import Kind
 from context_aware.search.ranking.mentions import repeats_its_class
 from context_aware.text.stop_words import STOP_TERMS
 from context_aware.text.terms import name_pieces, terms
@@ -22,7 +23,7 @@ def of_all_symbols(evidence: Evidence) -> Signals[Ref]:
     paths = {ref.path for ref in symbols}
     text = evidence.passage_scores("all")
     best_in_file = per_file(text)
-    penalties = {path: evidence.role_penalty(path) for path in paths}
+    held_back = {p: 1 - evidence.is_asked_for(p) for p in paths if evidence.kind(p) != Kind.SOURCE}
     file_size = {path: math.log1p(snapshot.entry(path).lines) / 8 for path in paths}
     said = [ref for ref, symbol in symbols.items() if symbol.short_name in task.words]
     said = [ref for ref in said if not repeats_its_class(symbols[ref].name)]
@@ -41,7 +42,7 @@ def of_all_symbols(evidence: Evidence) -> Signals[Ref]:
         "close in meaning": evidence.closeness(),
         "size": {ref: math.log(evidence.passages[ref].length) / 6 for ref in symbols},
         "in a large file": {ref: file_size[ref.path] for ref in symbols},
-        "not source": {ref: penalties[ref.path] for ref in symbols},
+        "not source": {ref: held_back[ref.path] for ref in symbols if ref.path in held_back},
         "not a function": {ref: 1 for ref, each in symbols.items() if each.kind != "function"},
     }
 

@@ -1,5 +1,6 @@
 """Reads a task's text: its weighted terms, and the names and paths that it mentions."""
 
+import math
 import os
 import re
 from collections import Counter
@@ -15,6 +16,7 @@ from context_aware.text.terms import terms
 COMMON_TERMS_PATH = os.path.join(os.path.dirname(__file__), "common_terms.json")
 
 _LONGEST_TITLE = 300
+_REQUEST_WORDS, _REPORT_WORDS = 25, 100
 _OPENING_TERMS = 70
 _MOST_TERMS = 3000
 _MOST_MENTIONS = 600
@@ -25,7 +27,13 @@ _PLAIN_WORD, _CAPITALISED_WORD, _CODE = 0.15, 0.4, 1.0
 _DOTTED_NAME = re.compile(r"(?<!\w)[^\W\d]\w{0,99}(?:(?:\.|::|#|->)[^\W\d]\w{0,99}){0,12}")
 _SEPARATOR = re.compile(r"\.|::|#|->")
 _PATH = re.compile(r"(?<![\w./\\-])[\w./\\-]{1,300}\.[A-Za-z]\w{0,5}(?![\w/])")
-_TRACE_HEADING = re.compile(r"Traceback |goroutine |panic: |thread '|stack backtrace:|\S+\(.*\)$")
+_TRACE_HEADING = r"Traceback |goroutine |panic: |thread '|stack backtrace:|\S+\(.*\)$"
+_QUOTED = re.compile(
+    r"""(?x) `([^`\n]{4,120})` | "([^"\n]{6,120})" | “([^”\n]{4,120})”
+    | (?<!\w) '([^'\n]{6,120})' (?!\w)"""
+)
+_MESSAGE = r"(?:[Ee]rror|Exception|[Ww]arning|panic): (.{12,300})"
+_VALUE = r"""'[^']*'|"[^"]*"|`[^`]*`|\([^()]*\)|<[^<>]*>|\S*[\d_/]\S*|[:.] """
 _PLACE = re.compile(r"(?:#L|:|\"?,? line )(\d{1,6})")
 
 
@@ -55,6 +63,12 @@ class Task:
         self.names = _names(said)
         self.title_names = _names(self.title)
         self.places = _places(text)
+        # 1 for a request of a sentence or two, and 0 for a report.
+        words = max(len(text.split(maxsplit=_REPORT_WORDS)), _REQUEST_WORDS)
+        self.brevity = max(math.log(_REPORT_WORDS / words, _REPORT_WORDS / _REQUEST_WORDS), 0)
+        self.quotes = _quotes(said, self.traces)
+        parts = (part for name, likeness in self.names.items() if likeness == 1 for part in name)
+        self.identifiers = [each for each in dict.fromkeys(parts) if len(terms(each)) > 1]
 
     def words_for(self, wanted: list[str]) -> list[str]:
         """The task's own words for some of its terms."""
@@ -73,7 +87,7 @@ def _is_all_of(traces: list[Trace], text: str) -> bool:
     words = [line for line in before + after if re.match(r"[^\s`]", line)]
     errors = "\n".join(each.error for each in traces)
     return all(
-        _TRACE_HEADING.match(line) or line.strip() in errors or line.endswith(errors)
+        re.match(_TRACE_HEADING, line) or line.strip() in errors or line.endswith(errors)
         for line in words
     )
 
@@ -126,6 +140,22 @@ def _names(text: str) -> dict[tuple[str, ...], float]:
             likeness = _CAPITALISED_WORD if word[0].isupper() else _PLAIN_WORD
         names[parts] = max(names.get(parts, 0), likeness)
     return dict(sorted(names.items(), key=lambda each: -each[1])[:_MOST_MENTIONS])
+
+
+def quoted_texts(text: str) -> list[str]:
+    found = (
+        "".join(match.groups("")).strip().removesuffix("()") for match in _QUOTED.finditer(text)
+    )
+    return [each for each in dict.fromkeys(found) if len(each) > 3]
+
+
+def _quotes(text: str, traces: list[Trace]) -> list[str]:
+    """Quoted phrases, and the parts of error messages that stand between their values."""
+    text = text[:20_000]
+    errors = [*re.findall(_MESSAGE, text), *(each.error[:300] for each in traces)]
+    parts = (part.strip() for error in errors for part in re.split(_VALUE, error))
+    phrases = [part for part in parts if part.count(" ") >= 2]
+    return list(dict.fromkeys(phrases + [each for each in quoted_texts(text) if " " in each]))
 
 
 def _places(text: str) -> list[tuple[str, int]]:
