@@ -120,7 +120,7 @@ def test_names_that_are_not_utf_8(tmp_path, format):
     git(root, "mv", f"{bad}/c.py", "c.py")
     project = Project(root)
     for reply in (project.discover(diff=True), project.discover(commit="HEAD")):
-        assert r"caf\udce9" in reply.render("markdown")
+        assert r"caf\udce9.py (its name is not" in reply.render("markdown")
         assert "def a()" in reply.render(format).encode().decode()
     for reply in (project.map(), project.query("b"), project.refs("a.py:a")):
         assert reply.render(format).encode()

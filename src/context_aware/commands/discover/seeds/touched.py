@@ -8,7 +8,7 @@ from context_aware.languages.formats.outlines import format_of, outline_of
 from context_aware.model.facts import Symbol
 from context_aware.model.ids import Ref
 from context_aware.reply.codebase import Codebase
-from context_aware.repo.files.reading import digest
+from context_aware.repo.files.reading import UNPRINTABLE_NAME, digest
 from context_aware.repo.git.diffs import Diff
 from context_aware.repo.git.patches import Patch, text_of
 from context_aware.text.terms import name_key
@@ -57,7 +57,7 @@ class Versions:
 def without_secrets(codebase: Codebase, diff: Diff) -> Diff:
     """The index has read each file in its own encoding, so it may know of more secrets."""
     secret = codebase.snapshot.stamps.keys() - codebase.snapshot.roles.keys()
-    kept = [each for each in diff.patches if each.path not in secret]
+    kept = [e for e in diff.patches if e.path not in secret or e.problem == UNPRINTABLE_NAME]
     return diff._replace(patches=kept, withheld=diff.withheld + len(diff.patches) - len(kept))
 
 
