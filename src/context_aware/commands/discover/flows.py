@@ -27,7 +27,7 @@ def flow_notice(codebase: Codebase, ranking: Ranking) -> str:
     if ranking.task.traces:
         return ""
     is_asked = bool(_ASKS_FOR_A_FLOW.search(ranking.task.title))
-    ends = _named(codebase, ranking)[:_MOST_ENDS]
+    ends = _named(codebase, ranking, is_asked)[:_MOST_ENDS]
     if is_asked and len(ends) < 2:
         likely = (r for r in ranking.symbols if _is_a_function(codebase, r) and [r] not in ends)
         ends += ([ref] for _, ref in zip(range(_MOST_ENDS - len(ends)), likely, strict=False))
@@ -40,10 +40,11 @@ def flow_notice(codebase: Codebase, ranking: Ranking) -> str:
     return ""
 
 
-def _named(codebase: Codebase, ranking: Ranking) -> list[list[Ref]]:
+def _named(codebase: Codebase, ranking: Ranking, is_asked: bool) -> list[list[Ref]]:
     """The functions of each name that is written as code, those of the title first."""
     task, found = ranking.task, list[list[Ref]]()
-    for parts, likeness in {**task.title_names, **task.names}.items():
+    # A report's sample names many functions, and a search between those can take many seconds.
+    for parts, likeness in (task.title_names | (task.names if is_asked else {})).items():
         if likeness < 1:
             continue
         named = codebase.snapshot.named(name_key(parts[-1]))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from context_aware.commands.discover.candidates import justified
+from context_aware.commands.discover.checklist import offer_checklist
 from context_aware.commands.discover.picks import Pick, offer_picks
 from context_aware.commands.discover.selection import Selection, Step
 from context_aware.model.notices import Call
@@ -21,6 +22,7 @@ _LEAST_SUPPORT_SHARE = 0.1
 _CANDIDATE_SHARE = 0.08
 _TEXTS_SHARE = 0.4  # at most, for the lines that lead from a screen's text to its code
 _STEP_TOKENS, _BRIEF_STEP_TOKENS = 150, 70
+_CHECKLIST_TOKENS = 600
 
 _MOST_TESTS, _MOST_BRIEF_TESTS = 2, 1
 _TESTED_KEYS = 3
@@ -112,6 +114,9 @@ class Packer:
             from context_aware.commands.discover.keys import offer_source
 
             offer_source(self._selection, ranking, self._candidates)
+        if task and not is_aside:
+            with fitter.within(min(fitter.room, _CHECKLIST_TOKENS)):
+                offer_checklist(self._selection, ranking)
 
     def run(self, steps: Sequence[Step], room: float) -> None:
         """Each step gets an equal share of what the earlier ones left."""
