@@ -276,12 +276,11 @@ def test_an_unusable_index_is_rebuilt_with_one_warning(make, caplog, name):
     assert (project.root / ".context_aware/notes.txt").read_text() == "mine"
 
 
-def test_a_moved_project_is_rebuilt_and_keeps_its_parts(make, tmp_path):
+def test_a_moved_project_keeps_its_parts(make, tmp_path):
     project = make(TREE)
     project.index("b")
     done = run("index", cwd=project.root.rename(tmp_path / "moved"))
-    assert done.stdout.endswith(" in b.\n")
-    assert done.stderr.count("\n") == done.stderr.count("building it again") == 1
+    assert done.stdout.endswith(" in b.\n") and not done.stderr
 
 
 def test_the_state_folder_can_be_deleted_at_any_time(make):

@@ -53,12 +53,6 @@ def test_each_path_of_a_checkout_builds_once_and_sees_the_edits_of_the_other(tmp
     assert ids(Project(container).retrieve("renamed")) == ["function:c.py:renamed"]
 
 
-def test_a_second_path_starts_with_the_chosen_parts(tmp_path):
-    with Project(write(tmp_path / "host", FILES)) as project:
-        project.index("shop")
-    assert Project(project.root.rename(tmp_path / "container")).status().parts == ("shop",)
-
-
 @pytest.mark.parametrize("disguise", ["none", "no owner", "our name"])
 def test_an_index_that_arrives_with_a_copy_is_not_believed(tmp_path, disguise):
     with Project(write(tmp_path / "theirs", FILES)) as project:
