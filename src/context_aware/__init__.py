@@ -1,55 +1,16 @@
 """Given a task, finds the code to change and skeletons of what it depends on."""
 
-from context_aware.commands.sets import ConflictError
-from context_aware.errors import ContextAwareError, IdError, UsageError
-from context_aware.model.impact import Affected, BrokenReference, Related, SelectedTest
-from context_aware.model.results import (
-    Citation,
-    CommitMessage,
-    Definition,
-    FileProblem,
-    Item,
-    Mention,
-    ModelUsage,
-    Note,
-    RankedFile,
-    RankedSymbol,
-    Reference,
-    SetSummary,
-    Status,
-)
-from context_aware.project import Project
-from context_aware.reply.replies import Answer, ContextSet, Impact, Pack, References, Reply
-from context_aware.sets import Sets
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Affected",
-    "Answer",
-    "BrokenReference",
-    "Citation",
-    "CommitMessage",
-    "ConflictError",
-    "ContextAwareError",
-    "ContextSet",
-    "Definition",
-    "FileProblem",
-    "IdError",
-    "Impact",
-    "Item",
-    "Mention",
-    "ModelUsage",
-    "Note",
-    "Pack",
-    "Project",
-    "RankedFile",
-    "RankedSymbol",
-    "Reference",
-    "References",
-    "Related",
-    "Reply",
-    "SelectedTest",
-    "SetSummary",
-    "Sets",
-    "Status",
-    "UsageError",
-]
+if TYPE_CHECKING:
+    from context_aware.api import *  # noqa: F403
+else:
+    # The API is imported at its first use, since a worker has none for it.
+    def __getattr__(name: str) -> object:
+        if name != "__all__" and not name[0].isupper():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module("context_aware.api"), name)
+
+    def __dir__() -> list[str]:
+        return sorted([*globals(), *__getattr__("__all__")])

@@ -1,6 +1,5 @@
 """Runs a command, and turns every way that it can end into one line and an exit code."""
 
-import gc
 import io
 import os
 import sys
@@ -31,7 +30,6 @@ cli.add_command(review)
 
 
 def main() -> NoReturn:
-    gc.set_threshold(200_000)  # a short run has little to collect
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed by the caller
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115

@@ -5,9 +5,9 @@ from typing import get_args
 import click
 from msgspec import json
 
-from context_aware import ContextSet, SetSummary
 from context_aware.cli.commands import _print, _project, format_option, root_option
-from context_aware.model.results import DEFAULT_BUDGET, Format, Mode
+from context_aware.model.results import DEFAULT_BUDGET, Format, Mode, SetSummary
+from context_aware.reply.replies import ContextSet
 
 _name_argument = click.argument("name")
 _ids_argument = click.argument("ids", nargs=-1, required=True, metavar="ID...")

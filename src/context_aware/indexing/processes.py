@@ -9,12 +9,9 @@ from contextlib import suppress
 Process = subprocess.Popen[bytes]
 
 # -P keeps the current folder, which may be the indexed code, off the worker's import path.
-# The package's `__init__` is not run: it imports the whole API, which a worker has no use for.
 _START = """
 import sys
-from importlib.util import find_spec, module_from_spec
 sys.path += sys.argv[1:]
-sys.modules["context_aware"] = module_from_spec(find_spec("context_aware"))
 from context_aware.indexing.{module} import serve
 serve()
 """
