@@ -33,11 +33,16 @@ FAILURES = {
 }
 
 
-def mutants(root: Path) -> Iterator[tuple[str, Symbol, bytes]]:
+def source_files(root: Path) -> list[str]:
+    paths = git(root, "ls-files").decode().splitlines()
+    return [path for path in paths if role_of(path, "") is Role.SOURCE]
+
+
+def mutants(root: Path, paths: list[str]) -> Iterator[tuple[str, Symbol, bytes]]:
     """A path, a function, and the file with a failure at the start of that function."""
-    for path in git(root, "ls-files").decode().splitlines():
+    for path in paths:
         language = language_of(path, "")
-        if not language or language.name not in FAILURES or role_of(path, "") is not Role.SOURCE:
+        if not language or language.name not in FAILURES:
             continue
         data, failure = (root / path).read_bytes(), FAILURES[language.name].encode()
         for each in extract(language, path, data.decode()).outline.symbols:
@@ -88,7 +93,7 @@ def main() -> None:
     if arguments.suite and run(arguments.checkout, arguments.suite)[0]:
         raise SystemExit("the suite fails before any change")
     chosen = random.Random(arguments.seed).sample(
-        list(mutants(arguments.checkout)), arguments.count
+        list(mutants(arguments.checkout, source_files(arguments.checkout))), arguments.count
     )
     counts = Counter[str]()
     with Project(arguments.checkout) as project:
