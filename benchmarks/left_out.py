@@ -93,7 +93,7 @@ def sample_of(case: Case, names: list[str]) -> Sample:
     candidates = [*case.candidates, COMPLETE]
     values = {**case.clues.signals, COMPLETE: {COMPLETE: 1}}
     signals = {n: np.array([values.get(n, {}).get(c, 0) for c in candidates]) for n in names}
-    return Sample(case.task, False, candidates, signals, (case.left_out or COMPLETE,))
+    return Sample(case.task, candidates, signals, (case.left_out or COMPLETE,))
 
 
 def fit(arguments: argparse.Namespace) -> None:
@@ -126,6 +126,12 @@ def fit(arguments: argparse.Namespace) -> None:
             f" {np.mean([not each.broken for each in whole]):9.1%} {listed:8.1f}"
             f" {len(tokens):7} {np.median(tokens):7.0f} {max(tokens):5}"
         )
+    alarms = [case for case in cases if case.left_out and case.broken]
+    print(
+        f"With a file left out, something is broken in {len(alarms)} cases; in that file in",
+        end=" ",
+    )
+    print(sum(any(each.user.path == c.left_out for each in c.broken) for c in alarms))
     if arguments.write:
         Path(WEIGHTS_PATH).write_text(json.dumps(fitted(without=""), indent=2) + "\n")
 

@@ -275,6 +275,10 @@ class _UserSearch:
         )
 
     def _imports(self, path: str) -> Iterator[tuple[str, int, bool]]:
+        view = self._graph.resolver.view
+        own, home = view(path).language, view(self._home).language
+        if own.family != home.family and not own.is_template and not home.is_template:
+            return
         spellings = {*self._names, DEFAULT_EXPORT, ""}
         for statement in self._graph.snapshot.outline(path).imports:
             if statement.member.rpartition(".")[2] in spellings and statement.alias != WILDCARD:

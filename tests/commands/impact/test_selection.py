@@ -150,6 +150,13 @@ def test_the_command_of_each_runner(tmp_path, files, expected):
     assert Project(write(tmp_path, files)).impact("add").commands == (expected,)
 
 
+def test_a_mixins_test_is_run_in_its_subclass(tmp_path):
+    tests = "from a import add\nclass Checks:\n    def test_it(self): add()\n"
+    tests += "class TestA(Checks): ...\n"
+    project = Project(write(tmp_path, {"a.py": "def add(): ...\n", "test_a.py": tests}))
+    assert project.impact("add").commands == ("pytest test_a.py::TestA::test_it",)
+
+
 def test_a_test_with_no_known_runner_is_still_listed(tmp_path):
     reply = Project(write(tmp_path, SCRIPT)).impact("add", format="brief")
     assert not reply.commands and "web/a.test.js: adds $(1) + it's" in reply.render("brief")

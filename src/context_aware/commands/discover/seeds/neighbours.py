@@ -79,5 +79,5 @@ def offer_companions(selection: Selection, related: Sequence[Related]) -> None:
         ref, place = Ref(each.path), f"line {each.line}: " * bool(each.line)
         item = selection.codebase.item(ref, "list")
         reason = f"may need the change too; {place}{each.reason}"
-        if not selection.fitter.item(each.id) and not selection.shows(ref):
+        if all(shown.path != each.path for shown in selection.fitter.items):
             selection.offer([replace(item, role="companion", reasons=(reason,))], ref)

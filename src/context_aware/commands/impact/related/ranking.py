@@ -27,6 +27,9 @@ _LEAST_PROBABILITY = 0.01
 _ROLES = (Role.SOURCE, Role.DATA, Role.DOCS, Role.EXAMPLE)
 # These point at a definition or a line, so they also count inside a changed file.
 _WITHIN_A_FILE = ("has a copy", "overrides redeclared")
+# A reader can act on these at once, so they are given as the reason even if others weigh more.
+_MOST_TELLING = ("has a copy", "lists siblings", "lacks a member", "does not fit a call")
+_BROKEN = "has a broken use"
 _IN_A_CHANGED_FILE = 0.05  # as a probability; commits cannot tell it, so it is not fitted
 
 
@@ -46,7 +49,7 @@ def gather(edits: Edits, broken: Sequence[BrokenUse]) -> tuple[Clues, list[str]]
     if not paths:
         return clues, []
     for each in broken:
-        clues.add("is broken", each.user.path, 1 if each.is_exact else 0.7, each.line, each.reason)
+        clues.add("is broken", each.user.path, 1 if each.is_exact else 0.7, 0, _BROKEN)
     history.add_history(clues, snapshot, paths)
     history.add_names(clues, snapshot, paths)
     words.add_words(clues, edits)
@@ -76,7 +79,8 @@ def ranked(
     probabilities, found = softmax(scores), {}
     for path, probability in probabilities.items():
         parts = contributions(clues.signals, weights, path)
-        reasons = [clues.best[each, path] for each in parts if (each, path) in clues.best]
+        signals = sorted(parts, key=lambda signal: signal not in _MOST_TELLING)
+        reasons = [clues.best[each, path] for each in signals if (each, path) in clues.best]
         if reasons and probability >= _LEAST_PROBABILITY:
             found[path] = reasons
     for signal, path in product(_WITHIN_A_FILE, sorted(changed)):
@@ -88,6 +92,7 @@ def ranked(
 def _related(edits: Edits, path: str, clues: list[Clue]) -> Related:
     """With the best reason that has a line, and the best that is about the whole file."""
     codebase = edits.codebase
+    clues = [each for each in clues if each.reason == _BROKEN] or clues
     placed = next((each for each in clues if each.line), None)
     whole = next((each for each in clues if not each.line), None)
     reason = "; ".join(each.reason for each in clues[:3] if each in (placed, whole))

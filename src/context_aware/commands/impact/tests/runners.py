@@ -8,7 +8,12 @@ from typing import NamedTuple
 
 from context_aware.commands.impact.tests.cases import Case
 from context_aware.graph.dependencies import Graph
+from context_aware.graph.hierarchy import subtypes
+from context_aware.languages.parameters import is_abstract
 from context_aware.model.facts import stem_of
+from context_aware.model.ids import Ref
+
+_SUBCLASS_DEPTH = 2
 
 
 class Runner(NamedTuple):
@@ -24,10 +29,9 @@ class Named(NamedTuple):
 
 
 def runner_name(graph: Graph, case: Case) -> Named:
-    path = case.ref.path
+    path, name = (case.ref.path, case.title) if case.ref.is_file else _as_run(graph, case.ref)
     runner = _runner(graph, path)
     own = posixpath.relpath(path, runner.folder or ".")
-    name = case.title if case.ref.is_file else graph.snapshot.symbol(case.ref).name
     package = graph.snapshot.outline(path).package
     match runner.name:
         case "pytest":
@@ -53,6 +57,19 @@ def runner_name(graph: Graph, case: Case) -> Named:
         case _:
             selector = name
     return Named(runner, selector, own)
+
+
+def _as_run(graph: Graph, test: Ref) -> tuple[str, str]:
+    """Its path and its name. The test of a mixin or an abstract class runs only in a subclass."""
+    symbol = graph.snapshot.symbol
+    if owner := graph.owner_of(test):
+        holder = symbol(owner)
+        is_mixin = test.path.endswith(".py") and not holder.name.startswith("Test")
+        is_mixin = (is_mixin and not holder.bases) or "Mixin" in holder.name
+        if is_mixin or is_abstract(holder.signature, ()):
+            for ref, _ in reversed(subtypes(graph, owner, _SUBCLASS_DEPTH)):
+                return ref.path, f"{symbol(ref).name}.{symbol(test).short_name}"
+    return test.path, symbol(test).name
 
 
 def command_lines(tests: Sequence[Named]) -> list[str]:

@@ -19,8 +19,12 @@ _HEADINGS = {
 def render(findings: Sequence[Finding]) -> list[str]:
     """What is broken comes first, since a client may cut off the end."""
     lists: dict[str, list[str]] = {each: [] for each in _HEADINGS.values()}
+    reason = ""  # of the last broken use, which the next ones need not repeat
     for each in findings:
-        if each.group != "changed" and (text := write(each)):
+        if isinstance(each.value, BrokenReference):
+            is_alike, reason = each.value.reason == reason, each.value.reason
+            lists[heading(each)].append(_broken(each.value) if is_alike else write(each))
+        elif each.group != "changed" and (text := write(each)):
             lists[heading(each)].append(text)
     blocks = ["\n".join([title, *lines]) for title, lines in lists.items() if lines]
     if changed := [str(each.value) for each in findings if each.group == "changed"]:
@@ -35,10 +39,7 @@ def heading(finding: Finding) -> str:
 def write(finding: Finding) -> str:
     match value := finding.value:
         case BrokenReference():
-            mark = "~" * (value.confidence == "likely")
-            return (
-                f"{_place(value.id, value.path, value.line, mark)}: {value.reason}\n  {value.text}"
-            )
+            return f"{value.reason}\n{_broken(value)}"
         case Related():
             text = f"\n  {value.text}" if value.text else ""
             return f"{_place(value.id, value.path, value.line)}: {value.reason}{text}"
@@ -54,6 +55,12 @@ def write(finding: Finding) -> str:
             # A command names the others.
             return "" if value.runner else f"{on_one_line(value.path)}: {value.selector}"
     return on_one_line(value)
+
+
+def _broken(use: BrokenReference) -> str:
+    return (
+        f"  {_place(use.id, use.path, use.line, '~' * (use.confidence == 'likely'))} | {use.text}"
+    )
 
 
 def _place(id_: str, path: str, line: int, mark: str = "") -> str:
