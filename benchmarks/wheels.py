@@ -2,8 +2,8 @@
 
     python benchmarks/wheels.py [PYTHON_VERSION...]
 
-pip takes the newest release even if it has no wheel. So a system passes only if the resolver
-chooses the same releases with and without leave to compile, both the newest and the lowest.
+pip takes the newest release even if it has no wheel. So the releases are chosen first, and then
+asked for as wheels.
 """
 
 import os
@@ -22,25 +22,22 @@ OLDEST_PYTHON, NEWER_PYTHONS = "3.11", ("3.12", "3.13", "3.14")
 PROJECT = Path(__file__).parent.parent / "pyproject.toml"
 
 
-def resolve(*options: str) -> set[str]:
-    command = ["uv", "pip", "compile", "-q", "--no-header", "--no-annotate", "--all-extras"]
+def resolve(*options: str, feed: str = "") -> str:
+    command = ["uv", "pip", "compile", "-q", "--no-header", "--no-annotate", *options]
     environment = {"MACOSX_DEPLOYMENT_TARGET": "14.0", **os.environ}
-    done = subprocess.run(
-        [*command, str(PROJECT), *options], capture_output=True, text=True, env=environment
-    )
-    if done.returncode:
-        raise LookupError(" ".join(done.stderr.split()))
-    return set(done.stdout.split())
+    return subprocess.run(
+        command, input=feed, capture_output=True, text=True, env=environment, check=True
+    ).stdout
 
 
 def problem(system: str, python: str, resolution: str) -> str:
-    options = ("--python-platform", system, "--python-version", python, "--resolution", resolution)
+    target = ("--python-platform", system, "--python-version", python)
     try:
-        with_wheels = resolve(*options, "--only-binary", ":all:")
-        compiled = sorted(resolve(*options) - with_wheels)
-    except LookupError as error:
-        return str(error)
-    return f"no wheel for {', '.join(compiled)}" if compiled else ""
+        chosen = resolve(str(PROJECT), "--all-extras", "--resolution", resolution, *target)
+        resolve("-", "--no-deps", "--only-binary", ":all:", *target, feed=chosen)
+    except subprocess.CalledProcessError as error:
+        return " ".join(error.stderr.split())
+    return ""
 
 
 def main() -> None:
