@@ -72,7 +72,7 @@ class Pack(Reply, frozen=True, kw_only=True):
 
     files: tuple[RankedFile, ...]
     symbols: tuple[RankedSymbol, ...]
-    task: str  # as the pack repeats it: a long one is shortened
+    task: str  # as the pack repeats it: cut only if it alone exceeds the budget
     notes: tuple[Note, ...] = ()  # those that bear on the task, and are not with an item
     usage: ModelUsage | None = None  # of a refinement
     confidence: Confidence | None = None  # in the best key; None if nothing was ranked
@@ -87,7 +87,7 @@ class ContextSet(Reply, frozen=True, kw_only=True):
 
     name: str
     revision: str  # changes with each edit
-    task: str  # a long one is shortened, as in a pack
+    task: str  # as in a pack
     budget: int  # what it was last discovered or compacted for
     dropped: tuple[str, ...]
     changed: tuple[str, ...]  # the ids whose source is not what it was when they were saved
