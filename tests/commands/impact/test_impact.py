@@ -102,6 +102,18 @@ def test_an_older_commit_is_read_in_todays_code(edited):
     assert [(each.path, each.line) for each in reply.broken] == [("b.py", 2)]
 
 
+def test_deleted_binary_new_and_windows_files(edited):
+    project = edited(
+        {"a.py": "def f(): ...\n", "b.py": "from a import f\r\nf()\r\n", "c.png": b"\0"}
+    )
+    (project.root / "a.py").unlink()
+    write(project.root, {"c.png": b"\0\1", "né w.py": "\ufeffdef g(): ...\n", "empty.py": ""})
+    reply = project.impact()
+    assert {"file:a.py", "file:c.png", "function:né w.py:g"} <= set(reply.changed)
+    assert {each.text for each in reply.broken} == {"from a import f", "f()"}
+    assert project.impact(["c.png", "b.py:1-2"]).changed == ("file:c.png", "file:b.py")
+
+
 def test_secrets_are_only_counted(edited):
     project = edited({"a.py": "x = 1\n", ".env": "KEY=one\n"}, (".env", "one", "hunter2"))
     text = project.impact().render("json")

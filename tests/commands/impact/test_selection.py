@@ -75,6 +75,17 @@ def test_a_test_is_found_through_the_url_that_it_asks_for(edited):
     ]
 
 
+def test_of_many_implementations_the_tests_that_make_this_one_come_first(tmp_path):
+    code = "class Shape:\n    def area(self): ...\ndef total(shape: Shape):\n    shape.area()\n"
+    tests = "from a import *\n"
+    for name in "ABCDEFGHIJKLMN":
+        code += f"class {name}(Shape):\n    def area(self): ...\n"
+        code += f"def make{name}(): return {name}()\n"
+        tests += f"def test_{ord(name)}():\n    total(make{name}())\n"
+    project = Project(write(tmp_path, {"a.py": code, "test_a.py": tests}))
+    assert project.impact("N.area").tests[0].selector == f"test_a.py::test_{ord('N')}"
+
+
 SCRIPT = {
     "web/a.js": "export function add() {}\n",
     "web/a.test.js": "import {add} from './a'\nit('adds $(1) + it\\'s', () => {\n  add()\n})\n",

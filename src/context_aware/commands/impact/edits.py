@@ -37,7 +37,7 @@ class Edits:
         self.codebase = codebase
         self.diff = diff
         self.edited: dict[Ref, list[int]] = {ref: [] for ref in named}  # with the changed lines
-        self.added: list[Ref] = []
+        self.added: dict[Ref, None] = {}  # in order
         self.removed: list[Former] = []
         self.redeclared: dict[Ref, Former] = {}  # functions with another signature
         self.versions = Versions(codebase)
@@ -69,7 +69,10 @@ class Edits:
                 today = {position: Ref(patch.path, position) for position in lines}
                 self.edited |= {Ref(patch.path, position): lines[position] for position in lines}
             else:  # a commit whose file has changed since
+                skipped = self.versions.skipped
                 symbols = self.versions.symbols(patch.path, data)
+                if self.versions.skipped > skipped:
+                    return  # or all its definitions would seem to be removed
                 source = split_lines(text_of(data, patch.path))
                 lines = touched(patch, symbols, source)
                 today = {at: self.versions.today(patch.path, symbols[at]) for at in lines}
@@ -78,7 +81,7 @@ class Edits:
             self.edited[Ref(patch.path)] = []
         by_name = {symbols[at].name: ref for at, ref in today.items() if ref}
         if patch.status == "added":
-            self.added += by_name.values()
+            self.added |= dict.fromkeys(by_name.values())
         elif _may_change_a_declaration(patch, symbols, source):
             self._compare(patch, symbols, by_name)
 
@@ -98,7 +101,7 @@ class Edits:
             elif each.kind == "function" and (each.name, each.signature) not in signatures:
                 self.redeclared |= {today[each.name]: former} if each.name in today else {}
         old_names = {each.name for each in before}
-        self.added += (ref for name, ref in today.items() if before and name not in old_names)
+        self.added |= {ref: None for name, ref in today.items() if before and name not in old_names}
 
     @cached_property
     def subjects(self) -> list[Ref]:

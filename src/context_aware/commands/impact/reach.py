@@ -1,6 +1,7 @@
 """Walks from changed definitions to their users, along the likeliest calls first."""
 
 import heapq
+import math
 from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
@@ -10,12 +11,15 @@ from context_aware.commands.impact.edits import Edits
 from context_aware.commands.impact.tests.cases import is_test_case
 from context_aware.graph.callers import Site, Users, users_of
 from context_aware.graph.dependencies import Graph
+from context_aware.graph.hierarchy import overridden
 from context_aware.model.facts import NO_PARENT
 from context_aware.model.ids import Ref
+from context_aware.text.terms import name_key
 
 _MOST_FILES, _FILES_EACH = 150, 20  # that are searched, beyond those for the changed definitions
 _MOST_DEFINITIONS = 80
 _LEAST_CHANCE = 0.04
+_MANY_RIVALS = 12
 # That running a user runs what it uses.
 _ALWAYS, _IN_A_BRANCH, _IF_LIKELY, _BY_ITS_HOLDER = 0.9, 0.55, 0.7, 0.4
 
@@ -92,14 +96,25 @@ def _is_in_a_test(graph: Graph, ref: Ref) -> bool:
 def _onward(graph: Graph, reached: Reached, users: Users) -> Iterator[Reached]:
     ref, symbol = reached.ref, graph.snapshot.symbol(reached.ref)
     sites = [site for site in users.sites if site.user != ref]
+    rivals = _rivals(graph, ref) if not all(site.is_exact for site in sites) else 0
+    if_likely = _IF_LIKELY / math.sqrt(rivals) if rivals >= _MANY_RIVALS else _IF_LIKELY
     for site in sites:
-        chance = reached.chance * _chance(graph, site) * (1 if site.is_exact else _IF_LIKELY)
+        chance = reached.chance * _chance(graph, site) * (1 if site.is_exact else if_likely)
         yield Reached(site.user, chance, site, reached)
     # What nothing names is run by the language or a library, for whoever uses its holder.
     holder = graph.owner_of(ref) or Ref(ref.path, symbol.parent)
     is_named = any(not graph.snapshot.entry(site.user.path).is_test for site in sites)
-    if not holder.is_file and (symbol.is_local or not is_named):
+    if not holder.is_file and rivals >= _MANY_RIVALS:
+        # A call through the interface tells less than the making of this very type.
+        yield Reached(holder, reached.chance * _ALWAYS, None, reached, is_supposed=True)
+    elif not holder.is_file and (symbol.is_local or not is_named):
         yield Reached(holder, reached.chance * _BY_ITS_HOLDER, None, reached, not symbol.is_local)
+
+
+def _rivals(graph: Graph, method: Ref) -> int:
+    """If it implements another type's method, about how many others do."""
+    name = graph.snapshot.symbol(method).short_name
+    return len(graph.snapshot.named(name_key(name))) if overridden(graph, method) else 0
 
 
 def _chance(graph: Graph, site: Site) -> float:

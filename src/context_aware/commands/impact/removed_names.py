@@ -44,6 +44,8 @@ class BrokenUses(NamedTuple):
 
 def uses_of_removed(edits: Edits) -> BrokenUses:
     codebase, found = edits.codebase, list[BrokenUse]()
+    # With the files that are gone, to tell where an import used to lead.
+    tree = IndexedTree(codebase.root, codebase.snapshot, _gone(codebase, edits.diff.patches))
     # A key of settings or of a catalogue is not looked up by its last word.
     removed = [each for each in edits.removed if each.source.language]
     unsearched = [each.symbol.short_name for each in removed[_MOST_NAMES:]]
@@ -52,13 +54,13 @@ def uses_of_removed(edits: Edits) -> BrokenUses:
         paths, is_complete = _files_that_may_use(codebase, name, former.patch.clone)
         is_gone = not _is_defined(codebase, name, former.patch.clone)
         for path in paths:
-            found += _uses(codebase, path, former, is_gone)
+            found += _uses(codebase, tree, path, former, is_gone)
             if is_gone and len(name_pieces(name)) > 1:
                 found += _mentions(edits, path, name)
         unsearched += [name] * (not is_complete and is_gone)
     lost = {patch: _lost_words(patch) for patch in edits.diff.patches}
     importers, unchecked = _possible_importers(codebase, lost)
-    found += _broken_imports(codebase, lost, importers)
+    found += _broken_imports(codebase, tree, lost, importers)
     unsearched += unchecked
     if not unsearched and not edits.versions.skipped:
         return BrokenUses(found, [])
@@ -96,7 +98,9 @@ def _lost_words(patch: Patch) -> set[str]:
     return removed - added
 
 
-def _uses(codebase: Codebase, path: str, former: Former, is_gone: bool) -> Iterator[BrokenUse]:
+def _uses(
+    codebase: Codebase, tree: IndexedTree, path: str, former: Former, is_gone: bool
+) -> Iterator[BrokenUse]:
     """`is_gone` says that nothing else has its name, so that a use of unknown type counts too."""
     graph, name = codebase.graph, former.symbol.short_name
     view = graph.resolver.view(path)
@@ -106,7 +110,7 @@ def _uses(codebase: Codebase, path: str, former: Former, is_gone: bool) -> Itera
         for step in graph.resolver.steps(path, use):
             if step.text != name or any(isinstance(each, Found) for each in step.values):
                 continue
-            is_exact = _meant_it(codebase, view, step, former, is_gone)
+            is_exact = _meant_it(codebase, tree, view, step, former, is_gone)
             if is_exact or (is_gone and _may_have_meant_it(view, step, former)):
                 source = graph.source(path)
                 position = position_in(source, use, name)
@@ -126,7 +130,7 @@ def _is_a_local(view: FileView, use: Use, name: str) -> bool:
 
 
 def _meant_it(
-    codebase: Codebase, view: FileView, step: Step, former: Former, is_gone: bool
+    codebase: Codebase, tree: IndexedTree, view: FileView, step: Step, former: Former, is_gone: bool
 ) -> bool:
     """True if the name is looked up where the definition was, and nothing else can supply it."""
     graph, home, name = codebase.graph, former.patch.path, former.symbol.short_name
@@ -134,7 +138,7 @@ def _meant_it(
     if step.receivers is None:
         imports = [each for each in view.outline.imports if each.alias == name]
         if imports:  # if the name has only moved, the import is all that has to change
-            return is_gone and any(_leads_to(view, each, home, graph.tree) for each in imports)
+            return is_gone and any(_leads_to(view, each, home, tree) for each in imports)
         is_near = view.path == home or (
             view.language.has_packages and posixpath.dirname(view.path) == posixpath.dirname(home)
         )
@@ -216,12 +220,14 @@ def _possible_importers(
 
 
 def _broken_imports(
-    codebase: Codebase, lost: dict[Patch, set[str]], importers: dict[Patch, list[str]]
+    codebase: Codebase,
+    tree: IndexedTree,
+    lost: dict[Patch, set[str]],
+    importers: dict[Patch, list[str]],
 ) -> Iterator[BrokenUse]:
     """Imports that lead nowhere now, and did lead to a changed file."""
     snapshot, resolver = codebase.snapshot, codebase.graph.resolver
     gone = _gone(codebase, lost)
-    tree = IndexedTree(codebase.root, snapshot, gone)
     for patch, paths in importers.items():
         old, is_gone, words = patch.old_path, patch.old_path in gone, lost[patch]
         for path in paths:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from context_aware.commands.impact.edits import Edits
 from context_aware.commands.impact.related.clues import Clues
@@ -165,12 +165,11 @@ def add_siblings(clues: Clues, edits: Edits) -> None:
 def _siblings(edits: Edits, ref: Ref) -> list[str]:
     """The nearest first."""
     symbols = edits.codebase.snapshot.outline(ref.path).symbols
-    new: Collection[Ref] = set(edits.added)
     own = symbols[ref.position]
     alike = [
         (abs(position - ref.position), each.short_name)
         for position, each in enumerate(symbols)
         if (each.parent, each.kind, each.owner) == (own.parent, own.kind, own.owner)
-        if Ref(ref.path, position) not in new
+        if Ref(ref.path, position) not in edits.added
     ]
     return list(dict.fromkeys(name for _, name in sorted(alike)))[:_MOST_SIBLINGS]
