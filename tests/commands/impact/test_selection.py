@@ -121,7 +121,7 @@ MINITEST = {**RUBY, "test/a_test.rb": "class ATest\n  def test_it\n    A.add\n  
             {
                 "go.mod": "module m\n",
                 "p/a.go": "package p\nfunc add() {}\n",
-                "p/a_test.go": "package p\nfunc TestIt(t *testing.T) { add() }\n",
+                "p/a_test.go": "package p\nfunc TestIt() { testIt() }\nfunc testIt() { add() }\n",
             },
             "go test ./p -run '^(TestIt)$'",
         ),

@@ -24,6 +24,8 @@ def is_test_case(snapshot: Snapshot, ref: Ref) -> bool:
     marks = " ".join(each.partition("(")[0] for each in symbol.decorators).lower()
     if symbol.is_local or "fixture" in marks or symbol.short_name == "TestMain":
         return False
+    if ref.path.endswith(".go"):
+        return symbol.short_name.startswith("Test")
     is_marked = bool(marks) and not ref.path.endswith(".py")
     return is_marked or symbol.short_name.lower().startswith("test")
 
