@@ -4,6 +4,7 @@ import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from support import commit_all, repository
@@ -44,14 +45,21 @@ OTHER_TASKS = (
 )
 
 
+def on_day(day):
+    return patch.dict(os.environ, GIT_COMMITTER_DATE=f"2024-01-0{day}T12:00:00Z")
+
+
 def lending(root):
-    repository(root, FILES.read_text())
-    for path, message in (
-        ("lending/scanner.py", "Read a barcode with leading zeros"),
-        ("lending/labels.py", "Print wider labels"),
-        ("README.md", "Describe the project"),
+    """The commits are days apart, since their order counts."""
+    with on_day(1):
+        repository(root, FILES.read_text())
+    for day, path, message in (
+        (2, "lending/scanner.py", "Read a barcode with leading zeros"),
+        (3, "lending/labels.py", "Print wider labels"),
+        (4, "README.md", "Describe the project"),
     ):
-        commit_all(root, {path: (root / path).read_text() + "\n"}, message)
+        with on_day(day):
+            commit_all(root, {path: (root / path).read_text() + "\n"}, message)
     return root
 
 
