@@ -20,6 +20,7 @@ _ASKS_FOR_A_FLOW = re.compile(
 _MOST_ENDS, _MOST_NAMESAKES, _MOST_LINKS = 3, 3, 6
 _DEFINITIONS, _DEFINITIONS_IF_ASKED = 15, 100  # that are followed from each end
 _LONGEST_LINE = 100
+_MOST_FILES_UNASKED = 1500  # in a larger tree, finding a base class's overrides can take a minute
 
 
 def flow_notice(codebase: Codebase, ranking: Ranking) -> str:
@@ -27,6 +28,8 @@ def flow_notice(codebase: Codebase, ranking: Ranking) -> str:
     if ranking.task.traces:
         return ""
     is_asked = bool(_ASKS_FOR_A_FLOW.search(ranking.task.title))
+    if not is_asked and codebase.snapshot.text_file_count > _MOST_FILES_UNASKED:
+        return ""
     ends = _named(codebase, ranking, is_asked)[:_MOST_ENDS]
     if is_asked and len(ends) < 2:
         likely = (r for r in ranking.symbols if _is_a_function(codebase, r) and [r] not in ends)
