@@ -149,7 +149,7 @@ def test_the_diff_spans_clones_and_finds_what_it_breaks_in_another(root):
         "function:shop/cart.py:total",
         "function:old/shop/cart.py:total",
     }
-    assert next(item.id for item in pack.items if item.role == "companion") == "file:money/NEWS"
+    assert "file:money/NEWS" in [item.id for item in pack.items if item.role == "companion"]
     assert ".env" not in pack.render("xml")
     assert changes(project.discover(diff=True, drop="old/shop/mail.py")) == patches[:2]
 

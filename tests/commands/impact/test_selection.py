@@ -128,7 +128,8 @@ MINITEST = {**RUBY, "test/a_test.rb": "class ATest\n  def test_it\n    A.add\n  
         (
             {
                 "Cargo.toml": '[package]\nname = "m"\n',
-                "src/lib.rs": "fn add() {}\nmod tests {\n#[test]\nfn it() { super::add(); }\n}\n",
+                "src/lib.rs": "fn add() {}\nmod tests {\nuse super::*;\n"
+                "#[test]\nfn it() { add(); }\n}\n",
             },
             "cargo test -- tests::it",
         ),
