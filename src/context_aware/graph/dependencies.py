@@ -4,6 +4,7 @@ from collections import Counter
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from context_aware.graph.base_names import BaseNames
 from context_aware.graph.edges import Edges, Namesakes, Resolution
 from context_aware.graph.pointers import Pointers
 from context_aware.graph.resolve.resolver import Resolver
@@ -44,6 +45,8 @@ class Graph:
         self.source = lru_cache(_MOST_TEXTS)(self._source)
         self.files_with_word = cache(self._files_with_word)
         self.files_with_name = cache(self._files_with_name)
+        self.base_names = cache(lambda path: BaseNames(snapshot.outline(path)))
+        self.subtypes_by_name: dict[str, dict[Ref, list[Ref]]] = {}  # filled by `hierarchy`
         self.pointers = Pointers(self.resolver, self.files_with_name)
         self.dependencies = cache(self._dependencies)
         self.resolved_uses = cache(self._resolved_uses)

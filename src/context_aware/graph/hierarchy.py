@@ -1,5 +1,6 @@
 """Supertypes and subtypes; for a method, what it overrides and what overrides it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from context_aware.graph import structural
@@ -108,17 +109,23 @@ def _direct_subtypes(graph: Graph, ref: Ref) -> Iterator[Ref]:
     name = graph.snapshot.symbol(ref).short_name
     if structural.applies(graph, ref):
         yield from structural.implementers(graph, ref)
+    # Namesakes share one search: a large project has hundreds of classes of one name.
+    if name not in graph.subtypes_by_name:
+        graph.subtypes_by_name[name] = _subtypes_by_base(graph, name)
+    yield from graph.subtypes_by_name[name].get(ref, ())
+
+
+def _subtypes_by_base(graph: Graph, name: str) -> dict[Ref, list[Ref]]:
+    found = defaultdict(list)
     for path in graph.files_with_name(name):
-        outline = graph.snapshot.outline(path)
-        aliases = {
-            name,
-            *(each.alias for each in outline.imports if each.member.endswith((name, "default"))),
-        }
-        for position, symbol in enumerate(outline.symbols):
-            is_plausible = any(not aliases.isdisjoint(base.split(".")) for base in symbol.bases)
-            if is_plausible and Class(ref) in graph.resolver.classes.bases(Ref(path, position)):
-                yield Ref(path, position)
-        yield from (subtype for subtype, base in _conformances(graph, path) if base == ref)
+        names = graph.base_names(path)
+        for subtype in (Ref(path, position) for position in names.may_extend(name)):
+            for base in graph.resolver.classes.bases(subtype):
+                if isinstance(base, Class):
+                    found[base.ref].append(subtype)
+        for subtype, above in _conformances(graph, path) if names.has_conformances else ():
+            found[above].append(subtype)
+    return found
 
 
 def _conformances(graph: Graph, path: str) -> Iterator[tuple[Ref, Ref]]:
