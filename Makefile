@@ -10,6 +10,8 @@ demo: .venv/.product
 export TASK
 
 test: .venv/.tools
+	@# The tests start thousands of processes, which may be forbidden to cache their bytecode.
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -n auto -q
 
 lint: .venv/.tools
