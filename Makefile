@@ -12,7 +12,7 @@ export TASK
 test: .venv/.tools
 	@# The tests start thousands of processes, which may be forbidden to cache their bytecode.
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest -n auto -q
+	$(BIN)/pytest -n auto --dist worksteal -q
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

@@ -47,11 +47,15 @@ def chat(monkeypatch):
 
 
 @pytest.fixture
-def make(tmp_path):
+def make(tmp_path, request):
     """Opens a new project with the given files; see `support.write`."""
     numbers = itertools.count()
+    # An entered project leaves its parser process to the next test. Starting one is most of a
+    # small test's time, but the tests of indexing watch those processes.
+    shares_parser = request.path.parent.name != "indexing"
 
     def make_project(files):
-        return Project(write(tmp_path / f"project{next(numbers)}", files))
+        project = Project(write(tmp_path / f"project{next(numbers)}", files))
+        return project.__enter__() if shares_parser else project
 
     return make_project

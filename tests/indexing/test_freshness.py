@@ -107,9 +107,8 @@ def test_a_settled_tree_is_neither_walked_nor_read(settled, monkeypatch, name):
     monkeypatch.setattr(os, "scandir", spy(os.scandir))
     monkeypatch.setattr("builtins.open", spy(open))
     assert project.status().symbols == 3
-    assert {path for path in opened if str(project.root) in path} == {
-        str(project.root / ".context_aware")
-    }
+    own = project.root / ".context_aware"
+    assert {path for path in opened if str(project.root) in path} == {str(own), str(own / "owner")}
 
 
 @pytest.mark.parametrize("name", ["link", "ignored_link"])

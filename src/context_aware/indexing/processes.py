@@ -16,6 +16,8 @@ from context_aware.indexing.{module} import serve
 serve()
 """
 
+_READ = ("PYTHON", "LANG", "LC_")  # the starts of the variables that can change a worker's results
+
 # Shared by all projects, since each batch names its root. A spare ends when its stdin closes.
 _spares: list[tuple[Process, object]] = []
 
@@ -57,5 +59,6 @@ def end_spare() -> None:
 
 
 def _conditions() -> object:
-    """What a new process would inherit."""
-    return os.getpid(), sys.executable, list(sys.path), dict(os.environ)
+    """What a new process would inherit, and would read."""
+    variables = {name: value for name, value in os.environ.items() if name.startswith(_READ)}
+    return os.getpid(), sys.executable, list(sys.path), variables
