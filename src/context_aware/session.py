@@ -14,6 +14,7 @@ from context_aware.indexing.donors import donors_for
 from context_aware.indexing.fingerprint import fingerprint
 from context_aware.indexing.options import IndexOptions
 from context_aware.indexing.refresh import refresh
+from context_aware.indexing.watcher import Watcher
 from context_aware.model.facts import FileEntry
 from context_aware.model.gaps import gap_at
 from context_aware.model.notices import Wording, as_command, keeping_brief
@@ -40,17 +41,19 @@ class Session:
     def __init__(self, root: str, progress: Callable[[int, int], None] | None) -> None:
         self.root = root
         self.is_closed = False
-        self.will_be_closed = False  # only then may a worker process outlive a call
+        self.will_be_closed = False  # only then may a worker process or a watch outlive a call
         self.wording: Wording = as_command
         self.repeats_task = True
         self._progress = progress
         self._index_path = ""  # as last found
         self._connections = Connections()
+        self._watcher = Watcher(root)
 
     def close(self) -> None:
         """Indexing that runs in another thread stops; the next call goes on from its last step."""
         self.is_closed = True
         self._connections.close()
+        self._watcher.close()
         if processes := sys.modules.get("context_aware.indexing.processes"):  # slow to import
             processes.end_spare()
 
@@ -142,7 +145,12 @@ class Session:
                 with self._borrow(path, is_damaged=is_damaged) as database:
                     is_damaged = False
                     snapshot = refresh(
-                        self.root, database, options, new_part=new_part, suspects=suspects
+                        self.root,
+                        database,
+                        options,
+                        watcher=self._watcher if self.will_be_closed else None,
+                        new_part=new_part,
+                        suspects=suspects,
                     )
                     return read(snapshot)
             except StaleFileError as error:

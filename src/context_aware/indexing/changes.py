@@ -9,6 +9,7 @@ from context_aware.model.facts import FileEntry
 from context_aware.repo.files.listing import WHOLE_ROOT, FileList, is_within, list_files
 from context_aware.repo.files.reading import READ_FAILED, UnreadableError, digest, read_bytes
 from context_aware.repo.files.stamps import NEVER_READ, UNTRUSTED
+from context_aware.repo.git.clones import OWN
 from context_aware.repo.git.history import history_state
 from context_aware.store.snapshot import Snapshot
 
@@ -43,6 +44,12 @@ def find_changes(
         return changes
     as_stored = snapshot.parts, snapshot.folder_stamps, snapshot.history.state
     return None if (parts, folder_stamps, changes.history) == as_stored else changes
+
+
+def has_same_history(root: str, snapshot: Snapshot) -> bool:
+    """For a tree that still has the snapshot's clones."""
+    clones = [each for each in snapshot.history.heads if each != OWN]
+    return history_state(root, clones) == snapshot.history.state
 
 
 def _compare_files(

@@ -4,9 +4,10 @@ import time
 from collections.abc import Collection, Generator
 from contextlib import closing
 
-from context_aware.indexing.changes import Changes, find_changes, stamp_to_keep
+from context_aware.indexing.changes import Changes, find_changes, has_same_history, stamp_to_keep
 from context_aware.indexing.history import update_history
 from context_aware.indexing.options import IndexOptions
+from context_aware.indexing.watcher import Watcher
 from context_aware.model.facts import Role
 from context_aware.repo.files.reading import UNPRINTABLE_NAME
 from context_aware.repo.files.roles import refusal_by_name
@@ -23,13 +24,19 @@ def refresh(
     database: Database,
     options: IndexOptions,
     *,
+    watcher: Watcher | None = None,
     new_part: str | None = None,
     suspects: Collection[str] = (),
 ) -> Snapshot:
     """The index, equal to the tree. The `suspects` are read again whatever their stamps say."""
     while True:
         snapshot, version = database.snapshot(), database.version()
+        mark = watcher.mark() if watcher and not (new_part or suspects) else None
+        if mark and database.found_fresh_at == (mark, version) and has_same_history(root, snapshot):
+            return snapshot
         if (changes := find_changes(root, snapshot, new_part, suspects)) is None:
+            if watcher and watcher.watch(snapshot):
+                database.found_fresh_at = mark, version
             return snapshot
         with database.writing() as writer:
             if database.version() != version:

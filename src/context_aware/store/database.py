@@ -14,6 +14,7 @@ class Database:
         self.connection = connection
         self.inode = inode
         self.has_failed = False
+        self.found_fresh_at: object = None  # for `refresh`; a write clears it
         self._cached: tuple[int, Snapshot] | None = None  # with its version
 
     def snapshot(self) -> Snapshot:
@@ -32,6 +33,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Writer]:
         """A transaction: a kill or a full disk leaves the index as it was at the last `commit`."""
+        self.found_fresh_at = None
         self.connection.rollback()
         execute_waiting(self.connection, "BEGIN IMMEDIATE")
         self.connection.execute("PRAGMA cache_size = -32000")

@@ -17,6 +17,7 @@ class Worker:
     def __init__(self, root: str | None) -> None:
         self.progress: tuple[int, int] | None = None  # the files done and to do, while indexing
         self._project = worded_by(Project(root, progress=self._report), as_page_action)
+        self._project.__enter__()  # it lasts as long as the process
         self._thread = ThreadPoolExecutor(1)
         self.root = self._project.root
         self.notes_stamp = Review(self._project).notes_stamp

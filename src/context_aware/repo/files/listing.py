@@ -26,7 +26,7 @@ from context_aware.repo.git.process import (
 WHOLE_ROOT = "."
 
 _VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".jj", STATE_FOLDER})
-_LEFT_OUT = _VERSION_CONTROL | INSTALLED
+LEFT_OUT = _VERSION_CONTROL | INSTALLED
 _GITS_AT_ONCE = 8
 
 
@@ -205,7 +205,7 @@ class _Lister:
             has_same_rules &= stamp == known_folders.get(prefix + IGNORE_FILE) != UNTRUSTED
             for name, entry in entries.items():
                 path = prefix + name
-                if name in _LEFT_OUT or (self._parts and self._is_unwanted(path)):
+                if name in LEFT_OUT or (self._parts and self._is_unwanted(path)):
                     continue
                 is_folder = entry.is_dir(follow_symlinks=False) and not _is_junction(entry)
                 was_listed = path + "/" in known_folders if is_folder else path in known

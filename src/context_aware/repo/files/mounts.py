@@ -19,12 +19,21 @@ def is_on_network(folder: str) -> bool:
     """For a path with its links resolved, which on Windows also spells out a mapped drive."""
     if sys.platform == "win32":
         return re.match(r"(?i)\\\\(?![?.]\\(?!UNC\\))", folder) is not None
-    inside, found = os.path.join(folder, ""), ("", "")
+    return any(
+        kind.removeprefix("fuse.") in _NETWORK_TYPES for _, kind in mounts_around(folder)[:1]
+    )
+
+
+def mounts_around(folder: str) -> list[tuple[str, str]]:
+    """The mount that holds a folder, then those inside it. Empty if the first is not known."""
+    inside, holder, below = os.path.join(folder, ""), ("", ""), []
     for point, kind in _mounts(folder):
         # Of two mounts at one point, the later hides the earlier.
-        if inside.startswith(os.path.join(point, "")) and len(point) >= len(found[0]):
-            found = point, kind
-    return found[1].removeprefix("fuse.") in _NETWORK_TYPES
+        if inside.startswith(os.path.join(point, "")) and len(point) >= len(holder[0]):
+            holder = point, kind
+        elif point.startswith(inside):
+            below.append((point, kind))
+    return [holder, *below] if holder[0] else []
 
 
 def _mounts(folder: str) -> Iterator[tuple[str, str]]:

@@ -22,7 +22,7 @@ def head_from_files(folder: str) -> Head:
 
     Git is asked about any layout but the usual one: a reftable, a worktree, an alias of a branch.
     """
-    store = _store(folder)
+    store = own_store(folder)
     commit = _text(os.path.join(store, "HEAD"))
     if commit.startswith(_BRANCH):
         branch = commit.removeprefix("ref: ")
@@ -34,11 +34,11 @@ def head_from_files(folder: str) -> Head:
 
 def common_store(folder: str) -> str:
     """The git folder that a checkout shares with its worktrees."""
-    store = _store(folder)
+    store = own_store(folder)
     return os.path.join(store, _text(os.path.join(store, "commondir")))
 
 
-def _store(folder: str) -> str:
+def own_store(folder: str) -> str:
     store = os.path.join(folder, ".git")
     if (link := _text(store)).startswith("gitdir: "):  # a submodule or a worktree
         return os.path.join(folder, link.removeprefix("gitdir: "))
