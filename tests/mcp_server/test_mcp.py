@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import random
 import re
 import shutil
 import sqlite3
@@ -18,6 +19,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, MCPError, StdioServerParameters
 from support import commit_all, git, repository, run, write
+from support.trees import WORDS, change, random_files
 
 from context_aware.text.tokens import count_tokens
 
@@ -391,3 +393,28 @@ def test_discover_starts_from_a_base_a_last_change_or_a_trace(older, tmp_path):
     assert "+    return amount * 0.25" in older("discover", base="HEAD~1", root=str(root))
     assert "Raise the tax" in older("discover", last_change="tax", root=str(root))
     assert "fails at line 2" in older("discover", trace=trace, root=str(root))
+
+
+@pytest.mark.parametrize("in_git", [False, True])
+def test_a_warm_server_answers_as_a_fresh_index(agent, tmp_path, in_git):
+    chance = random.Random(f"warm {in_git}")
+    root = write(tmp_path / "shop", random_files(chance, 30))
+    if in_git:
+        git(root, "init", "-q")
+        time.sleep(2.1)  # until then, git's own files are too new to be trusted
+
+    def answers(root):
+        calls = [("retrieve", {"ids": ["."], "mode": "skeleton"}), ("map", {})]
+        calls += [("query", {"text": word}) for word in WORDS[:2]]
+        replies = (agent(tool, root=str(root), **arguments) for tool, arguments in calls)
+        return [reply.replace(str(root), "") for reply in replies]
+
+    seen = {tuple(answers(root))}
+    for step in range(10):
+        change(root, chance)
+        warm = answers(root)
+        copy = tmp_path / str(step) / "shop"
+        shutil.copytree(root, copy, ignore=shutil.ignore_patterns(".context_aware"))
+        assert warm == answers(copy)
+        seen.add(tuple(warm))
+    assert len(seen) > 5

@@ -36,12 +36,10 @@ class Graph:
     def __init__(self, root: str, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.root = root
-        # The tree and the views outlive this call. Resolved names do not, because in an import
-        # cycle they depend on which was resolved first.
         self.tree = snapshot.derived("tree", lambda: IndexedTree(root, snapshot))
-        self.resolver = Resolver(snapshot, self.tree)
-        self.resolver.view = snapshot.derived("views", lambda: self.resolver.view)
-        self.edges = Edges(snapshot, self.resolver)
+        self.resolver = snapshot.derived("resolver", lambda: Resolver(snapshot, self.tree))
+        self.resolver.memo.begin_call()
+        self.edges = snapshot.derived("edges", lambda: Edges(snapshot, self.resolver))
         self.source = lru_cache(_MOST_TEXTS)(self._source)
         self.files_with_word = cache(self._files_with_word)
         self.files_with_name = cache(self._files_with_name)

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Collection, Iterator
-from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -54,7 +53,7 @@ class Edges:
     def __init__(self, snapshot: Snapshot, resolver: Resolver) -> None:
         self._snapshot = snapshot
         self._resolver = resolver
-        self._guesses = cache(self._find_guesses)
+        self._guesses = resolver.memo.cached(self._find_guesses)
 
     def of_use(self, path: str, use: Use, guessed: Collection[str] | bool = False) -> Resolution:
         """`guessed` tells which unresolved calls, or whether all, are matched by name."""

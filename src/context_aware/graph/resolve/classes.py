@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -23,7 +22,7 @@ class Classes:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
         self._symbol = resolver.facts.symbol
-        self._accessors = cache(self._find_accessors)
+        self._accessors = resolver.memo.cached(self._find_accessors)
 
     def bases(self, ref: Ref) -> list[Value]:
         """The supertypes that a class declares, with those that its file adds to it."""

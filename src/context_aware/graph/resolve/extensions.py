@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -39,7 +38,7 @@ class Extensions:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
         self._symbol = resolver.facts.symbol
-        self._named = cache(self._find_named)
+        self._named = resolver.memo.cached(self._find_named)
 
     def added(
         self,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from context_aware.graph.resolve.values import (
@@ -29,7 +29,7 @@ Meanings = Callable[[str], Sequence[Value]]  # of a variable, by its name; none 
 class Generics:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
-        self._seen_as = cache(self._find_seen_as)
+        self._seen_as = resolver.memo.cached(self._find_seen_as)
 
     def bind(self, values: Iterable[Value], owner: Ref, receiver: Instance | None) -> list[Value]:
         """For the values of a member of `owner`. A variable with no meaning becomes its bound."""

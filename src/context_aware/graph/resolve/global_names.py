@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from context_aware.graph.resolve.file_view import FileView
@@ -25,8 +24,8 @@ _ByFile = dict[str, tuple[Ref, ...]]
 class GlobalNames:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
-        self._offered = lru_cache(10_000)(self._find_offered)
-        self._included = lru_cache(100)(self._find_included)
+        self._offered = resolver.memo.cached(self._find_offered, most=10_000)
+        self._included = resolver.memo.cached(self._find_included, most=100)
 
     def meaning(self, view: FileView, name: str, is_type: bool) -> list[Value]:
         if view.language.has_open_classes:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from context_aware.graph.resolve.values import Imported
@@ -16,9 +15,9 @@ _MOST_HEADERS = 500  # the nearest ones; a name from beyond them is a guess
 class Includes:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
-        self._direct = cache(self._find_direct)
-        self._all = lru_cache(200)(self._find_all)
-        self._announced = cache(self._find_announced)
+        self._direct = resolver.memo.cached(self._find_direct)
+        self._all = resolver.memo.cached(self._find_all, most=200)
+        self._announced = resolver.memo.cached(self._find_announced)
 
     def sees(self, user: str, path: str) -> bool:
         return path == user or path in self._direct(user) or path in self._all(user)

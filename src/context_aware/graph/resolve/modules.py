@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -44,7 +43,7 @@ class Modules:
         self._resolver = resolver
         tree = resolver.tree
         self._clones = tree if isinstance(tree, IndexedTree) and tree.has_clones else None
-        self.imported_clones = cache(self._imported_clones)
+        self.imported_clones = resolver.memo.cached(self._imported_clones)
 
     def clone_of(self, path: str) -> str:
         return self._clones.clone_of(path) if self._clones else ""

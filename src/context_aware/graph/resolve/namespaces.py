@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -47,9 +46,9 @@ class Namespaces:
         self._resolver = resolver
         self._symbol = resolver.facts.symbol
         self._includes = Includes(resolver)
-        self._named = cache(self._find_named)
-        self._definitions = cache(self._find_definitions)
-        self._namespace_of = cache(self._find_namespace)
+        self._named = resolver.memo.cached(self._find_named)
+        self._definitions = resolver.memo.cached(self._find_definitions)
+        self._namespace_of = resolver.memo.cached(self._find_namespace)
 
     def look_up(self, view: FileView, name: str, offset: int, following: str) -> list[Value]:
         """A bare name; none if no declaration of it is in sight."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -30,7 +29,7 @@ class Overloads:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
         self._symbol = resolver.facts.symbol
-        self._type = cache(self._find_type)
+        self._type = resolver.memo.cached(self._find_type)
 
     def narrowed(
         self,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -23,9 +22,9 @@ class Packages:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
         self._symbol = resolver.facts.symbol
-        self._top_level = cache(self._find_top_level)
-        self._imported = lru_cache(1000)(self._find_imported)
-        self.parts = cache(self._find_parts)
+        self._top_level = resolver.memo.cached(self._find_top_level)
+        self._imported = resolver.memo.cached(self._find_imported, most=1000)
+        self.parts = resolver.memo.cached(self._find_parts)
 
     def look_up(self, view: FileView, name: str, offset: int, following: str) -> list[Value]:
         """A bare name, from the innermost package outwards, and then through the imports."""

@@ -77,6 +77,8 @@ class Resolver:
     def __init__(self, facts: Facts, tree: Tree) -> None:
         self.facts = facts
         self.tree = tree
+        self.memo = Memo()
+        self.once = self.memo.once
         self.view = lru_cache(MOST_OPEN_FILES)(partial(FileView, facts))
         self.names = Names(self)
         self.global_names = GlobalNames(self)
@@ -89,7 +91,6 @@ class Resolver:
         self.conversions = Conversions(self)
         self.overloads = Overloads(self)
         self.extensions = Extensions(self)
-        self.once = Memo().once
 
     def steps(self, path: str, written: Written) -> Iterator[Step]:
         view = self.view(path)

@@ -6,6 +6,7 @@ edit has the edit. The file events of macOS and Windows come with a delay, and a
 
 import errno
 import os
+import weakref
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -28,13 +29,11 @@ class Events:
             self._most_watches = int(file.read()) * _SHARE_OF_LIMIT
         self._base = os.path.join(root, "")
         self._inotify = INotify()
+        self.close = weakref.finalize(self, self._inotify.close)
         self._count = 0
         self._newest_watch = 0
         self._files: dict[str, int] = {}  # those watched, with their stamps
         self._folders: set[str] = set()  # those watched; empty if there may be new ones
-
-    def close(self) -> None:
-        self._inotify.close()
 
     def count(self) -> int:
         """Stays the same only if nothing has changed, and nothing new is watched."""
