@@ -1,7 +1,7 @@
 """BM25 for files, from the full-text index, and for symbols, from their stored terms."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ _TYPICAL_LENGTH = 120  # terms in a function
 class Passage(NamedTuple):
     """A symbol's own text, or the rest of a file: the wanted terms in it, and its length."""
 
-    counts: Counter[str]
+    counts: dict[str, int]
     length: int
 
 
@@ -48,12 +48,15 @@ def file_scores(snapshot: Snapshot, field: Field, weights: Mapping[str, float]) 
 
 
 def passages(snapshot: Snapshot, path: str, wanted: Iterable[str]) -> dict[Ref, Passage]:
-    is_wanted = frozenset(wanted).__contains__
+    wanted = frozenset(wanted)
     texts = snapshot.body_terms(path)
     found = {}
     for position, text in zip([*range(len(texts) - 1), FILE], texts, strict=True):
         if words := text.split():
-            found[Ref(path, position)] = Passage(Counter(filter(is_wanted, words)), len(words))
+            counts: dict[str, int] = {}  # making a `Counter` takes longer than counting
+            for word in filter(wanted.__contains__, words):
+                counts[word] = counts.get(word, 0) + 1
+            found[Ref(path, position)] = Passage(counts, len(words))
     return found
 
 

@@ -77,10 +77,10 @@ def query(codebase: Codebase, asked: Query, nearest: Nearest, output: Output) ->
     else:
         similar = nearest(text, scope.has_path)
         notices += similar.notices
-        hits = search(snapshot, codebase.lines, text, scope, limit, similar.cosines)
+        wider = _WIDER * limit * text.isidentifier()
+        hits = search(snapshot, codebase.lines, text, scope, limit, similar.cosines, wider)
         if hits and hits[0].is_exact and not hits[0].ref.is_file and text.isidentifier():
             # Code that has only the words of a name that exists is not what was asked for.
-            hits = search(snapshot, codebase.lines, text, scope, _WIDER * limit, similar.cosines)
             hits = [hit for hit in hits if hit.is_exact or _has_name(codebase, hit, text, output)]
         hits = with_screen_text(codebase.root, snapshot, text, scope, hits, limit)
         if "/" in text and routing_files(codebase.graph):

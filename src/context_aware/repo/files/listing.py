@@ -110,6 +110,18 @@ class _Lister:
             del unchanged[path]
         return unchanged
 
+    @cached_property
+    def _unchanged_or_never_read(self) -> dict[str, int]:
+        found = self._unchanged.copy()
+        for path, stamp in self._earlier.files.items():
+            if stamp == NEVER_READ:
+                try:
+                    if not stat.S_ISDIR(os.lstat(self._base + path).st_mode):
+                        found[path] = stamp
+                except OSError:
+                    pass
+        return found
+
     def has_the_same_paths(self) -> bool:
         folder_stamps = self._earlier.folder_stamps
         unreadable = gap_path("", Gap.UNREADABLE)
@@ -119,7 +131,7 @@ class _Lister:
 
     def add_repository(self, prefix: str, wait_for_git: Callable[[], GitFiles | None]) -> bool:
         """False if the folder has to be walked instead."""
-        unchanged = self._unchanged  # while git runs
+        unchanged = self._unchanged_or_never_read  # while git runs
         if (files := wait_for_git()) is None:
             self._add_gap(prefix, Gap.UNREADABLE)
             return False
@@ -140,8 +152,7 @@ class _Lister:
 
     def _add_named_by_git(self, path: str) -> None:
         """Git goes on naming the files of a folder that has become a link."""
-        is_never_read = self._earlier.files.get(path) == NEVER_READ  # then every call gets here
-        if not is_never_read and self._leads_elsewhere(self._base + path.rpartition("/")[0]):
+        if self._leads_elsewhere(self._base + path.rpartition("/")[0]):
             return
         try:
             status = os.lstat(self._base + path)
@@ -153,7 +164,7 @@ class _Lister:
         if stat.S_ISLNK(status.st_mode) and path not in self._earlier.files:
             self._new_links.append(path + "/")
         if not stat.S_ISDIR(status.st_mode):
-            self.stamps[path] = NEVER_READ if is_never_read else self.stamper.of_status(status)
+            self.stamps[path] = self.stamper.of_status(status)
         elif is_empty(self._base + path):
             self._add_gap(path + "/", Gap.SUBMODULE)
         elif has_git_entry(self._base + path) or is_broken_submodule(self._base + path):

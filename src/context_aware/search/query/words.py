@@ -46,13 +46,15 @@ def search(
     scope: Filter,
     limit: int,
     similar: Mapping[Ref, float] | None = None,
+    limit_if_defined: int = 0,
 ) -> list[Hit]:
     """Best first. There are more than `limit` hits if more were found.
 
-    `similar` has the cosines of the symbols that are nearest in meaning.
+    `similar` has the cosines of the symbols that are nearest in meaning. `limit_if_defined` takes
+    the place of `limit` if the text is exactly a symbol's name.
     """
     text = without_id_marks(text.strip())
-    return _Search(snapshot, read, text, scope, limit).hits(similar or {})
+    return _Search(snapshot, read, text, scope, limit).hits(similar or {}, limit_if_defined)
 
 
 class _Search:
@@ -87,11 +89,13 @@ class _Search:
         self._scores: dict[Ref, float] = defaultdict(float)
         self._coverage: dict[Ref, float] = defaultdict(float)
 
-    def hits(self, similar: Mapping[Ref, float]) -> list[Hit]:
+    def hits(self, similar: Mapping[Ref, float], limit_if_defined: int) -> list[Hit]:
         if len(self._text) <= _LONGEST_NAME * 3:
             self._match_paths()
             self._match_names()
             self._match_declarations()
+        if any(tier == _EXACT and not ref.is_file for ref, tier in self._tiers.items()):
+            self._limit = max(self._limit, limit_if_defined)
         self._match_text()
         least = _LEAST_SHARE * max(self._coverage.values(), default=0)
         refs = [r for r, share in self._coverage.items() if self._tiers[r] or share >= least]
@@ -157,7 +161,8 @@ class _Search:
 
     def _match_paths(self) -> None:
         wanted = "/" + self._text.replace("\\", "/").removeprefix("./").lower()
-        for path in self._snapshot.roles:
+        name = wanted.rpartition("/")[2]
+        for path in [path for path in self._snapshot.roles if name in path.lower()]:
             lowered = "/" + path.lower()
             if wanted in lowered:
                 if lowered.endswith(wanted):

@@ -82,16 +82,16 @@ def words_of_tests(evidence: Evidence, signals: Signals[str]) -> dict[str, float
 
 
 def of_leading_files(evidence: Evidence, paths: Collection[str]) -> Signals[str]:
-    totals = {path: bm25.Passage(Counter(), 0) for path in paths}
+    counts = {path: Counter[str]() for path in paths}
+    lengths = dict.fromkeys(paths, _SMALL_FILE)
     for (path, _), passage in evidence.passages.items():
-        totals[path].counts.update(passage.counts)
-        totals[path] = bm25.Passage(totals[path].counts, totals[path].length + passage.length)
+        lengths[path] += passage.length
+        if passage.counts:
+            counts[path].update(passage.counts)
     weights = evidence.term_weights["all"]
     density = {
-        path: sum(
-            weights.get(t, 0) * math.sqrt(n / (length + _SMALL_FILE)) for t, n in counts.items()
-        )
-        for path, (counts, length) in totals.items()
+        path: sum(weights.get(t, 0) * math.sqrt(n / lengths[path]) for t, n in held.items())
+        for path, held in counts.items()
     }
     return {
         "dense in the task's words": evidence.scaled(density),
