@@ -211,7 +211,7 @@ class Fitter:
                 raise _NoRoomError(tokens)
 
     def _fitted(self, form: Form, limit: int) -> _Taken | None:
-        size = min(limit, self.room)
+        size, last_spare = min(limit, self.room), 0
         for attempt in range(_TRIES):
             part = form(size) if callable(form) else form
             if part is None:
@@ -232,7 +232,10 @@ class Fitter:
                 return _Taken(part, tokens) if not before or tokens >= before.tokens else None
             elif callable(form) and isinstance(part, Item | Passage):
                 size = min(size, count_tokens(part.text))
-                size = max(size + spare, size // 3)  # escapes can cost more than the text
+                # A form that shrinks in large steps may not have moved.
+                step = max(-spare, size // 5 if spare == last_spare else 0)
+                size = max(size - step, size // 3)  # escapes can cost more than the text
+                last_spare = spare
             else:
                 return None
         return None

@@ -300,3 +300,11 @@ def test_what_a_change_has_broken_comes_before_skeletons(make):
         git(project.root, *arguments)
     edit(project.root, "lib.py", "def merge", "def combine")
     assert len(with_role(project.discover(diff=True, budget=1700), "caller")) == 6
+
+
+def test_a_long_patch_is_cut_and_not_lost_at_any_budget(root):
+    steps = "".join(f"    step_{n} = {n}\n" for n in range(200))
+    edit(root, "prices.py", "    amount = sum(lines)\n", steps)
+    with Project(root) as project:
+        for budget in range(800, 950, 5):
+            assert "diff:prices.py" in ids(project.discover(diff=True, budget=budget)), budget
