@@ -42,7 +42,7 @@ class Project:
 
     Without a `root`, it is the nearest folder upward that holds `.context_aware` or `.git`.
     `progress` is called with the files done and the files to do while files are indexed.
-    Inside a `with` block, a worker process stays ready for the next edit.
+    Inside a `with` block, a worker process stays ready for the next edit, and the tree is watched.
 
     A reply is chosen and counted for its `format`. XML, Markdown and JSON hold the same reply,
     by default of 8,000 tokens at most. A brief is for a reader who can ask again, and has 2,000.

@@ -1,4 +1,4 @@
-"""Tells whether files have changed, without opening them. Most of a warm call is spent here.
+"""Tells whether files have changed, without opening them.
 
 On a large tree this file also runs as a program, on each other core. So it imports none of ours.
 """
