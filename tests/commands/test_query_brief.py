@@ -126,3 +126,12 @@ def test_a_call_that_a_brief_suggests_gives_a_brief(make):
 def test_the_two_ways_to_name_a_format_must_agree(make):
     done = run("map", "-b", "--format", "json", cwd=make(FILES).root)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+
+
+def test_of_a_long_function_only_the_part_around_the_match_is_shown(make):
+    filler = "".join(f"    step_{n} = prepare(step_{n - 1}, limit)\n" for n in range(20))
+    block = "    if is_late:\n" + "".join(f"        remind(customer, {n})\n" for n in range(9))
+    text = brief(make({"a.py": f"def run():\n{filler}{block}{filler}"}), "is_late", regex=True)
+    assert "22     if is_late:" in text
+    assert "31         remind(customer, 8)" in text
+    assert text.count("prepare(") < 15

@@ -297,3 +297,15 @@ def test_a_folder_too_large_for_memory_needs_a_budget(make):
     assert part.items and [*ids(part), *part.omitted] == every
     assert ids(project.retrieve("big", mode="list")) == every
     assert ids(project.discover(add="big/00.txt", drop="big")) == every[:1]
+
+
+def test_in_a_brief_a_name_that_only_tests_share_means_the_source(make):
+    project = make({"cart.py": "class Cart: ...\n", "tests/test_a.py": "class Cart: ...\n"})
+    reply = project.retrieve("Cart", format="brief")
+    assert ids(reply) == ["class:cart.py:Cart"]
+    assert reply.notices == ("Outside source, `Cart` is also class:tests/test_a.py:Cart.",)
+    with pytest.raises(IdError, match="ambiguous"):
+        project.retrieve("Cart")
+    (project.root / "shop.py").write_text("class Cart: ...\n")
+    with pytest.raises(IdError, match="ambiguous"):
+        project.retrieve("Cart", format="brief")

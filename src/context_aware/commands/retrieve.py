@@ -15,6 +15,8 @@ from context_aware.reply.fitter import Fitter, Form, Output, fit
 from context_aware.reply.forms import shortened
 from context_aware.reply.places import Place, find_places
 from context_aware.reply.replies import Reply
+from context_aware.search.ids.lookup import SharedWithTestsError
+from context_aware.text.quoting import brief, first_few
 from context_aware.text.tokens import count_tokens
 
 FEWER_DEPENDENCIES = (12, 3, 0)
@@ -34,8 +36,12 @@ def retrieve(codebase: Codebase, ids: Sequence[str], mode: Mode, output: Output)
             # In a brief, one wrong id among several should not cost a second call for the others.
             if not output.is_brief:
                 raise
-            errors.append(error)
-            continue
+            if not isinstance(error, SharedWithTestsError):
+                errors.append(error)
+                continue
+            first, *others = error.candidates
+            found = find_places(codebase, first)
+            notices.append(f"Outside source, {brief(typed)} is also {first_few(others, 2)}.")
         ours = [each.ref for each in found if isinstance(each, Place) and each.codebase is codebase]
         if output.budget is None and mode != "list":
             check_size(codebase, typed, ours, "give a ", Option("budget"))

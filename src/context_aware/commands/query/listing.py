@@ -18,6 +18,7 @@ from context_aware.search.query.pattern import FileMatches
 
 _LEAST_LINE_TOKENS = 8
 _FEW_LINES, _FEW_FUNCTIONS = 8, 3
+_FUNCTION_LINES = 24  # a search shows where to look, and `retrieve` gives the rest
 _FEW_FOR_BLOCKS, _LONGEST_BLOCK = 12, 12  # matching lines; lines of a block
 _CONTEXT_SHARE = 0.4  # of the budget
 _COUNTS_SHARE = 0.3
@@ -104,7 +105,13 @@ def _offer_functions(codebase: Codebase, listed: dict[Ref, Item], fitter: Fitter
     functions = {ref: item for ref, item in listed.items() if item.kind == "function"}
     for ref, item in functions.items() if len(functions) <= _FEW_FUNCTIONS else ():
         whole = replace(codebase.item(ref, "full"), marked_lines=item.marked_lines)
-        fitter.offer(short_source(codebase, whole, ref, {}, item.marked_lines))
+        pinned = _with_blocks(codebase, item)
+        fitter.offer(short_source(codebase, whole, ref, {}, pinned, _FUNCTION_LINES))
+
+
+def _with_blocks(codebase: Codebase, item: Item) -> set[int]:
+    lines = codebase.lines(item.path)
+    return {n for first in item.marked_lines for n in block_at(lines, first, _LONGEST_BLOCK)}
 
 
 def _offer_blocks(
@@ -113,9 +120,7 @@ def _offer_blocks(
     """A matching line says little without the arguments or the short body that it opens."""
     if not codebase.snapshot.entry(ref.path).language:
         return
-    lines = codebase.lines(ref.path)
-    shown = {n for first in item.marked_lines for n in block_at(lines, first, _LONGEST_BLOCK)}
-    if len(shown) > len(item.marked_lines):
+    if len(shown := _with_blocks(codebase, item)) > len(item.marked_lines):
         fitter.offer([codebase.matches(ref, shown, columns)])
 
 

@@ -29,6 +29,10 @@ class LibraryIdError(IdError):
     """The id is for installed code, which is not in the index."""
 
 
+class SharedWithTestsError(IdError):
+    """Of the candidates, only the first is in source."""
+
+
 class Target(NamedTuple):
     ref: Ref
     lines: tuple[int, int] | None = None
@@ -172,7 +176,8 @@ class Lookup:
         if len(groups) > 1:
             roles = self._snapshot.roles
             ids = sorted(groups, key=lambda key: roles[groups[key][0].path] is not Role.SOURCE)
-            raise ambiguous(typed, ids)
+            first, second = (roles[groups[key][0].path] is Role.SOURCE for key in ids[:2])
+            raise ambiguous(typed, ids, SharedWithTestsError if first and not second else IdError)
         return next(iter(groups.values()), [])
 
     def _language(self, ref: Ref) -> Language:
@@ -269,9 +274,9 @@ def _is_called(path: str, qualified: str, typed: str) -> bool:
     return any(f".{form}".endswith(f".{typed}") for form in forms)
 
 
-def ambiguous(typed: str, ids: list[str]) -> IdError:
+def ambiguous(typed: str, ids: list[str], kind: type[IdError] = IdError) -> IdError:
     listed = first_few(ids, _CANDIDATES_SHOWN)
-    return IdError(f"{brief(typed)} is ambiguous; choose one of: {listed}", ids)
+    return kind(f"{brief(typed)} is ambiguous; choose one of: {listed}", ids)
 
 
 def _unknown(typed: str, ids: list[str]) -> IdError:
