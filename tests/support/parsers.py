@@ -54,7 +54,7 @@ def patch(text):
     lines = text.encode(errors="surrogateescape").split(b"\n")
     body = b"".join(b"-+"[n % 2 :][:1] + line + b"\n" for n, line in enumerate(lines))
     head = b"diff --git a/a b/a\nindex 1..2 100644\n--- a/a\n+++ b/a\n@@ -1,9 +1,9 @@\n"
-    (found,) = read_patches(head + body)
+    (found,) = read_patches([head + body])
     assert (found.path, found.status, found.problem) == ("a", "modified", "")
     assert [line.text[0] for line in found.lines] == ["-+"[n % 2] for n in range(len(lines))]
 

@@ -1,11 +1,11 @@
 """Turns uses into edges, each `exact` only if it was derived, and else `likely`."""
 
-import posixpath
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from context_aware.graph.guesses import Guesses
 from context_aware.graph.resolve.resolver import Resolver, Step
 from context_aware.graph.resolve.values import (
     UNKNOWN_VALUE,
@@ -18,15 +18,12 @@ from context_aware.graph.resolve.values import (
     Super,
     Value,
 )
-from context_aware.languages import language_named
-from context_aware.model.facts import CALL, CONSTRUCT, NO_PARENT, NOWHERE, Import, Use, is_name
+from context_aware.model.facts import CALL, CONSTRUCT, NO_PARENT, Import, Use, is_name
 from context_aware.model.ids import Ref
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.terms import name_key
 
 Namesakes = tuple[Ref, ...]  # definitions of one name in one file that a use cannot tell apart
-
-_MOST_GUESSES = 4
 
 
 class Edge(NamedTuple):
@@ -53,7 +50,7 @@ class Edges:
     def __init__(self, snapshot: Snapshot, resolver: Resolver) -> None:
         self._snapshot = snapshot
         self._resolver = resolver
-        self._guesses = resolver.memo.cached(self._find_guesses)
+        self._guesses = Guesses(snapshot, resolver)
 
     def of_use(self, path: str, use: Use, guessed: Collection[str] | bool = False) -> Resolution:
         """`guessed` tells which unresolved calls, or whether all, are matched by name."""
@@ -82,8 +79,11 @@ class Edges:
                     resolution.unresolved.append(step.text)
                 if is_guessed and not self._is_attribute(step):
                     known = {edge.targets for edge in resolution.edges}
-                    guesses = self._guesses(path, step.text, call)
-                    resolution.edges.extend(each for each in guesses if each.targets not in known)
+                    resolution.edges.extend(
+                        Edge(refs, step.text, is_call=True, is_guess=True)
+                        for refs in self._guesses.of(path, step.text, call)
+                        if refs not in known
+                    )
         return resolution
 
     def _is_attribute(self, step: Step) -> bool:
@@ -181,62 +181,6 @@ class Edges:
                 ):
                     is_sole = isinstance(receiver, Instance) and len(step.receivers or ()) == 1
                     yield self._edge(path, each.refs, "", True, is_sole)
-
-    def _find_guesses(self, path: str, name: str, call: str) -> list[Edge]:
-        """The methods of this name that the file plausibly means; none if too many are."""
-        snapshot, view = self._snapshot, self._resolver.view(path)
-        if name in view.language.library_methods:
-            return []
-        is_test = snapshot.entry(path).is_test
-        groups: dict[tuple[str, str], list[Ref]] = {}
-        for each in snapshot.named(name_key(name)):
-            if each.name.endswith("." + name) and each.kind != "class":
-                entry = snapshot.entry(each.ref.path)
-                is_same_family = language_named(entry.language).family == view.language.family
-                if is_same_family and (is_test or not entry.is_test):
-                    groups.setdefault((each.ref.path, each.name), []).append(each.ref)
-
-        mentioned = view.mentioned_names
-
-        def closeness(key: tuple[str, str]) -> tuple[bool, bool]:
-            other, qualified = key
-            is_known_here = other == path or qualified.split(".")[-2] in mentioned
-            return is_known_here, posixpath.dirname(other) == posixpath.dirname(path)
-
-        def is_in_reach(key: tuple[str, str]) -> bool:
-            """A class in another clone counts if the file names it and imports from that clone."""
-            modules = self._resolver.modules
-            if (clone := modules.clone_of(key[0])) == modules.clone_of(path):
-                return True
-            return closeness(key)[0] and clone in modules.imported_clones(path)
-
-        keys = list(filter(is_in_reach, groups))
-        for level in (0, 1):
-            if len(keys) > _MOST_GUESSES * (4 if level == 0 else 1):
-                keys = [key for key in keys if any(closeness(key)[: 2 - level])]
-        found = [self._callable(tuple(groups[key]), call) for key in keys[: 8 * _MOST_GUESSES]]
-        found = self._topmost([refs for refs in found if refs])
-        if len(found) > _MOST_GUESSES:
-            return []
-        return [Edge(refs, name, is_call=True, is_guess=True) for refs in found]
-
-    def _callable(self, refs: Namesakes, call: str) -> Namesakes:
-        symbols = self._snapshot.outline(refs[0].path).symbols
-        symbol = symbols[refs[0].position]
-        is_closure = symbol.scope != NOWHERE and symbols[symbol.parent].kind == "function"
-        if symbol.is_attribute or self._resolver.extensions.is_one(refs[0]):
-            return ()
-        return () if is_closure else self._resolver.classes.fitting(refs, call)
-
-    def _topmost(self, groups: list[Namesakes]) -> list[Namesakes]:
-        """Drops the overrides of methods that are in the list themselves."""
-        owners = {refs: Ref(refs[0].path, self._snapshot.symbol(refs[0]).parent) for refs in groups}
-        known = set(owners.values())
-        return [
-            refs
-            for refs, owner in owners.items()
-            if owner.is_file or known.isdisjoint(self._resolver.classes.lineage(owner)[1:])
-        ]
 
 
 def _without_receiver(value: Value) -> Value:

@@ -2,14 +2,16 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from context_aware.commands.impact.edits import Edits, Former, words_in
 from context_aware.graph.callers import module_name, user_at
 from context_aware.graph.positions import position_in, whole_word
 from context_aware.graph.resolve.file_view import FileView
-from context_aware.graph.resolve.resolver import Step
+from context_aware.graph.resolve.resolver import Resolver, Step
 from context_aware.graph.resolve.tree import IndexedTree
 from context_aware.graph.resolve.values import Class, Found, Imported, Instance, Outside, Super
 from context_aware.model.facts import CALL, CONSTRUCT, Import, Role, Use
@@ -138,7 +140,8 @@ def _meant_it(
     if step.receivers is None:
         imports = [each for each in view.outline.imports if each.alias == name]
         if imports:  # if the name has only moved, the import is all that has to change
-            return is_gone and any(_leads_to(view, each, home, tree) for each in imports)
+            targets = (target for each in imports for target in _targets(view, each, tree))
+            return is_gone and not set(_endings(home)).isdisjoint(targets)
         is_near = view.path == home or (
             view.language.has_packages and posixpath.dirname(view.path) == posixpath.dirname(home)
         )
@@ -226,21 +229,19 @@ def _broken_imports(
     importers: dict[Patch, list[str]],
 ) -> Iterator[BrokenUse]:
     """Imports that lead nowhere now, and did lead to a changed file."""
-    snapshot, resolver = codebase.snapshot, codebase.graph.resolver
-    gone = _gone(codebase, lost)
+    resolver, gone = codebase.graph.resolver, _gone(codebase, lost)
+    members = {word for words in lost.values() for word in words}
+    by_target = cache(partial(_imports_by_target, resolver, tree, None if gone else members))
     for patch, paths in importers.items():
         old, is_gone, words = patch.old_path, patch.old_path in gone, lost[patch]
         for path in paths:
-            told = set()
-            for statement in snapshot.outline(path).imports:
-                member = statement.member.partition(".")[0]
+            told, imports = set(), codebase.snapshot.outline(path).imports
+            for at in sorted({at for end in _endings(old) for at in by_target(path).get(end, ())}):
+                member = (statement := imports[at]).member.partition(".")[0]
                 what = code(old) if is_gone else f"{code(member)} from {code(old)}"
                 if what in told or not (is_gone or member in words):
                     continue
-                view = resolver.view(path)
-                if _leads_to(view, statement, old, tree) and _is_outside(
-                    resolver.modules.imported(view, statement)
-                ):
+                if _is_outside(resolver.modules.imported(resolver.view(path), statement)):
                     told.add(what)
                     moves = is_gone and patch.status == "renamed"
                     fate = f"moves to {code(patch.path)}" if moves else "removes"
@@ -252,15 +253,33 @@ def _is_outside(values: Sequence[object]) -> bool:
     return all(isinstance(each, Outside) for each in values)
 
 
-def _leads_to(view: FileView, statement: Import, path: str, tree: IndexedTree) -> bool:
+def _imports_by_target(
+    resolver: Resolver, tree: IndexedTree, members: set[str] | None, path: str
+) -> dict[str, list[int]]:
+    """The positions of a file's imports, or of those of some members, by where they lead."""
+    found = defaultdict(list)
+    for at, statement in enumerate(resolver.facts.outline(path).imports):
+        if members is None or statement.member.partition(".")[0] in members:
+            for target in _targets(resolver.view(path), statement, tree):
+                found[target].append(at)
+    return found
+
+
+def _targets(view: FileView, statement: Import, tree: IndexedTree) -> list[str]:
+    """Each is one of the `_endings` of a file that it leads to."""
     language, member = view.language, statement.member.partition(".")[0]
     if language.has_packages and member:  # a class, in a file of its name
-        spelt = f"/{statement.module}.{member}".replace(".", "/")
-        return f"/{posixpath.splitext(path)[0]}".endswith(spelt)
+        return [f"/{statement.module}.{member}".replace(".", "/")]
     if not statement.module:
-        return False
+        return []
     modules = [language.find_module(statement.module, view.path, tree)]
     if tree.has_clones:
         modules = [e.module for e in tree.across_clones.find(language, statement.module, view.path)]
     modules += [language.submodule(each, member, tree) for each in modules if each and member]
-    return any(each and each.file == path for each in modules)
+    return [each.file for each in modules if each]
+
+
+def _endings(path: str) -> list[str]:
+    """The path, and each of its ends from a slash on, without the extension."""
+    parts = posixpath.splitext(path)[0].split("/")
+    return [path, *("/" + "/".join(parts[at:]) for at in range(len(parts)))]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,8 @@ from context_aware.text.terms import name_key
 if TYPE_CHECKING:
     from context_aware.graph.resolve.resolver import Resolver
 
+_MANY = 16  # ancestors or parts, past which a class shares the look-ups of another
+
 
 class Classes:
     """`following` is an expression's next step, or None to take members of every kind."""
@@ -23,6 +27,9 @@ class Classes:
         self._resolver = resolver
         self._symbol = resolver.facts.symbol
         self._accessors = resolver.memo.cached(self._find_accessors)
+        self._by_owner_name = cache(self._find_by_owner_name)
+        self._detached = resolver.memo.cached(self._find_detached)
+        self._main_part = cache(self._find_main_part)
 
     def bases(self, ref: Ref) -> list[Value]:
         """The supertypes that a class declares, with those that its file adds to it."""
@@ -88,25 +95,38 @@ class Classes:
             return self.main_part(f"{self._symbol(owner).name}.{name}", view)
         if not view.language.has_detached_members or view.language.imports_extensions:
             return inside
-        ending = f".{self._symbol(owner).short_name}.{name}"
-        named = self._resolver.facts.named(name_key(name))
-        return inside + tuple(
-            each.ref
-            for each in named
-            if f".{each.name}".endswith(ending) and owner in self.owners_of(each.ref)
-        )
+        return inside + self._detached(self._symbol(owner).short_name, name).get(owner, ())
+
+    def _find_detached(self, owner_name: str, name: str) -> dict[Ref, tuple[Ref, ...]]:
+        """The members of one name that are defined outside the classes of another, by class."""
+        found: dict[Ref, tuple[Ref, ...]] = {}
+        for ref in self._by_owner_name(name).get(owner_name, ()):
+            for owner in dict.fromkeys(self.owners_of(ref)):
+                found[owner] = (*found.get(owner, ()), ref)
+        return found
+
+    def _find_by_owner_name(self, name: str) -> dict[str, list[Ref]]:
+        found = defaultdict(list)
+        for each in self._resolver.facts.named(name_key(name)):
+            if each.name.endswith("." + name):
+                found[each.name[: -len(name) - 1].rpartition(".")[2]].append(each.ref)
+        return found
 
     def main_part(self, qualified: str, user: FileView) -> tuple[Ref, ...]:
         """Of the files that define a name: source before tests, then the one named after it."""
+        clone = self._resolver.modules.clone_of(user.path)
+        return self._main_part(qualified, user.language.family, clone)
+
+    def _find_main_part(self, qualified: str, family: str, clone: str) -> tuple[Ref, ...]:
         facts, key = self._resolver.facts, name_key(qualified.rpartition(".")[2])
-        language, clone_of = user.language, self._resolver.modules.clone_of
+        clone_of = self._resolver.modules.clone_of
         refs = [
             each.ref
             for each in facts.named(key)
-            if each.name == qualified and facts.entry(each.ref.path).language == language.family
+            if each.name == qualified and facts.entry(each.ref.path).language == family
         ]
 
-        refs = [ref for ref in refs if clone_of(ref.path) == clone_of(user.path)] or refs
+        refs = [ref for ref in refs if clone_of(ref.path) == clone] or refs
 
         def rank(path: str) -> tuple[bool, bool, int, str]:
             stem = stem_of(path)
@@ -130,10 +150,7 @@ class Classes:
             return []
         if view.language.methods_have_own_names and (following or "").startswith(CALL):
             name += "()"
-        start, end = view.symbols[owner.position].span
-        bindings = view.usage.attributes.get(name, ())
-        own = [each for each in bindings if each.scope[1] == end and each.scope[0] >= start]
-        return self._resolver.names.bound(owner.path, own)
+        return self._resolver.names.assigned_to(owner, name)
 
     def narrowed(self, values: list[Value], following: str | None) -> list[Value]:
         """Of each group of namesakes, those that the next step can apply to, if any can."""
@@ -153,6 +170,8 @@ class Classes:
         return [Found(tuple(group)) for _, group in groupby(refs, key=lambda ref: ref.path)]
 
     def _find(self, ref: Ref, name: str, following: str | None, skip_own: bool) -> list[Value]:
+        if not skip_own and (other := self._stands_in(ref, name)):
+            return self.member(other, name, following)
         attributes: list[Value] = []
         overloads: dict[str, list[Ref]] = {}
         set_by_methods: list[Value] = []
@@ -177,11 +196,23 @@ class Classes:
             found = [named[name] for named in map(self._accessors, lineage) if name in named][:1]
         return found
 
+    def _stands_in(self, ref: Ref, name: str) -> Ref | None:
+        """A class that has the same members of a name, so that a long lineage is read once."""
+        parts = self._resolver.packages.parts(ref)
+        if len(parts) > _MANY:
+            return parts[1] if parts[1] < ref else None
+        if len(self.ancestors(ref)) <= _MANY or parts[1:] or len(bases := self.bases(ref)) != 1:
+            return None
+        view = self._resolver.view(ref.path)
+        adds_one = self.own(ref, name) or name in self._accessors(ref)
+        adds_one = adds_one or any(view.assigned_to(ref.position, name + e) for e in ("", "()"))
+        return bases[0].ref if isinstance(bases[0], Class) and not adds_one else None
+
     def _find_accessors(self, owner: Ref) -> dict[str, Value]:
         view, found = self._resolver.view(owner.path), dict[str, Value]()
         if view.language.has_accessors:
-            for position, symbol in enumerate(view.symbols):
-                if owner.position in (position, symbol.parent) and symbol.kind != "function":
+            for position in (owner.position, *view.children.get(owner.position, ())):
+                if (symbol := view.symbols[position]).kind != "function":
                     named = view.language.accessors(symbol, view.symbols[owner.position])
                     for name, kind in named.items():
                         found[name] = Found((Ref(owner.path, position),), accessor=kind)

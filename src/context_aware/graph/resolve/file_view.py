@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from context_aware.graph.resolve.facts import Facts
+from context_aware.graph.resolve.scopes import UNDECLARED, Declaration, Declarations, Scopes
 from context_aware.languages import language_named
 from context_aware.model.facts import (
     CONSTRUCT,
@@ -19,8 +20,6 @@ from context_aware.model.facts import (
     Use,
 )
 
-Declaration = int | Import | Binding  # a symbol is given by its position
-
 
 class FileView:
     def __init__(self, facts: Facts, path: str) -> None:
@@ -31,6 +30,8 @@ class FileView:
         self.symbols = self.outline.symbols
         self.members: dict[tuple[int, str], list[int]] = defaultdict(list)
         self._declared: dict[str, list[tuple[Span, Declaration]]] = defaultdict(list)
+        self._scopes: dict[tuple[str, bool], Scopes] = {}
+        self._assigned: dict[tuple[str, int], list[Binding]] = {}
         for position, symbol in enumerate(self.symbols):
             name = symbol.short_name
             if not symbol.owner:
@@ -51,6 +52,14 @@ class FileView:
     @cached_property
     def _parents(self) -> set[int]:
         return {symbol.parent for symbol in self.symbols if symbol.scope == NOWHERE}
+
+    @cached_property
+    def children(self) -> dict[int, list[int]]:
+        """The positions of the symbols, by that of their parent."""
+        found = defaultdict(list)
+        for position, symbol in enumerate(self.symbols):
+            found[symbol.parent].append(position)
+        return dict(found)
 
     @cached_property
     def _owners(self) -> set[str]:
@@ -85,6 +94,10 @@ class FileView:
         first, last = (bisect_left(uses, edge, key=lambda use: use.offset) for edge in span)
         return uses[first:last]
 
+    def count_of(self, name: str) -> int:
+        """Of its declarations other than locals."""
+        return len(self._declared.get(name, ()))
+
     def imports_as(self, alias: str, offset: int) -> list[Import]:
         """Of all scopes that hold the offset, the latest first."""
         declared = reversed(self._declared.get(alias, ()))
@@ -103,11 +116,32 @@ class FileView:
                 yield position, symbol
             position = symbol.parent
 
-    def visible(self, name: str, offset: int, with_locals: bool) -> tuple[int, list[Declaration]]:
+    def visible(self, name: str, offset: int, with_locals: bool) -> tuple[int, Declarations]:
         """The innermost declarations of a name, other than members, after their scope's start."""
-        declared = self._declared.get(name, [])
-        if with_locals:
-            declared = declared + [(each.scope, each) for each in self.usage.bindings.get(name, ())]
-        holding = [(start, each) for (start, end), each in declared if start <= offset < end]
-        innermost = max((start for start, _ in holding), default=-1)
-        return innermost, [each for start, each in holding if start == innermost]
+        if (scopes := self._scopes.get((name, with_locals))) is None:
+            declared = self._declared.get(name, [])
+            if with_locals:
+                declared = declared + [(e.scope, e) for e in self.usage.bindings.get(name, ())]
+            if not declared:
+                return UNDECLARED
+            scopes = self._scopes[name, with_locals] = Scopes(declared)
+        return scopes.at(offset)
+
+    def assigned_to(self, position: int, name: str) -> list[Binding]:
+        """What the methods of the class at a position assign to an attribute."""
+        if (name, position) not in self._assigned:
+            start, end = self.symbols[position].span
+            alike = self._attributes.get((name, end), ())
+            if not alike:
+                return []
+            self._assigned[name, position] = [each for each in alike if each.scope[0] >= start]
+        return self._assigned[name, position]
+
+    @cached_property
+    def _attributes(self) -> dict[tuple[str, int], list[Binding]]:
+        """By their name and the end of their class."""
+        found = defaultdict(list)
+        for name, bindings in self.usage.attributes.items():
+            for each in bindings:
+                found[name, each.scope[1]].append(each)
+        return found

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import cache, partial
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from context_aware.graph.resolve.file_view import Declaration, FileView
+from context_aware.graph.resolve.file_view import FileView
+from context_aware.graph.resolve.scopes import Declaration, Declarations
 from context_aware.graph.resolve.tree import IndexedTree
 from context_aware.graph.resolve.values import (
     UNKNOWN_VALUE,
@@ -20,6 +22,7 @@ from context_aware.graph.resolve.values import (
     Outside,
     Value,
 )
+from context_aware.graph.resolve.wildcards import Wildcards
 from context_aware.languages import language_named
 from context_aware.languages.core.language import Language, Module
 from context_aware.model.facts import (
@@ -37,6 +40,8 @@ from context_aware.text.terms import name_key
 if TYPE_CHECKING:
     from context_aware.graph.resolve.resolver import Resolver
 
+_FEW_WILDCARDS = 16  # so many are just asked in turn
+
 
 class Modules:
     def __init__(self, resolver: Resolver) -> None:
@@ -44,6 +49,7 @@ class Modules:
         tree = resolver.tree
         self._clones = tree if isinstance(tree, IndexedTree) and tree.has_clones else None
         self.imported_clones = resolver.memo.cached(self._imported_clones)
+        self._wildcards = cache(partial(Wildcards, resolver))
 
     def clone_of(self, path: str) -> str:
         return self._clones.clone_of(path) if self._clones else ""
@@ -111,9 +117,8 @@ class Modules:
             start, _ = statement.scope
             found = [each for each in view.visible(first, start, False)[1] if each != statement]
             if not found and language.follows_aliases:
-                found = view.visible(first, start, with_locals=True)[1]
-                found = [each for each in found if each != statement]
-            values = _unaliased(resolver.names.declared(view, found, start))
+                found = [each for each in view.visible(first, start, True)[1] if each != statement]
+            values = _unaliased(resolver.names.declared(view, Declarations(found), start))
             statement = Import("", first, ".".join(names))
         outside = Outside(statement.module, statement.member)
         if not values:
@@ -178,9 +183,11 @@ class Modules:
             return found
         if (view := self._view_of(module)) is None or name == DEFAULT_EXPORT:
             return []
-        wildcards = view.imports_as(EXPORTED + WILDCARD, 0) + view.imports_as(WILDCARD, 0)
-        found = self.from_wildcards(view, wildcards, name, None)
-        return found or self._in_whole_export(view, imported, name)
+        return (
+            self.from_wildcards(view, EXPORTED + WILDCARD, 0, name, None)
+            or self.from_wildcards(view, WILDCARD, 0, name, None)
+            or self._in_whole_export(view, imported, name)
+        )
 
     def _in_whole_export(self, view: FileView, imported: Imported, name: str) -> list[Value]:
         """A member of the value that a module exports in place of itself."""
@@ -198,8 +205,9 @@ class Modules:
     def _defined(self, imported: Imported, name: str) -> list[Value]:
         if (view := self._view_of(imported.module)) is None:
             return []
-        found = view.visible(name, 0, with_locals=False)[1]
-        found = [each for each in found if self._is_offered(view, each, name)]
+        if not (found := view.visible(name, 0, with_locals=False)[1]):
+            return []
+        found = Declarations(each for each in found if self._is_offered(view, each, name))
         values = self._resolver.names.declared(view, found, 0)
         # A name that is here but cannot be followed must not pass for a library's.
         return _with_unknown([each for each in values if each != UNKNOWN_VALUE] or values)
@@ -249,8 +257,13 @@ class Modules:
         return sources or refs, bool(sources)
 
     def from_wildcards(
-        self, view: FileView, statements: Sequence[Import], name: str, following: str | None
+        self, view: FileView, alias: str, offset: int, name: str, following: str | None
     ) -> list[Value]:
+        statements: Iterable[Import] = (
+            self._wildcards(view.path, alias).that_may_bring(name, offset)
+            if view.count_of(alias) > _FEW_WILDCARDS
+            else view.imports_as(alias, offset)
+        )
         for statement in statements:
             values: list[Value] = []  # from several modules, if the build chooses one
             for source in self._resolver.contents(self.imported(view, statement)):

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from context_aware.graph.resolve.file_view import Declaration, FileView
+from context_aware.graph.resolve.file_view import FileView
+from context_aware.graph.resolve.memo import Answer
+from context_aware.graph.resolve.scopes import Declarations
 from context_aware.graph.resolve.values import (
     OUTSIDE,
     UNKNOWN_VALUE,
@@ -32,7 +34,6 @@ from context_aware.model.facts import (
     UNKNOWN,
     WILDCARD,
     Binding,
-    Import,
     Written,
     is_name,
 )
@@ -40,6 +41,9 @@ from context_aware.model.ids import Ref
 
 if TYPE_CHECKING:
     from context_aware.graph.resolve.resolver import Resolver
+
+_RUN = 16  # assignments, past which those of one name are followed together
+_MOST_VALUES = 64  # of one name; the others count as unknown
 
 
 class Names:
@@ -57,7 +61,7 @@ class Names:
         is_method = is_method and following.startswith(CALL)
         is_type = language.types_have_own_names and following == INSTANCE
         scope_start, declarations = view.visible(name, offset, not (is_method or is_type))
-        is_local = language.locals_hide_members and any(type(e) is Binding for e in declarations)
+        is_local = language.locals_hide_members and bool(declarations.bindings)
         found = (
             [] if is_local else self._member_in_scope(view, name, offset, following, scope_start)
         )
@@ -66,7 +70,7 @@ class Names:
         if language.has_included_names and scope_start <= 0:
             # Headers add to this file's own declarations, which may be in other namespaces.
             found = resolver.namespaces.look_up(view, name, offset, following)
-            if found and all(isinstance(each, int) for each in declarations):
+            if found and not (declarations.imports or declarations.bindings):
                 return found
         if declarations:
             return resolver.classes.narrowed(self.declared(view, declarations, offset), following)
@@ -103,23 +107,46 @@ class Names:
             if symbol(ref).is_type and (may_be_test or not entry(ref.path).is_test)
         ]
 
-    def declared(self, view: FileView, found: Sequence[Declaration], offset: int) -> list[Value]:
-        refs = tuple(Ref(view.path, each) for each in found if isinstance(each, int))
+    def declared(self, view: FileView, found: Declarations, offset: int) -> list[Value]:
+        refs = tuple(Ref(view.path, each) for each in found.positions)
         values: list[Value] = [Found(refs)] if refs else []
-        imports = [each for each in found if isinstance(each, Import)]
-        for each in imports:
+        for each in found.imports:
             values += self._resolver.modules.imported(view, each)
         # `const a = require("a")` is an import, not also a local.
-        bindings = [] if imports else [each for each in found if isinstance(each, Binding)]
-        earlier = [each for each in bindings if not each.values or each.values[0].offset < offset]
-        bindings = earlier or bindings
-        if not view.language.follows_aliases or any(each.is_declared for each in bindings):
-            return values + self.bound(view.path, bindings)
+        if found.imports or not found.bindings:
+            return values
+        count = found.bound_before(offset)
+        if typed := [found.bindings[at] for at in found.typed if at < count]:
+            return values + self.bound(view.path, typed)
+        return values + self._assigned(view, found, count)
+
+    def _assigned(self, view: FileView, found: Declarations, count: int) -> list[Value]:
+        """By the first bindings. The uses of a name that is set often share the earlier runs."""
+        resolver, start = self._resolver, (count - 1) // _RUN * _RUN
+        earlier = partial(self._assigned, view, found, start)
+        values = self._together((found, start), earlier) if start else []
+        if not view.language.follows_aliases:
+            return values + self.bound(view.path, found.bindings[start:count])
         return values + [
             replace(value, is_alias=True) if isinstance(value, Found) else value
-            for each in bindings
-            for value in self._resolver.named(view.path, each.values) or [UNKNOWN_VALUE]
+            for each in found.bindings[start:count]
+            for value in resolver.named(view.path, each.values) or [UNKNOWN_VALUE]
         ]
+
+    def assigned_to(self, owner: Ref, name: str) -> list[Value]:
+        """By the methods of a class, to one of its attributes."""
+        bindings = self._resolver.view(owner.path).assigned_to(owner.position, name)
+        answer = partial(self.bound, owner.path, bindings)
+        return self._together(("set", owner, name), answer) if len(bindings) > _RUN else answer()
+
+    def _together(self, question: Hashable, answer: Answer) -> list[Value]:
+        """The values of many assignments. One that asks for them again gets an unknown one."""
+
+        def first_values() -> list[Value]:
+            values = list(dict.fromkeys(answer()))
+            return [*values[:_MOST_VALUES], UNKNOWN_VALUE] if values[_MOST_VALUES:] else values
+
+        return self._resolver.once(question, first_values) or [UNKNOWN_VALUE]
 
     def provided(self, view: FileView, name: str, offset: int) -> list[Value]:
         """The function that a framework calls to fill a parameter of this name."""
@@ -169,7 +196,7 @@ class Names:
         for position, symbol in view.around(offset):
             if unnamed and start > symbol.span[0]:
                 yield start, self._resolver.contents(self.declared(view, unnamed, offset))
-                unnamed = []
+                unnamed = Declarations()
             if offset >= symbol.body_start if symbol.is_type else view.is_object(position):
                 yield symbol.span[0], [Class(Ref(view.path, position))]
             if symbol.owner and offset != symbol.span[0]:
@@ -282,9 +309,7 @@ class Names:
         neighbours = modules.in_own_package(view, name) if language.has_packages else []
         if neighbours and UNKNOWN_VALUE not in neighbours:
             return neighbours
-        if found := modules.from_wildcards(
-            view, view.imports_as(WILDCARD, offset), name, following
-        ):
+        if found := modules.from_wildcards(view, WILDCARD, offset, name, following):
             return found
         if neighbours:  # in another clone
             return neighbours

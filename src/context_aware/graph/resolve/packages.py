@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import posixpath
+from bisect import bisect_left
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -25,6 +27,7 @@ class Packages:
         self._top_level = resolver.memo.cached(self._find_top_level)
         self._imported = resolver.memo.cached(self._find_imported, most=1000)
         self.parts = resolver.memo.cached(self._find_parts)
+        self._joined: dict[tuple[str, str, str], list[Ref]] = {}
 
     def look_up(self, view: FileView, name: str, offset: int, following: str) -> list[Value]:
         """A bare name, from the innermost package outwards, and then through the imports."""
@@ -135,13 +138,25 @@ class Packages:
         view, symbol = self._resolver.view(ref.path), self._symbol(ref)
         if not view.language.is_partial(symbol):
             return [ref]
-        clone_of = self._resolver.modules.clone_of
-        return [ref] + [
+        # A file's project depends on its folder, so the parts there share one search.
+        is_private = view.language.is_private(ref.path, symbol)
+        place = ref.path if is_private else posixpath.dirname(ref.path)
+        if (key := (place, self.package_of(ref), symbol.name)) not in self._joined:
+            self._joined[key] = self._joined_to(ref)
+        parts = self._joined[key]
+        at = bisect_left(parts, ref)
+        return [ref, *parts[:at], *parts[at + 1 :]]
+
+    def _joined_to(self, ref: Ref) -> list[Ref]:
+        view, symbol = self._resolver.view(ref.path), self._symbol(ref)
+        clone_of, is_private = self._resolver.modules.clone_of, view.language.is_private
+        return [
             each.ref
             for each in self._resolver.facts.named(name_key(symbol.short_name))
-            if (each.name, each.kind) == (symbol.name, "class") and each.ref != ref
+            if (each.name, each.kind) == (symbol.name, "class")
             if (other := self._resolver.view(each.ref.path)).language is view.language
-            if view.language.is_partial(self._symbol(each.ref))
+            if view.language.is_partial(part := self._symbol(each.ref))
+            if is_private(other.path, part) == is_private(view.path, symbol)
             if self.package_of(each.ref) == self.package_of(ref)
             if clone_of(other.path) == clone_of(view.path)
             if self.can_use(view, each.ref) and self.can_use(other, ref)

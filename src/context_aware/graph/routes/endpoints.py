@@ -10,7 +10,7 @@ from context_aware.graph.resolve.values import Found, Outside
 from context_aware.graph.routes import routing_files
 from context_aware.graph.routes.patterns import Match, match
 from context_aware.graph.routes.prefixes import Prefixes, join
-from context_aware.model.facts import DEFAULT_EXPORT, Binding, Written
+from context_aware.model.facts import DEFAULT_EXPORT, Written
 from context_aware.model.ids import FILE, Ref
 from context_aware.model.routing import ANY_METHOD, METHODS, Route
 
@@ -171,9 +171,8 @@ def _definitions(graph: Graph, path: str, name: str, offset: int) -> list[Ref]:
     """What a name stands for. For a local, that may be the function that made its value."""
     resolver, view = graph.resolver, graph.resolver.view(path)
     written = [Written(name, offset)]
-    for each in view.visible(name.partition(".")[0], offset, with_locals=True)[1]:
-        if isinstance(each, Binding):
-            written += (Written(v.expression.partition(".(")[0], v.offset) for v in each.values)
+    for each in view.visible(name.partition(".")[0], offset, with_locals=True)[1].bindings:
+        written += (Written(v.expression.partition(".(")[0], v.offset) for v in each.values)
     refs = [each.refs[-1] for each in resolver.named(path, written) if isinstance(each, Found)]
     if not refs and view.language.has_open_classes:
         return list(resolver.classes.main_part(name, view))  # its namespace may be autoloaded

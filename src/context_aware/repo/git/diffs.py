@@ -25,8 +25,8 @@ from context_aware.repo.files.roles import refusal_by_name, refusal_by_text, rol
 from context_aware.repo.files.root import NOTES_FILE
 from context_aware.repo.git.assume_unchanged import is_blob
 from context_aware.repo.git.clones import folder_of, in_each, prefix_of
-from context_aware.repo.git.patches import NOT_READ, Patch, decoded, read_patches
-from context_aware.repo.git.process import run_git
+from context_aware.repo.git.patches import MOST_BYTES, NOT_READ, Patch, decoded, read_patches
+from context_aware.repo.git.process import run_git, stream_git
 
 _MOST_FILES = 300  # of a larger change, the other files are only named
 _MOST_RENAME_PAIRS = 2500
@@ -47,7 +47,7 @@ class Diff(NamedTuple):
 def commit_diff(root: str, clone: str, parent: str, commit: str) -> Diff:
     command = ("diff-tree", "-r", *_OPTIONS, parent, commit, "--")
     patches = _by_importance(_patches(root, clone, *command))
-    read = patches[:_MOST_FILES]
+    read = _to_read(patches)
     hashes = [blob for each in read for blob in (each.old_blob, each.new_blob)]
     blobs = read_blobs(folder_of(root, clone), hashes)
     return _screened(patches, blobs, {each.path: blobs.get(each.new_blob, b"") for each in read})
@@ -71,7 +71,11 @@ def working_diff(root: str, bases: Mapping[str, str], listed: Collection[str]) -
     found = [each for _, each in in_each(bases, changes)]
     untracked = [patch for _, new in found for patch in new]
     patches = _by_importance([*(patch for tracked, _ in found for patch in tracked), *untracked])
-    read, blobs = patches[:_MOST_FILES], dict[str, bytes]()
+    sizes = {
+        each: _size_on_disk(root, each.path)
+        for each in set(untracked).intersection(patches[:_MOST_FILES])
+    }
+    read, blobs = _to_read(patches, sizes), dict[str, bytes]()
     for clone in {each.clone for each in read}:
         hashes = [each.old_blob for each in read if each.clone == clone]
         blobs |= read_blobs(folder_of(root, clone), hashes)
@@ -132,7 +136,7 @@ def staged_diff(root: str, clone: str, base: str) -> Diff:
     # `git add --intent-to-add` stages nothing.
     command = ("diff-index", "--cached", "--ita-invisible-in-index", *_OPTIONS, base, "--")
     patches = _by_importance(_patches(root, clone, *command))
-    read = patches[:_MOST_FILES]
+    read = _to_read(patches)
     blobs = read_blobs(folder, [b for each in read for b in (each.old_blob, each.new_blob)])
     for patch in read:
         if patch.new_blob and patch.new_blob not in blobs:  # so it cannot be screened
@@ -143,18 +147,46 @@ def staged_diff(root: str, clone: str, base: str) -> Diff:
 
 def _patches(root: str, clone: str, *arguments: str) -> list[Patch]:
     limit = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")
-    output = run_git(folder_of(root, clone), *limit, *arguments)
-    if output is None:
-        raise ContextAwareError(
-            "git cannot make this diff; `git diff` says why, or in a partial clone fetches what is"
-            " missing"
-        )
+    refusal = (
+        "git cannot make this diff; `git diff` says why, or in a partial clone fetches what is"
+        " missing"
+    )
     patches: dict[str, Patch] = {}
-    for patch in read_patches(output):
-        if patch.path in patches:  # git deletes and adds a file that becomes a link
+    held: list[Patch] = []
+    size = 0
+    for patch in read_patches(
+        stream_git(folder_of(root, clone), *limit, *arguments, refusal=refusal)
+    ):
+        if _in_clone(patch, clone).path in patches:  # git deletes and adds what becomes a link
             patch.status, patch.problem = "modified", "its type changed"
         patches[patch.path] = patch
-    return [_in_clone(each, clone) for each in patches.values()]
+        held.append(patch)
+        if (size := size + len(patch.body)) > MOST_BYTES:
+            held, size = _to_read(_by_importance(held)), 0
+    return list(patches.values())
+
+
+def _to_read(patches: list[Patch], sizes: Mapping[Patch, int] = {}) -> list[Patch]:
+    """The first ones, less the largest while there is too much. The others lose their hunks.
+
+    `sizes` are of those that have no hunks yet.
+    """
+    first, room = patches[:_MOST_FILES], MOST_BYTES
+    for size, at in sorted((sizes.get(e, len(e.body)), at) for at, e in enumerate(first)):
+        if (room := room - size) < 0:
+            first[at].body, first[at].problem = b"", first[at].problem or NOT_READ
+    for each in patches[_MOST_FILES:]:
+        each.body, each.problem = b"", NOT_READ
+    return [each for each in first if each.problem != NOT_READ]
+
+
+def _size_on_disk(root: str, path: str) -> int:
+    """0 for a file that will not be read anyway."""
+    try:
+        size = os.lstat(os.path.join(root, path)).st_size
+    except OSError:
+        return 0
+    return size if size <= MAX_FILE_BYTES else 0
 
 
 def _filters_off(root: str) -> list[str]:
@@ -215,14 +247,13 @@ def _screened(
     # Notes have their own place in a pack.
     patches = [each for each in patches if not each.own_path.startswith(NOTES_FILE)]
     kept = []
-    for position, patch in enumerate(patches):
+    for patch in patches:
         refusals = _refusals(patch, blobs.get(patch.old_blob, b""), contents.get(patch.path, b""))
         if any(role is Role.WITHHELD for role, _ in refusals):
             continue
         if refusals:
-            patch.problem = patch.problem or refusals[0][1]
-        elif position >= _MOST_FILES:
-            patch.problem = NOT_READ
+            is_told = patch.problem not in ("", NOT_READ)
+            patch.problem = patch.problem if is_told else refusals[0][1]
         elif patch.old_blob and patch.old_blob not in blobs:
             patch.problem = patch.problem or "very large"
         elif not patch.problem:
@@ -267,13 +298,12 @@ def _origin(
 
 
 def _hunks(patch: Patch, old: bytes, new: bytes) -> bytes:
-    from difflib import unified_diff
+    from context_aware.repo.git.hunks import hunks  # most changes need only git's
 
     before, after = _compared(patch.old_path, old), _compared(patch.path, new)
     if is_notebook(patch.path):
         before, after = (list(map(without_cell_number, lines)) for lines in (before, after))
-    lines = list(unified_diff(before, after, lineterm=""))[2:]
-    return "\n".join(line.partition("\0")[0] for line in lines).encode()
+    return "\n".join(line.partition("\0")[0] for line in hunks(before, after)).encode()
 
 
 def _compared(path: str, data: bytes) -> list[str]:

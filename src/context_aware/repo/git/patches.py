@@ -2,19 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from context_aware.repo.files.reading import UNPRINTABLE_NAME, as_served, decode, with_plain_lines
 from context_aware.repo.git.clones import prefix_of
 from context_aware.text.quoting import printable
 
-NOT_READ = "not read: the change has too many files"  # as a patch's problem
+NOT_READ = "not read: the change is too large"  # as a patch's problem
+MOST_BYTES = 4 * 2**20  # of hunks, in one change
 
 Status = Literal["added", "deleted", "modified", "renamed"]
 
 _HUNK = re.compile(r"@@ -(\d+)(,0)?\S* \+(\d+)(,0)?\S* @@ ?(.*)")
+_NEXT_FILE = b"\ndiff --git "
 _SUBMODULE_MODE = " 160000"
 
 
@@ -79,8 +82,22 @@ def decoded(data: bytes) -> str:
     return with_plain_lines(data.decode()) if data.isascii() else decode(data)[0]
 
 
-def read_patches(output: bytes) -> list[Patch]:
-    return [_patch(each) for each in (b"\n" + output).split(b"\ndiff --git ")[1:]]
+def read_patches(output: Iterable[bytes]) -> Iterator[Patch]:
+    """From git's output in pieces. One that has far over `MOST_BYTES` may lack some of them."""
+    return map(_patch, islice(_sections(output), 1, None))
+
+
+def _sections(output: Iterable[bytes]) -> Iterator[bytes]:
+    held, tail = bytearray(), b"\n"  # the tail may be the start of a mark
+    for chunk in output:
+        *ends, rest = (tail + chunk).split(_NEXT_FILE)
+        for end in ends:
+            yield b"".join((held, end))
+            held.clear()
+        if len(held) < 2 * MOST_BYTES:
+            held += rest[: -len(_NEXT_FILE)]
+        tail = rest[-len(_NEXT_FILE) :]
+    yield b"".join((held, tail))
 
 
 def _patch(section: bytes) -> Patch:

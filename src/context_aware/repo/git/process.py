@@ -2,9 +2,15 @@
 
 import errno
 import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from context_aware.errors import ContextAwareError
 
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+_CHUNK = 2**18  # bytes
 # Set inside git hooks; they would point git at another repository than the folder's own.
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
@@ -15,7 +21,34 @@ def run_git(folder: str, *arguments: str, feed: bytes = b"") -> bytes | None:
 
     A git that is killed or lacks the resources to start has not refused, so that is an error.
     """
-    import subprocess  # slow to import, and not needed outside git
+    if (process := _started(folder, arguments)) is None:
+        return None
+    with process:
+        try:
+            output = process.communicate(feed)[0]
+        finally:
+            process.kill()
+    return output if _has_succeeded(process) else None
+
+
+def stream_git(folder: str, *arguments: str, refusal: str) -> Iterator[bytes]:
+    """Git's output in pieces, for when it may be huge. A refusal is an error with that message."""
+    if process := _started(folder, arguments):
+        assert process.stdin and process.stdout
+        with process:
+            try:
+                process.stdin.close()
+                while chunk := process.stdout.read(_CHUNK):
+                    yield chunk
+                process.wait()
+            finally:
+                process.kill()
+    if not process or not _has_succeeded(process):
+        raise ContextAwareError(refusal)
+
+
+def _started(folder: str, arguments: tuple[str, ...]) -> "Popen[bytes] | None":
+    from subprocess import DEVNULL, PIPE, Popen  # slow to import, and not needed outside git
 
     environment = {
         key: value for key, value in os.environ.items() if key not in _LOCATION_VARIABLES
@@ -23,18 +56,19 @@ def run_git(folder: str, *arguments: str, feed: bytes = b"") -> bytes | None:
     # A partial clone would fetch the objects that it lacks.
     environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
     # Before git 2.35, `core.fsmonitor=false` would run a program called `false`.
-    command = ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor="]
+    command = ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=", *arguments]
     try:
-        done = subprocess.run(
-            [*command, *arguments], input=feed, capture_output=True, env=environment
-        )
+        return Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment)
     except OSError as error:
         if error.errno in _SHORTAGES:
             raise ContextAwareError(f"git cannot start: {error.strerror}; try again") from error
         return None
-    if done.returncode < 0:
-        raise ContextAwareError(f"git was ended by signal {-done.returncode}; try again")
-    return done.stdout if done.returncode == 0 else None
+
+
+def _has_succeeded(process: "Popen[bytes]") -> bool:
+    if process.returncode < 0:
+        raise ContextAwareError(f"git was ended by signal {-process.returncode}; try again")
+    return process.returncode == 0
 
 
 def git_version() -> str:

@@ -52,7 +52,7 @@ def record_forms(item: Item) -> list[Form]:
 
 
 def is_unread(patch: Patch) -> bool:
-    """True past the first files of a large change."""
+    """True for the last and the largest files of a large change."""
     return patch.problem == NOT_READ
 
 
