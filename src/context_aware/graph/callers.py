@@ -2,9 +2,10 @@
 
 import posixpath
 import re
-from collections import deque
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
+from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
 from context_aware.graph.dependencies import Graph
@@ -18,9 +19,9 @@ from context_aware.languages.core.language import Module
 from context_aware.model.facts import (
     CALL,
     COMPOUND,
+    CONSTRUCT,
     DEFAULT_EXPORT,
     EXPORTED,
-    NO_PARENT,
     UNKNOWN,
     WHOLE_MODULE,
     WILDCARD,
@@ -28,6 +29,7 @@ from context_aware.model.facts import (
     Role,
     Use,
     Written,
+    is_name,
     stem_of,
 )
 from context_aware.model.ids import FILE, Ref
@@ -36,6 +38,7 @@ from context_aware.text.terms import name_key, name_pieces
 _MARKS = re.compile(r"[<>,| ]")  # between the names in a compound step
 
 _ROUTE_LINES = 4
+_SOURCE_FIRST = 500  # files; after them, source and tests take turns
 
 
 class Site(NamedTuple):
@@ -65,6 +68,10 @@ class Users(NamedTuple):
     def files_searched(self) -> int:
         return len(self.aliases)
 
+    @property
+    def uses_resolved(self) -> int:
+        return sum(map(len, self.resolved.values()))
+
 
 def user_at(view: FileView, offset: int) -> Ref:
     return Ref(view.path, next((position for position, _ in view.around(offset)), FILE))
@@ -72,15 +79,25 @@ def user_at(view: FileView, offset: int) -> Ref:
 
 def users_of(graph: Graph, targets: Sequence[Ref], most_files: int | None = None) -> Users:
     """`targets` are namesakes in one file."""
-    if not graph.snapshot.entry(targets[0].path).language:
-        return Users([], [], True, {}, set(), {})
-    users = _UserSearch(graph, targets).run(most_files)
-    paths = dict.fromkeys(site.user.path for site in users.sites)
-    for holder in graph.pointers.holders_of(targets, paths):
-        others = _UserSearch(graph, [holder]).run(most_files)
-        users.sites.extend(each._replace(is_exact=False) for each in others.sites if _calls(each))
-        users = users._replace(is_complete=users.is_complete and others.is_complete)
-    return _with_routes(graph, targets, users, most_files) if routing_files(graph) else users
+    return search_for_users(graph, targets)(most_files)
+
+
+def search_for_users(graph: Graph, targets: Sequence[Ref]) -> Callable[[int | None], Users]:
+    """Gives the users in so many files. Asked for more files, it goes on from where it was."""
+    search = cache(lambda refs: _UserSearch(graph, refs))
+
+    def within(most_files: int | None) -> Users:
+        if not graph.snapshot.entry(targets[0].path).language:
+            return Users([], [], True, {}, set(), {})
+        users = search(tuple(targets)).run(most_files)
+        paths = dict.fromkeys(site.user.path for site in users.sites)
+        for holder in graph.pointers.holders_of(targets, paths):
+            others = search((holder,)).run(most_files)
+            users.sites.extend(e._replace(is_exact=False) for e in others.sites if _calls(e))
+            users = users._replace(is_complete=users.is_complete and others.is_complete)
+        return _with_routes(graph, targets, users, most_files) if routing_files(graph) else users
+
+    return within
 
 
 def _with_routes(
@@ -171,15 +188,6 @@ def _spell(values: Sequence[Written], names: set[str]) -> bool:
     return False
 
 
-def _uses_with(view: FileView, names: set[str]) -> list[Use]:
-    may_have = re.compile("|".join(map(re.escape, sorted(names)))).search  # quicker than a split
-    return [
-        use
-        for use in view.usage.uses
-        if may_have(use.expression) and not names.isdisjoint(use.expression.split("."))
-    ]
-
-
 def _locals_that_hold(view: FileView, names: set[str]) -> list[str]:
     return [
         name
@@ -199,6 +207,7 @@ class _UserSearch:
         self._named = set(self._targets)  # an import of one of these may bring an alias
         self._names = {symbol.short_name}
         self._self_words: set[str] = set()
+        self._may_be_a_class = cache(self._find_may_be_a_class)
         self._resolved: dict[str, list[tuple[Use, Resolution]]] = {}
         language, owner = graph.resolver.view(self._home).language, graph.owner_of(targets[0])
         self._owner_name = graph.snapshot.symbol(owner).short_name if owner else symbol.short_name
@@ -210,16 +219,32 @@ class _UserSearch:
             self._self_words = {*language.self_names, *language.class_names, *language.super_names}
         self._names |= accessor_names(graph, targets[0], owner)
         self._holders = callable_names(graph, targets[0], owner)
-
-    def run(self, most_files: int | None) -> Users:
-        graph = self._graph
-        waiting = deque(
+        self._waiting = deque(
             self._in_order({self._home, *self._files_with(self._names | self._holders)})
         )
-        if self._symbol.name == DEFAULT_EXPORT:
-            waiting += graph.files_with_name(module_name(self._home))
-        searched: dict[str, set[str]] = {}
-        imports, public_names = [], set(self._names)
+        if symbol.name == DEFAULT_EXPORT:
+            self._waiting += graph.files_with_name(module_name(self._home))
+        self._searched: dict[str, set[str]] = {}
+        self._import_sites: list[ImportSite] = []
+        self._public_names = set(self._names)
+        self._found: dict[str, list[Site]] = {}
+
+    def run(self, most_files: int | None) -> Users:
+        known, searched = len(self._names), self._searched
+        self._follow_imports(most_files)
+        if len(self._names) > known:  # the files that were read before may have a new name too
+            self._found, self._resolved = {}, {}
+        for path, aliases in searched.items():
+            if path not in self._found:
+                self._found[path] = list(self._sites(path, aliases))
+        sites = [site for found in self._found.values() for site in found]
+        is_complete = searched.keys() >= set(self._waiting)
+        return Users(
+            sites, self._import_sites, is_complete, searched, self._public_names, self._resolved
+        )
+
+    def _follow_imports(self, most_files: int | None) -> None:
+        graph, waiting, searched = self._graph, self._waiting, self._searched
         while waiting and (most_files is None or len(searched) < most_files):
             path = waiting.popleft()
             if path in searched:
@@ -229,9 +254,9 @@ class _UserSearch:
                 name = alias.removeprefix(EXPORTED)
                 aliases.add(name)
                 if alias != name or module_name(path) != stem_of(path):
-                    public_names.add(name)
+                    self._public_names.add(name)
                 if path != self._home:
-                    imports.append(ImportSite(path, line, is_exact))
+                    self._import_sites.append(ImportSite(path, line, is_exact))
                 if name in (DEFAULT_EXPORT, WHOLE_MODULE):
                     waiting += graph.files_with_name(module_name(path))
                 elif name not in self._names:
@@ -241,9 +266,6 @@ class _UserSearch:
             for name in self._variables_that_hold(path, aliases):
                 self._names.add(name)
                 waiting += self._files_with({name})
-        sites = [site for path, aliases in searched.items() for site in self._sites(path, aliases)]
-        is_complete = searched.keys() >= set(waiting)
-        return Users(sites, imports, is_complete, searched, public_names, self._resolved)
 
     def _variables_that_hold(self, path: str, aliases: set[str]) -> Iterator[str]:
         """The new names that a file's top level gives our function, as in `fast = memo(row)`."""
@@ -252,9 +274,8 @@ class _UserSearch:
         if self._symbol.kind != "function" or not view.language.follows_aliases:
             return
         names = self._names | aliases
-        for position, symbol in enumerate(view.symbols):
-            if symbol.parent != NO_PARENT or symbol.kind != "variable":
-                continue
+        for position in view.top_variables:
+            symbol = view.symbols[position]
             if _spell(symbol.values, names) and (ref := Ref(path, position)) not in self._named:
                 names.add(symbol.short_name)
                 held = resolver.contents([Found((ref,))])
@@ -269,10 +290,15 @@ class _UserSearch:
         """The likeliest first, for a search that stops early."""
         roles = self._graph.snapshot.roles
         know_owner = set(self._graph.files_with_name(self._owner_name))
-        return sorted(
+        ordered = sorted(
             paths,
             key=lambda p: (p != self._home, roles[p] is not Role.SOURCE, p not in know_owner, p),
         )
+        later: dict[tuple[bool, bool], list[str]] = defaultdict(list)
+        for path in ordered[_SOURCE_FIRST:]:
+            later[path in know_owner, roles[path] is Role.SOURCE].append(path)
+        turns = (zip_longest(later[knows, True], later[knows, False]) for knows in (True, False))
+        return ordered[:_SOURCE_FIRST] + [p for turn in chain(*turns) for p in turn if p]
 
     def _imports(self, path: str) -> Iterator[tuple[str, int, bool]]:
         view = self._graph.resolver.view
@@ -289,14 +315,17 @@ class _UserSearch:
     def _sites(self, path: str, aliases: set[str]) -> Iterator[Site]:
         view = self._graph.resolver.view(path)
         name = self._symbol.short_name
-        names = {name, *self._names, *aliases, *self._self_words, *self._holders}
-        uses = _uses_with(view, names)
+        names = {name, *self._names, *aliases, *self._holders}
+        uses = view.uses_with(wanted := names | self._self_words)
         if view.language.follows_aliases and self._symbol.kind != "variable":
-            is_a_value = any(use.expression.rpartition(".")[2] in names for use in uses)
-            if is_a_value and (held := set(_locals_that_hold(view, names)) - names):
-                uses = _uses_with(view, names | held)
-        rivals = self._graph.resolver.global_names.rivals(view, name) if uses else []
-        is_among_rivals = self._home in rivals and self._symbol.reach is not Reach.NONE
+            is_a_value = any(use.expression.rpartition(".")[2] in wanted for use in uses)
+            if is_a_value and (held := set(_locals_that_hold(view, wanted)) - wanted):
+                names, uses = names | held, view.uses_with(wanted | held)
+        if self._self_words:
+            uses = self._that_may_construct(view, uses, names)
+        has_rivals = uses and self._symbol.reach is not Reach.NONE
+        rivals = self._graph.resolver.global_names.rivals(view, name) if has_rivals else ()
+        is_among_rivals = self._home in rivals
         for use in uses:
             resolution = self._graph.edges.of_use(path, use, guessed=self._names)
             self._resolved.setdefault(path, []).append((use, resolution))
@@ -312,6 +341,31 @@ class _UserSearch:
                 is_hidden = view.visible(name, use.offset, with_locals=True)[1]
                 if not is_hidden:
                     yield Site(user_at(view, use.offset), use, name, False)
+
+    def _that_may_construct(self, view: FileView, uses: list[Use], names: set[str]) -> list[Use]:
+        """Of the uses of `self` and its like, only such as `cls()` and `self.model()` can."""
+        words = self._self_words
+        properties = {each.short_name for each in view.symbols if each.is_property}
+
+        @cache
+        def may_construct(expression: str) -> bool:
+            steps = expression.split(".")
+            return not names.isdisjoint(steps) or any(
+                callee in words or callee in properties or self._may_be_a_class(callee)
+                for callee, step in pairwise(steps)
+                if step.startswith((CALL, CONSTRUCT))
+            )
+
+        return [use for use in uses if may_construct(use.expression)]
+
+    def _find_may_be_a_class(self, step: str) -> bool:
+        if (
+            not is_name(step)
+            or step == self._graph.resolver.view(self._home).language.class_attribute
+        ):
+            return True
+        named = self._graph.snapshot.named(name_key(step))
+        return any(e.kind == "variable" and e.name.rpartition(".")[2] == step for e in named)
 
     @cached_property
     def _is_rare_field(self) -> bool:

@@ -1,15 +1,19 @@
 """Supertypes and subtypes; for a method, what it overrides and what overrides it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
 
 from context_aware.graph import structural
 from context_aware.graph.dependencies import Graph
 from context_aware.graph.resolve.values import Class
 from context_aware.model.facts import Written
 from context_aware.model.ids import Ref
+from context_aware.text.terms import name_key
 
-_ANY_DEPTH = 30
+ANY_DEPTH = 10**6
+_FEW_SUBTYPES = 50
 
 
 def supertypes(graph: Graph, ref: Ref, depth: int) -> list[tuple[Ref, Ref]]:
@@ -26,13 +30,19 @@ def supertypes(graph: Graph, ref: Ref, depth: int) -> list[tuple[Ref, Ref]]:
 
 def subtypes(graph: Graph, ref: Ref, depth: int) -> list[tuple[Ref, int]]:
     """Each subtype, with how far below it is."""
-    found: dict[Ref, int] = {}
-    level = [ref]
-    for distance in range(1, depth + 1):
-        below = (sub for each in level for sub in _direct_subtypes(graph, each))
-        level = [sub for sub in dict.fromkeys(below) if sub != ref and sub not in found]
-        found.update(dict.fromkeys(level, distance))
-    return list(found.items())
+    return list(_below(ref, depth, partial(_direct_subtypes, graph)))
+
+
+def _below(
+    ref: Ref, depth: int, direct: Callable[[Ref], Iterable[Ref]]
+) -> Iterator[tuple[Ref, int]]:
+    seen, waiting = {ref}, [(ref, 0)]
+    for above, distance in waiting:
+        for each in direct(above) if distance < depth else ():
+            if each not in seen:
+                seen.add(each)
+                waiting.append((each, distance + 1))
+                yield waiting[-1]
 
 
 def overridden(graph: Graph, method: Ref) -> list[Ref]:
@@ -49,8 +59,34 @@ def overridden(graph: Graph, method: Ref) -> list[Ref]:
 def overrides(graph: Graph, method: Ref) -> list[Ref]:
     if (owner := graph.owner_of(method)) is None:
         return []
-    below = subtypes(graph, owner, _ANY_DEPTH)
+    named = graph.snapshot.named(name_key(graph.snapshot.symbol(method).short_name))
+    language = graph.resolver.view(method.path).language
+    # Where a class holds its methods, one that has many subtypes is quicker to reach from below.
+    most = (
+        None
+        if language.has_detached_members or language.has_open_classes
+        else max(len(named), _FEW_SUBTYPES)
+    )
+    below = list(islice(_below(owner, ANY_DEPTH, partial(_direct_subtypes, graph)), most))
+    if len(below) == most:
+        methods = [each.ref for each in named if each.kind == "function"]
+        methods = [ref for ref in methods if graph.snapshot.entry(ref.path).language]
+        by_base = _lineages(graph, filter(None, map(graph.owner_of, methods)))
+        below = list(_below(owner, ANY_DEPTH, lambda ref: sorted(by_base[ref])))
     return [each for subtype, _ in below for each in _same_method(graph, subtype, method)]
+
+
+def _lineages(graph: Graph, classes: Iterable[Ref]) -> dict[Ref, list[Ref]]:
+    """The direct subtypes of each class, as far as they are among these or above one."""
+    by_base, waiting = defaultdict(list), list(dict.fromkeys(classes))
+    seen = set(waiting)
+    for ref in waiting:
+        for base in _direct_supertypes(graph, ref):
+            by_base[base].append(ref)
+            if base not in seen:
+                seen.add(base)
+                waiting.append(base)
+    return by_base
 
 
 def is_declared(graph: Graph, below: Ref, above: Ref) -> bool:

@@ -5,10 +5,11 @@ else it is a mention.
 """
 
 import posixpath
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from context_aware.graph.callers import ImportSite, Site, Users, module_name, users_of
+from context_aware.graph.callers import ImportSite, Site, Users, module_name
 from context_aware.graph.declarations import declarations
 from context_aware.graph.dependencies import Graph
 from context_aware.graph.positions import (
@@ -53,6 +54,10 @@ class Unlinked(NamedTuple):
     elsewhere: dict[Line, Ref | None]  # what each means; None is a local variable
 
 
+# For a search that goes on: what it found in a file, given so many names and listed lines there.
+Scanned = dict[tuple[str, int, int], Unlinked]
+
+
 class Occurrences(NamedTuple):
     definitions: list[Ref]
     uses: list[Linked]
@@ -62,17 +67,30 @@ class Occurrences(NamedTuple):
     is_complete: bool  # False if a limit stopped the search
 
 
-def occurrences_of(graph: Graph, targets: Sequence[Ref], users: Users | None = None) -> Occurrences:
-    """`targets` are namesakes in one file. If `users` stopped early, so does this."""
-    users = users or users_of(graph, targets)
+def occurrences_of(
+    graph: Graph,
+    targets: Sequence[Ref],
+    users: Users,
+    least_files: float,
+    enough: float,
+    scanned: Scanned,
+) -> Occurrences:
+    """`targets` are namesakes in one file. If `users` stopped early, so does this.
+
+    It also stops once it has read `least_files`, and found over `enough` mentions.
+    """
     own = declarations(graph, targets)
     uses = [linked_use(graph, site, targets[0]) for site in users.sites]
     imports = _linked_imports(graph, own[0], users)
-    mentions, elsewhere = [], dict[Line, Ref | None]()
-    for found in unlinked(graph, own, users, [*uses, *imports]):
+    mentions, elsewhere, is_complete = list[Mentioned](), dict[Line, Ref | None](), True
+    for count, found in enumerate(unlinked(graph, own, users, [*uses, *imports], scanned)):
+        if count >= least_files and len(mentions) > enough:
+            is_complete = False
+            break
         mentions += found.mentions
         elsewhere |= found.elsewhere
-    return Occurrences(own, uses, imports, mentions, elsewhere, users.is_complete)
+    mentions.sort(key=lambda each: (each.path not in users.aliases, each.path))
+    return Occurrences(own, uses, imports, mentions, elsewhere, users.is_complete and is_complete)
 
 
 def has_mentions(
@@ -82,7 +100,7 @@ def has_mentions(
     own = declarations(graph, targets)
     uses = [linked_use(graph, site, targets[0]) for site in users.sites]
     listed = [*uses, *_linked_imports(graph, own[0], users)]
-    for count, found in enumerate(unlinked(graph, own, users, listed, in_documents=in_prose)):
+    for count, found in enumerate(unlinked(graph, own, users, listed, {}, in_documents=in_prose)):
         if count >= most_files or any(
             in_prose or m.kind not in PROSE_KINDS for m in found.mentions
         ):
@@ -116,6 +134,7 @@ def unlinked(
     own: Sequence[Ref],
     users: Users,
     linked: Iterable[Linked],
+    scanned: Scanned,
     *,
     in_documents: bool = True,
 ) -> Iterator[Unlinked]:
@@ -123,13 +142,15 @@ def unlinked(
     snapshot, proofs = graph.snapshot, Proofs(graph, own)
     listed = {(each.user.path, each.line) for each in linked}
     listed.update((ref.path, snapshot.symbol(ref).name_line) for ref in own)
+    counts = Counter(path for path, _ in listed)
     own_names = _words([snapshot.symbol(own[0]).short_name])
     names = own_names | _words(users.names)
-    paths = set(users.aliases)
-    if users.is_complete:
-        paths.update(path for name in names for path in graph.files_with_word(name))
-    for path in sorted(paths, key=lambda path: (path not in users.aliases, path)):
+    others = {p for name in names for p in graph.files_with_word(name)} if users.is_complete else ()
+    for path in dict.fromkeys([*users.aliases, *sorted(others)]):
         if not in_documents and snapshot.roles[path] is Role.DOCS:
+            continue
+        if (key := (path, len(names), counts[path])) in scanned:
+            yield scanned[key]
             continue
         source = graph.source(path)
         word = whole_word(*names, *_words(users.aliases.get(path, ())))
@@ -148,7 +169,7 @@ def unlinked(
                 elsewhere[path, line] = proven[start]
         for each in mentions:
             elsewhere.pop((path, each.line), None)
-        yield Unlinked(_one_for_each_line(mentions), elsewhere)
+        yield scanned.setdefault(key, Unlinked(_one_for_each_line(mentions), elsewhere))
 
 
 def mentions_of_file(

@@ -8,7 +8,7 @@ from context_aware.graph import structural
 from context_aware.graph.callers import Site, Users, user_at, users_of
 from context_aware.graph.dependencies import Graph
 from context_aware.graph.edges import Edge
-from context_aware.graph.hierarchy import overrides, subtypes
+from context_aware.graph.hierarchy import ANY_DEPTH, overrides, subtypes
 from context_aware.graph.positions import position_in
 from context_aware.graph.resolve.values import Class, Found, Instance
 from context_aware.languages.parameters import (
@@ -24,7 +24,6 @@ from context_aware.text.quoting import code
 
 _MOST_FILES = 150  # searched for the calls of one function
 _MOST_CHECKED = 20  # functions, and new abstract methods
-_ANY_DEPTH = 30
 
 
 def find_broken(edits: Edits) -> BrokenUses:
@@ -120,7 +119,7 @@ def _misfit_overrides(
     if symbol.arity and not below and symbol.short_name != graph.snapshot.symbol(owner).short_name:
         # With another arity, they are no longer seen as overrides.
         own = graph.resolver.classes.own
-        types = [each for each, _ in subtypes(graph, owner, _ANY_DEPTH)]
+        types = [each for each, _ in subtypes(graph, owner, ANY_DEPTH)]
         below = [each for subtype in types for each in own(subtype, symbol.short_name)]
     may_drop = graph.source(ref.path).language in ("typescript", "javascript")
     for each in below:
@@ -155,7 +154,7 @@ def _lacking(graph: Graph, method: Ref, new: list[Ref]) -> Iterator[BrokenUse]:
     if is_structural := structural.applies(graph, owner):
         below = structural.implementers(graph, owner, [symbol(each).name for each in new])
     else:
-        below = [each for each, _ in subtypes(graph, owner, _ANY_DEPTH)]
+        below = [each for each, _ in subtypes(graph, owner, ANY_DEPTH)]
     for each in below:
         members = (ref for above in classes.lineage(each) for ref in classes.own(above, name))
         if is_abstract(symbol(each).signature, symbol(each).decorators):

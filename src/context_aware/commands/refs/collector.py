@@ -1,6 +1,7 @@
 """Turns the graph's walks into references, and stops them when the budget is spent."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sized
 from functools import cache
 from itertools import groupby
@@ -14,13 +15,14 @@ from context_aware.graph.callers import (
     importers_of_file,
     module_name,
     renderers_of_file,
-    users_of,
+    search_for_users,
 )
 from context_aware.graph.edges import Namesakes
 from context_aware.graph.occurrences import (
     Line,
     Linked,
     Mentioned,
+    Scanned,
     linked_import,
     linked_use,
     mentions_of_file,
@@ -40,6 +42,9 @@ from context_aware.reply.fitter import Output
 
 # With a budget, a search ends once it has read this many files and found more than can be shown.
 _LEAST_FILES, _LEAST_TOKENS_PER_SITE = 500, 8
+# Mentions count as found only after this many files, or as much work, since uses may still follow.
+_LEAST_FILES_FOR_MENTIONS, _USES_PER_FILE, _FILES_AT_ONCE = 1000, 4, 125
+_LEAST_TOKENS_PER_MENTION = 2
 
 
 class Collector:
@@ -47,6 +52,8 @@ class Collector:
         self, codebase: Codebase, lines: Lines, targets: list[Ref], depth: int, output: Output
     ) -> None:
         self.has_stopped_early = False
+        self.has_all_mentions = True
+        self.unlisted = Counter[bool]()  # mentions that cannot be shown, by whether they are prose
         self.is_followed = bool(codebase.snapshot.entry(targets[0].path).language)
         self.definitions: list[Ref] = []
         self.elsewhere: dict[Line, Ref | None] = {}
@@ -54,6 +61,11 @@ class Collector:
         self._mentions: list[Mentioned] = []
         self._sites_wanted = (output.budget or math.inf) / _LEAST_TOKENS_PER_SITE
         self._longest_list = max(self._sites_wanted, _LEAST_FILES)
+        # A pattern may keep any of them, so none counts as found.
+        budget = math.inf if lines.has_pattern else output.budget or math.inf
+        self._mentions_wanted = budget / _LEAST_TOKENS_PER_SITE
+        self._most_mentions = budget / _LEAST_TOKENS_PER_MENTION
+        self._scanned: Scanned = {}
         self._files_searched = 0
         self._codebase = codebase
         self._graph = codebase.graph
@@ -108,31 +120,46 @@ class Collector:
         if self._sites_wanted < 0 and self._files_searched >= _LEAST_FILES:
             self.has_stopped_early = True
             return []
+        search, is_own = search_for_users(self._graph, used), self._targets[0] in used
+        least_files = max(_LEAST_FILES_FOR_MENTIONS, self._mentions_wanted)
         most_files = _LEAST_FILES if self._sites_wanted < math.inf else None
-        users, sites = self._search(used, most_files)
-        while most_files and not users.is_complete and len(sites) <= self._sites_wanted:
-            most_files *= 4
-            users, sites = self._search(used, most_files)
+        while True:
+            sites = self._wanted(used, users := search(most_files))
+            is_enough = users.is_complete or len(sites) > self._sites_wanted
+            work = max(users.files_searched, users.uses_resolved / _USES_PER_FILE)
+            if is_own and (is_enough or work >= least_files):
+                self._find_occurrences(used, users, least_files)
+                is_enough |= len(self._mentions) > self._mentions_wanted
+            if is_enough or not most_files:
+                break
+            is_near = most_files < _LEAST_FILES_FOR_MENTIONS
+            most_files += _FILES_AT_ONCE if is_near else most_files // 2
         self.has_stopped_early |= not users.is_complete
         self._sites_wanted -= len(sites)
         self._files_searched += users.files_searched
-        if self._targets[0] in used:
-            found = occurrences_of(self._graph, used, users)
-            self.definitions, uses, self._imports, self._mentions, self.elsewhere, _ = found
-            keys = ((site.use, site.user.path, site.name) for site in users.sites)
-            self._linked.update(zip(keys, uses, strict=True))
         return in_order(self._snapshot, sites)
 
-    def _search(self, used: Namesakes, most_files: int | None) -> tuple[Users, list[Site]]:
-        """With the sites that are wanted. A pattern chooses among the direct users only."""
-        users, first = users_of(self._graph, used, most_files), self._targets[0]
+    def _find_occurrences(self, used: Namesakes, users: Users, least_files: float) -> None:
+        graph, roles = self._graph, self._snapshot.roles
+        found = occurrences_of(
+            graph, used, users, least_files, self._mentions_wanted, self._scanned
+        )
+        self.definitions, uses, imports, self._mentions, self.elsewhere, _ = found
+        self._imports = sorted(imports, key=lambda each: roles[each.user.path] is not Role.SOURCE)
+        self.has_all_mentions = found.is_complete
+        keys = ((site.use, site.user.path, site.name) for site in users.sites)
+        self._linked.update(zip(keys, uses, strict=True))
+
+    def _wanted(self, used: Namesakes, users: Users) -> list[Site]:
+        """A pattern chooses among the direct users only."""
+        first = self._targets[0]
         sites, is_direct = users.sites, first in used
         if first.is_file:
             sites = [site for site in sites if site.user.path != first.path]
             is_direct = used[0].path == first.path
         if is_direct and self._lines.has_pattern:
             sites = [site for site in sites if self._lines.keeps(self._use(site, used[0]))]
-        return users, sites
+        return sites
 
     def _overflows(self, found: Sized) -> bool:
         """Asked before adding to a list, so that a yes means that something is left out."""
@@ -162,12 +189,23 @@ class Collector:
                 path not in near,
             )
 
-        def rank(found: tuple[Mention, int]) -> tuple[object, ...]:
-            (mention, position), is_prose = found, found[0].kind in PROSE_KINDS
-            is_a_word = is_prose and not self._graph.source(mention.path).looks_like_code(position)
-            return is_prose, is_a_word, remoteness(mention.path), MENTION_KINDS.index(mention.kind)
+        def rank(each: Mentioned) -> tuple[object, ...]:
+            is_prose = each.kind in PROSE_KINDS
+            is_a_word = is_prose and not self._graph.source(each.path).looks_like_code(
+                each.position
+            )
+            return is_prose, is_a_word, remoteness(each.path), MENTION_KINDS.index(each.kind)
 
-        return [mention for mention, _ in sorted(self._lines.mentions(self._mentions), key=rank)]
+        ranked = sorted((e for e in self._mentions if self._lines.matches(*e[:3])), key=rank)
+        listed, counts = [], Counter[bool]()
+        for each in ranked:
+            counts[is_prose := each.kind in PROSE_KINDS] += 1
+            if counts[is_prose] <= self._most_mentions:
+                listed.append(each)
+            else:
+                self.unlisted[is_prose] += 1
+        made = dict(self._lines.mentions(sorted(listed)))
+        return [made[each] for each in listed]
 
     def uses_of_overrides(self) -> int:
         """They mean another symbol, but a change of our signature concerns them too."""

@@ -1,5 +1,6 @@
 """Answers `refs`: all that refers to a symbol or a file, or the chains that lead to another."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -34,7 +35,7 @@ class Request(NamedTuple):
 def references(codebase: Codebase, request: Request, output: Output) -> References:
     targets = _named(codebase, request.id)
     lines = Lines(codebase, request.matching, output.is_brief)
-    notices = scope_notices(codebase.snapshot)
+    notices, unlisted = scope_notices(codebase.snapshot), Counter[bool]()
     if request.to:
         ends = _named(codebase, request.to)
         reply, more = _paths(codebase, lines, targets, ends, request.depth)
@@ -44,10 +45,12 @@ def references(codebase: Codebase, request: Request, output: Output) -> Referenc
             from context_aware.commands.refs.keys import key_references
 
             found = key_references(codebase, lines, targets[0])
-        reply, more = found or _all_around(codebase, lines, targets, request.depth, output)
+        collector = Collector(codebase, lines, targets, request.depth, output)
+        reply, more = found or _all_around(codebase, lines, targets, collector)
+        unlisted = collector.unlisted
     defaults = Request._field_defaults
     options = {k: v for k, v in request._asdict().items() if defaults.get(k, v) != v}
-    return fit(output, partial(fitted, reply, [*notices, *more], options))
+    return fit(output, partial(fitted, reply, unlisted, [*notices, *more], options))
 
 
 def _named(codebase: Codebase, typed: str) -> list[Ref]:
@@ -68,9 +71,8 @@ def _named(codebase: Codebase, typed: str) -> list[Ref]:
 
 
 def _all_around(
-    codebase: Codebase, lines: Lines, targets: list[Ref], depth: int, output: Output
+    codebase: Codebase, lines: Lines, targets: list[Ref], collector: Collector
 ) -> tuple[References, list[Notice]]:
-    collector = Collector(codebase, lines, targets, depth, output)
     callers, tests = collector.callers_and_tests()
     callees, outside, unresolved = collector.callees()
     reply = References(
@@ -99,6 +101,11 @@ def _all_around(
 def _notices(collector: Collector, lines: Lines, reply: References) -> Iterator[Notice]:
     if collector.has_stopped_early:
         yield STOPPED_EARLY
+    elif not collector.has_all_mentions:
+        yield (
+            "All code was searched for uses. The search for mentions stopped once it had more than"
+            " fits, so their counts are too low; a larger budget searches further."
+        )
     if not collector.is_followed:
         yield "References are not followed in this kind of file; only its name is searched for."
     if lines.has_pattern:

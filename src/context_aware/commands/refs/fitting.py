@@ -1,5 +1,6 @@
 """Fits the lists of `refs` to a budget: first the places, then their source lines."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
@@ -27,13 +28,21 @@ _LONGEST_TOKENS = 8  # characters, on average over a reply's source lines
 _PLACES_SHARE = 0.6  # of the room, before any place gets its source line
 _PROSE_SHARE = 0.1  # of the budget, for comments and documents
 _IN_PROSE = "mentions in comments and documents"
+_MENTION_TOKENS = 100  # with a long id and line
 _SAMPLE = 10_000  # characters
 
 
 def fitted(
-    whole: References, notices: Sequence[Notice], options: Mapping[str, object], fitter: Fitter
+    whole: References,
+    unlisted: Counter[bool],
+    notices: Sequence[Notice],
+    options: Mapping[str, object],
+    fitter: Fitter,
 ) -> References:
-    """`options` are those of the call, for the one that gets the rest."""
+    """`unlisted` counts further mentions, by whether they are in prose.
+
+    `options` are those of the call, for the one that gets the rest.
+    """
     fitter.notice(*notices)
     document = document_of(whole)
     rows = [each for part in document.parts for each in _pieces(part)]
@@ -41,7 +50,7 @@ def fitted(
     # A common word fills many comments, so they get little of a brief unless its budget is raised.
     for_prose = fitter.budget * _PROSE_SHARE + max(fitter.budget - BRIEF_BUDGET, 0)
     size = sum(len(each.text) for row in rows if isinstance(row, Row) for each in row.references)
-    may_fit = size <= fitter.room * _LONGEST_TOKENS
+    may_fit = size <= fitter.room * _LONGEST_TOKENS and not unlisted
     if may_fit and fitter.output.is_brief:
         may_fit = fitter.cost(*prose) <= for_prose
     if may_fit and (reply := fitter.as_it_is(whole)):
@@ -55,9 +64,8 @@ def fitted(
     all(fitter.offer([_without_source(part)]) for part in rest)
     with fitter.within(for_prose):
         all(fitter.offer([part]) for part in prose)
-    enough = _tokens_of(document, fitter) + max(
-        fitter.budget, BRIEF_BUDGET * fitter.output.is_brief
-    )
+    enough = _tokens_of(document, fitter) + unlisted.total() * _MENTION_TOKENS
+    enough += max(fitter.budget, BRIEF_BUDGET * fitter.output.is_brief)
 
     def omission() -> Notice:
         kept = _kept(whole, fitter.parts)
@@ -67,6 +75,9 @@ def fitted(
         counts[_IN_PROSE] = totals[_IN_PROSE] - _prose_count(kept)
         totals["mentions"] -= totals[_IN_PROSE]
         counts["mentions"] -= counts[_IN_PROSE]
+        for group, count in (("mentions", unlisted[False]), (_IN_PROSE, unlisted[True])):
+            totals[group] += count
+            counts[group] += count
         lost = [f"{count} {group} (of {totals[group]})" for group, count in counts.items() if count]
         bare = [p for p in fitter.parts if isinstance(p, Row) and not p.references[0].text]
         lost += [f"the source of {_line_count(bare)} listed lines"] if bare else []

@@ -52,11 +52,11 @@ class Lines:
         found = self.reference(self.declared(ref))
         return Definition(id=found.id, path=found.path, line=found.line, text=found.text)
 
-    def mentions(self, found: Sequence[Mentioned]) -> Iterator[tuple[Mention, int]]:
-        """Each with its position. `found` has each file's lines together and in order."""
+    def mentions(self, found: Sequence[Mentioned]) -> Iterator[tuple[Mentioned, Mention]]:
+        """`found` has each file's lines together and in order."""
         codebase = self._codebase
         for path, group in groupby(found, lambda each: each.path):
-            own = {each.line: each for each in group if self.matches(*each[:3])}
+            own = {each.line: each for each in group}
             symbols = codebase.snapshot.outline(path).symbols
             ids = {
                 line: codebase.id_of(Ref(path, position))
@@ -66,4 +66,4 @@ class Lines:
             for line, each in own.items():
                 text = line_text(codebase, path, line, each.position, self._width)
                 mention = Mention(id=ids[line], path=path, line=line, text=text, kind=each.kind)
-                yield mention, each.position
+                yield each, mention

@@ -1,8 +1,9 @@
 """One file's facts, arranged for looking up names."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from context_aware.graph.resolve.facts import Facts
@@ -20,6 +21,8 @@ from context_aware.model.facts import (
     Use,
 )
 
+_MOST_SCANS, _MOST_SCANNED_NAMES = 8, 50  # past these, a table of the uses' names pays
+
 
 class FileView:
     def __init__(self, facts: Facts, path: str) -> None:
@@ -28,18 +31,34 @@ class FileView:
         self.language = language_named(facts.entry(path).language)
         self.outline = facts.outline(path)
         self.symbols = self.outline.symbols
-        self.members: dict[tuple[int, str], list[int]] = defaultdict(list)
-        self._declared: dict[str, list[tuple[Span, Declaration]]] = defaultdict(list)
         self._scopes: dict[tuple[str, bool], Scopes] = {}
         self._assigned: dict[tuple[str, int], list[Binding]] = {}
+        self._scans = 0
+
+    @cached_property
+    def members(self) -> dict[tuple[int, str], list[int]]:
+        """The positions of those in a body, by their parent's position and their name."""
+        found = defaultdict(list)
         for position, symbol in enumerate(self.symbols):
-            name = symbol.short_name
             if not symbol.owner:
-                self.members[symbol.parent, name].append(position)
-            if symbol.parent == NO_PARENT or not self.symbols[symbol.parent].is_type:
-                self._declared[name].append((symbol.scope, position))
+                found[symbol.parent, symbol.short_name].append(position)
+        return found
+
+    @cached_property
+    def _declared(self) -> dict[str, list[tuple[Span, Declaration]]]:
+        found: dict[str, list[tuple[Span, Declaration]]] = defaultdict(list)
+        types = {position for position, symbol in enumerate(self.symbols) if symbol.is_type}
+        for position, symbol in enumerate(self.symbols):
+            if symbol.parent not in types:
+                found[symbol.short_name].append((symbol.scope, position))
         for each in self.outline.imports:
-            self._declared[each.alias].append((each.scope, each))
+            found[each.alias].append((each.scope, each))
+        return found
+
+    @cached_property
+    def top_variables(self) -> list[int]:
+        symbols = enumerate(self.symbols)
+        return [at for at, each in symbols if each.parent == NO_PARENT and each.kind == "variable"]
 
     @cached_property
     def usage(self) -> Usage:
@@ -93,6 +112,31 @@ class FileView:
         uses = self.usage.uses
         first, last = (bisect_left(uses, edge, key=lambda use: use.offset) for edge in span)
         return uses[first:last]
+
+    def uses_with(self, names: Collection[str]) -> list[Use]:
+        """Those that have one of the names as a step."""
+        uses, self._scans = self.usage.uses, self._scans + 1
+        if self._scans > _MOST_SCANS or len(names) > _MOST_SCANNED_NAMES:
+            table = self._uses_by_step
+            return [
+                uses[at] for at in sorted({at for e in table.keys() & names for at in table[e]})
+            ]
+        may_have = re.compile(
+            "|".join(map(re.escape, sorted(names)))
+        ).search  # quicker than a split
+        return [
+            use
+            for use in uses
+            if may_have(use.expression) and any(e in names for e in use.expression.split("."))
+        ]
+
+    @cached_property
+    def _uses_by_step(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for at, use in enumerate(self.usage.uses):
+            for step in use.expression.split("."):
+                found[step].append(at)
+        return found
 
     def count_of(self, name: str) -> int:
         """Of its declarations other than locals."""
