@@ -114,9 +114,9 @@ def entry_points(graph: Graph, folder: Node, links: Links) -> list[str]:
 
 def _is_started(graph: Graph, path: str, files: Collection[str]) -> bool:
     """By its name, its mark or its place beside a page, though it has no `main`."""
-    if catalog.is_started(path) or posixpath.basename(path).startswith("__main__."):
+    if catalog.is_started(path) or path.rpartition("/")[2].startswith("__main__."):
         return True
-    if script := _FRONT_SCRIPT.fullmatch(path):
+    if path.endswith((".js", ".jsx", ".ts", ".tsx")) and (script := _FRONT_SCRIPT.fullmatch(path)):
         return f"{script[1]}index.html" in files
     if path.endswith(("App.swift", "AppDelegate.swift")):
         symbols = graph.snapshot.outline(path).symbols

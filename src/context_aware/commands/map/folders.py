@@ -32,21 +32,17 @@ class Node:
         self.entry = entry
         self.inside: dict[str, Node] = {}
         self.files = [entry] if entry else []  # at any depth
+        self.all_lines = min(entry.lines, _LONGEST_COUNTED) + 1 if entry else 0
+        is_main = entry is not None and entry.role is Role.SOURCE and not _is_aside(path)
+        self.main_lines = self.all_lines if is_main else 0
 
     @cached_property
     def source_files(self) -> list[FileEntry]:
         return [entry for entry in self.files if entry.role is Role.SOURCE]
 
-    @cached_property
-    def main_files(self) -> list[FileEntry]:
-        return [entry for entry in self.source_files if not _is_aside(entry.path)]
-
-    @cached_property
+    @property
     def worth(self) -> float:
-        def lines(entries: list[FileEntry]) -> int:
-            return sum(min(entry.lines, _LONGEST_COUNTED) + 1 for entry in entries)
-
-        return lines(self.main_files) + _WORTH_OF_OTHER_LINES * lines(self.files)
+        return self.main_lines + _WORTH_OF_OTHER_LINES * self.all_lines
 
     def name_in(self, above: "Node") -> str:
         return self.path[len(above.path) :].lstrip("/")
@@ -63,13 +59,15 @@ class Folders:
             if self.top.holds(entry.path):
                 folder, _, name = entry.path.rpartition("/")
                 self.at(folder).inside[name] = Node(entry.path, entry)
-                self.top.files.append(entry)
-                while folder != path:
-                    self._folders[folder].files.append(entry)
-                    folder = folder.rpartition("/")[0]
+        for folder in sorted(self._folders, key=len, reverse=True):  # none before those in it
+            node = self._folders[folder]
+            for each in node.inside.values():
+                node.files += each.files
+                node.all_lines += each.all_lines
+                node.main_lines += each.main_lines
         self.clones = [self._folders[c] for c in clones if c != path and c in self._folders]
         self._children: dict[Node, list[Node]] = {}
-        with_source = sum(each.worth for each in self.top.inside.values() if each.main_files)
+        with_source = sum(each.worth for each in self.top.inside.values() if each.main_lines)
         self._is_about_source = with_source > self.top.worth / 2
 
     def at(self, path: str) -> Node:
@@ -96,7 +94,7 @@ class Folders:
 
         Where there is source to show, a folder with none is not opened.
         """
-        if self._is_about_source and not node.main_files and node not in self._above_clones:
+        if self._is_about_source and not node.main_lines and node not in self._above_clones:
             return []
         if node not in self._children:
             is_at_top, inside = node is self.top, node.inside.values()

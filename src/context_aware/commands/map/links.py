@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from heapq import heappush, heappushpop
 from typing import NamedTuple
 
 from context_aware.commands.map.folders import Node
@@ -73,7 +74,10 @@ def central_symbols(graph: Graph, links: Links, top: Node) -> list[tuple[Ref, in
                 users[ref][posixpath.dirname(path)] += 1
     scores = {ref: sum(n**0.5 for n in folders.values()) for ref, folders in users.items()}
     taken: Counter[str] = Counter()
+    best: list[float] = []  # a heap
     for ref in sorted(scores, key=lambda ref: (-scores[ref], ref)):
+        if len(best) == _MOST_CENTRAL and scores[ref] < best[0] and not graph.tree.has_clones:
+            break  # a score only falls from here, so the files of the rest need not be opened
         # One file of helpers or constants must not fill the list.
         taken[ref.path] += 1
         symbol = graph.snapshot.symbol(ref)
@@ -81,9 +85,9 @@ def central_symbols(graph: Graph, links: Links, top: Node) -> list[tuple[Ref, in
         is_empty = is_empty and all(
             e.parent != ref.position for e in graph.snapshot.outline(ref.path).symbols
         )
-        scores[ref] *= (0.6 if not symbol.is_type else 0.2 if is_empty else 1) / taken[
-            ref.path
-        ] ** 0.5
+        weight = 0.6 if not symbol.is_type else 0.2 if is_empty else 1
+        scores[ref] *= weight / taken[ref.path] ** 0.5
+        (heappushpop if len(best) == _MOST_CENTRAL else heappush)(best, scores[ref])
     # One clone must not fill it either.
     taken.clear()
     for ref in sorted(scores, key=lambda ref: (-scores[ref], ref)) if graph.tree.has_clones else ():

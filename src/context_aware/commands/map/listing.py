@@ -122,8 +122,7 @@ class Listing:
 
         counts: Counter[str] = Counter()
         for node in nodes:
-            for entry in node.files:
-                used = self._links.used.get(entry.path, ())
+            for used in filter(None, (self._links.used.get(entry.path) for entry in node.files)):
                 folders = {ref.path.rpartition("/")[0] for ref in used}
                 counts.update({name(f) for f in folders if above.holds(f) and not node.holds(f)})
         return _most_used_first(counts)

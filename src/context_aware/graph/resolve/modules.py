@@ -123,7 +123,8 @@ class Modules:
         outside = Outside(statement.module, statement.member)
         if not values:
             values = self.find(view, statement.module)
-        if not names and values and isinstance(values[0], Imported):
+        # An included header exports nothing in place of itself, and may be huge to open.
+        if not names and values and isinstance(values[0], Imported) and not language.has_prototypes:
             whole = self._defined(values[0], EXPORTED + WHOLE_MODULE)
             return (whole if values[0].is_certain else _as_guesses(whole)) or values
         for name in names:
