@@ -336,3 +336,13 @@ def test_a_field_with_a_rare_name_is_likely_on_a_receiver_of_unknown_type(make):
     assert [(e.line, e.kind, e.confidence) for e in reply.callers] == [(5, "write", "likely")]
     assert [each.line for each in reply.mentions] == [6]
     assert not make({"a.py": source + "class B:\n    is_paid = 0\n"}).refs("A.is_paid").callers
+
+
+@pytest.mark.parametrize("count", [600, 2100])  # more than a turn; more than stay open
+def test_a_name_that_turns_up_late_counts_in_the_files_that_were_read_first(make, count):
+    files = {f"m{n:04}.py": "# target\n" for n in range(count)}
+    files["a.py"] = "def target(): ...\n"
+    files["b.py"] = "# target\nfrom z import other\ndef early():\n    other()\n"
+    files["z.py"] = "from a import target as other\n"
+    callers = make(files).refs("a.py:target", budget=None).callers
+    assert [each.id for each in callers] == ["function:b.py:early"]

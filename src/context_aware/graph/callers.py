@@ -1,11 +1,12 @@
 """Finds the uses of a definition: looks up the files that have its name, and resolves those."""
 
+import math
 import posixpath
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import chain, pairwise, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from context_aware.graph.dependencies import Graph
@@ -33,11 +34,13 @@ from context_aware.model.facts import (
     stem_of,
 )
 from context_aware.model.ids import FILE, Ref
+from context_aware.store.snapshot import MOST_OPEN_FILES
 from context_aware.text.terms import name_key, name_pieces
 
 _MARKS = re.compile(r"[<>,| ]")  # between the names in a compound step
 
 _ROUTE_LINES = 4
+_FILES_IN_A_TURN, _FILES_IN_A_SHORT_TURN, _MOST_OPEN_LINES = 500, 20, 200_000
 _SOURCE_FIRST = 500  # files; after them, source and tests take turns
 
 
@@ -90,8 +93,7 @@ def search_for_users(graph: Graph, targets: Sequence[Ref]) -> Callable[[int | No
         if not graph.snapshot.entry(targets[0].path).language:
             return Users([], [], True, {}, set(), {})
         users = search(tuple(targets)).run(most_files)
-        paths = dict.fromkeys(site.user.path for site in users.sites)
-        for holder in graph.pointers.holders_of(targets, paths):
+        for holder in search(tuple(targets)).holders():
             others = search((holder,)).run(most_files)
             users.sites.extend(e._replace(is_exact=False) for e in others.sites if _calls(e))
             users = users._replace(is_complete=users.is_complete and others.is_complete)
@@ -197,6 +199,14 @@ def _locals_that_hold(view: FileView, names: set[str]) -> list[str]:
     ]
 
 
+class _Found(NamedTuple):
+    """What one file has."""
+
+    sites: list[Site]
+    holders: list[Ref]
+    names: int  # how many were known when it was read
+
+
 class _UserSearch:
     def __init__(self, graph: Graph, targets: Sequence[Ref]) -> None:
         self._graph = graph
@@ -227,25 +237,47 @@ class _UserSearch:
         self._searched: dict[str, set[str]] = {}
         self._import_sites: list[ImportSite] = []
         self._public_names = set(self._names)
-        self._found: dict[str, list[Site]] = {}
+        self._found: dict[str, _Found] = {}
 
     def run(self, most_files: int | None) -> Users:
-        known, searched = len(self._names), self._searched
-        self._follow_imports(most_files)
-        if len(self._names) > known:  # the files that were read before may have a new name too
-            self._found, self._resolved = {}, {}
-        for path, aliases in searched.items():
-            if path not in self._found:
-                self._found[path] = list(self._sites(path, aliases))
-        sites = [site for found in self._found.values() for site in found]
+        searched, open_lines = self._searched, 0
+        # In turns, so that a file is done with while its facts are open.
+        while self._waiting and (most_files is None or len(searched) < most_files):
+            is_huge = len(searched) + len(self._waiting) > MOST_OPEN_FILES
+            turn = _FILES_IN_A_SHORT_TURN if is_huge else _FILES_IN_A_TURN
+            self._follow_imports(min(len(searched) + turn, most_files or math.inf))
+            for path in list(islice(searched, len(self._found), None)):
+                self._read(path)
+                open_lines += self._graph.snapshot.entry(path).lines
+            if is_huge and open_lines > _MOST_OPEN_LINES:
+                self._graph.close_files()
+                open_lines = 0
+        for path, found in self._found.items():
+            if found.names != len(self._names):  # it may have one of the later names too
+                self._read(path)
+        sites = [site for found in self._found.values() for site in found.sites]
         is_complete = searched.keys() >= set(self._waiting)
         return Users(
             sites, self._import_sites, is_complete, searched, self._public_names, self._resolved
         )
 
-    def _follow_imports(self, most_files: int | None) -> None:
+    def holders(self) -> list[Ref]:
+        """The fields and variables in which the users store our function."""
+        return list(dict.fromkeys(ref for each in self._found.values() for ref in each.holders))
+
+    def _read(self, path: str) -> None:
+        graph = self._graph
+        self._resolved.pop(path, None)
+        sites = list(self._sites(path, self._searched[path]))
+        holders = graph.pointers.holders_of(self._targets, [path]) if sites else []
+        self._found[path] = _Found(sites, holders, len(self._names))
+        for site in sites:
+            if not site.user.is_file:
+                graph.snapshot.symbol(site.user)  # kept, for when the outline is closed
+
+    def _follow_imports(self, most_files: float) -> None:
         graph, waiting, searched = self._graph, self._waiting, self._searched
-        while waiting and (most_files is None or len(searched) < most_files):
+        while waiting and len(searched) < most_files:
             path = waiting.popleft()
             if path in searched:
                 continue
@@ -305,7 +337,9 @@ class _UserSearch:
         own, home = view(path).language, view(self._home).language
         if own.family != home.family and not own.is_template and not home.is_template:
             return
-        spellings = {*self._names, DEFAULT_EXPORT, ""}
+        spellings = {*self._names, DEFAULT_EXPORT}
+        if not own.has_prototypes:  # an include names only its file
+            spellings.add("")
         for statement in self._graph.snapshot.outline(path).imports:
             if statement.member.rpartition(".")[2] in spellings and statement.alias != WILDCARD:
                 for edge in self._graph.edges.of_import(path, statement).edges:

@@ -55,6 +55,11 @@ class Graph:
         entry = self.snapshot.entry(path)
         return SourceText(entry.language, read_indexed(self.root, entry))
 
+    def close_files(self) -> None:
+        """For a pass over more files than can stay open, which gains nothing from the caches."""
+        for each in (self.resolver.view, self.snapshot.outline, self.snapshot.usage):
+            each.cache_clear()
+
     def span_of(self, ref: Ref) -> Span:
         return WHOLE_FILE if ref.is_file else self.snapshot.symbol(ref).span
 

@@ -20,6 +20,8 @@ from context_aware.store.schema import ENTRY_COLUMNS, POSITION_BITS, Field, quot
 _POSITION_MASK = (1 << POSITION_BITS) - 1
 _ROLES = {role.value: role for role in Role}
 MOST_OPEN_FILES = 2000  # within one call, which may read most of a large tree
+_MOST_SYMBOLS = 50_000
+_LARGEST_KEPT_BLOB = 64_000  # bytes; decoded, it takes some twenty or thirty times as much
 # What a snapshot may hold on to between calls.
 _MOST_FILES, _MOST_TERMS, _MOST_SCORES, _MOST_COMMIT_TERMS = 1000, 20_000, 500_000, 2000
 
@@ -37,6 +39,8 @@ class _DecodeCache(Generic[T]):
         return [None]
 
     def of(self, path: str, blob: bytes) -> T:
+        if len(blob) > _LARGEST_KEPT_BLOB:
+            return unpack(blob, self._kind)
         slot = self._latest(path)
         if (latest := slot[0]) is None or latest[0] != blob:
             slot[0] = latest = blob, unpack(blob, self._kind)
@@ -69,6 +73,7 @@ class Snapshot:
         self.history = History(connection)
         self.entry = cache(self._entry)
         self.outline = lru_cache(MOST_OPEN_FILES)(self._outline)
+        self.symbol = lru_cache(_MOST_SYMBOLS)(self._symbol)
         self.usage = lru_cache(MOST_OPEN_FILES)(self._usage)
         self.body_terms = lru_cache(MOST_OPEN_FILES)(self._body_terms)
         self.frequency = cache(self._frequency)
@@ -86,7 +91,7 @@ class Snapshot:
     @property
     def is_heavy(self) -> bool:
         by_file = (self.outline, self.usage, self.body_terms)
-        by_term = (self.frequency, self.scores, self.named)
+        by_term = (self.frequency, self.scores, self.named, self.symbol)
         return (
             sum(each.cache_info().currsize for each in by_file) > _MOST_FILES
             or sum(each.cache_info().currsize for each in by_term) > _MOST_TERMS
@@ -130,9 +135,6 @@ class Snapshot:
     def entries(self) -> list[FileEntry]:
         rows = self._execute(f"SELECT {ENTRY_COLUMNS} FROM files ORDER BY path")
         return [FileEntry(path, _ROLES[role], *rest) for path, role, *rest in rows]
-
-    def symbol(self, ref: Ref) -> Symbol:
-        return self.outline(ref.path).symbols[ref.position]
 
     def symbol_count(self) -> int:
         return int(self._execute("SELECT count(*) FROM symbols").fetchone()[0])
@@ -201,6 +203,9 @@ class Snapshot:
 
     def _outline(self, path: str) -> Outline:
         return _OUTLINES.of(path, blob) if (blob := self._fact("outline", path)) else Outline()
+
+    def _symbol(self, ref: Ref) -> Symbol:
+        return self.outline(ref.path).symbols[ref.position]
 
     def _usage(self, path: str) -> Usage:
         return _USAGES.of(path, blob) if (blob := self._fact("usage", path)) else Usage()
