@@ -135,3 +135,19 @@ def test_of_a_long_function_only_the_part_around_the_match_is_shown(make):
     assert "22     if is_late:" in text
     assert "31         remind(customer, 8)" in text
     assert text.count("prepare(") < 15
+
+
+def test_a_file_that_imports_a_name_does_not_repeat_the_line_of_its_function(make):
+    user = "from rates import day_rate\n\n\ndef bill():\n    return day_rate()\n"
+    project = make(
+        {
+            "rates.py": "def day_rate(): ...\n",
+            "a.py": user,
+            "b.py": f"{user}\n\nprint(day_rate())\n",
+        }
+    )
+    text = brief(project, "day_rate")
+    assert "a.py\nbill 4-5 | 5 return day_rate()" in text
+    assert "b.py\n8 print(day_rate())\nbill 4-5 | 5 return day_rate()" in text
+    assert "file:a.py" not in ids(project.query("day_rate"))
+    assert brief(project, "day rate").count("return day_rate()") == 2

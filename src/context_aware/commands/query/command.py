@@ -10,6 +10,7 @@ from context_aware.commands.retrieve import FEWER_DEPENDENCIES, finish
 from context_aware.commands.scope import scope_notices, secrets_notice
 from context_aware.graph.routes import routing_files
 from context_aware.model.facts import Role
+from context_aware.model.ids import FILE
 from context_aware.model.notices import Notice, Option
 from context_aware.model.results import DEFAULT_LIMIT, Item, Kind, Mode
 from context_aware.reply.codebase import Codebase, is_shown
@@ -17,7 +18,7 @@ from context_aware.reply.fitter import Fitter, Form, Output, fit
 from context_aware.reply.forms import in_mode, shortened
 from context_aware.reply.replies import Reply
 from context_aware.reply.short_forms import WHOLE_LINES, code_lines, lead, short_source
-from context_aware.search.query.hits import Filter, Hit
+from context_aware.search.query.hits import Filter, Hit, lines_by_symbol
 from context_aware.search.query.paths import path_filter
 from context_aware.search.query.screen_texts import with_screen_text
 from context_aware.search.query.text import query_weights
@@ -82,6 +83,7 @@ def query(codebase: Codebase, asked: Query, nearest: Nearest, output: Output) ->
         if hits and hits[0].is_exact and not hits[0].ref.is_file and text.isidentifier():
             # Code that has only the words of a name that exists is not what was asked for.
             hits = [hit for hit in hits if hit.is_exact or _has_name(codebase, hit, text, output)]
+            hits = list(_without_mere_imports(codebase, hits, text))
         hits = with_screen_text(codebase.root, snapshot, text, scope, hits, limit)
         if "/" in text and routing_files(codebase.graph):
             from context_aware.search.query.routes import with_routes
@@ -97,11 +99,13 @@ def query(codebase: Codebase, asked: Query, nearest: Nearest, output: Output) ->
     elif len(hits) > limit:
         notices.append(("More matches follow these; ", Option("limit", 3 * limit), " shows them."))
     hits = hits[:limit]
+    is_short = output.is_brief and asked.mode == "full"
+    if is_short:
+        hits[1:] = [hit for hit in hits[1:] if not _repeats_another(codebase, hit, hits, weights)]
 
     def build(fitter: Fitter) -> Reply:
         fitter.notice(*notices)
         include_notes(fitter, codebase)
-        is_short = output.is_brief and asked.mode == "full"
         (_offer_briefly if is_short else _offer)(codebase, hits, asked, weights, fitter)
         return finish(fitter, [codebase.id_of(hit.ref) for hit in hits], asked.mode)
 
@@ -114,7 +118,40 @@ def _has_name(codebase: Codebase, hit: Hit, name: str, output: Output) -> bool:
     if output.is_brief and text:
         lines = codebase.lines(hit.ref.path)
         text = "\n".join(lines[number - 1] for number in code_lines(codebase, hit.ref))
-    return name_key(name) in (text + hit.ref.path).replace("_", "").casefold()
+    return _is_spelled_in(name, text + hit.ref.path)
+
+
+def _is_spelled_in(name: str, text: str) -> bool:
+    return name_key(name) in text.replace("_", "").casefold()
+
+
+def _without_mere_imports(codebase: Codebase, hits: list[Hit], name: str) -> Iterator[Hit]:
+    """Beside its own symbols, a file stands only for the uses that are outside all of them."""
+    snapshot, paths = codebase.snapshot, {hit.ref.path for hit in hits if not hit.ref.is_file}
+    for hit in hits:
+        path = hit.ref.path
+        if (
+            not (hit.ref.is_file and path in paths and snapshot.entry(path).language)
+            or hit.is_named
+        ):
+            yield hit
+            continue
+        source, used = codebase.lines(path), {use.line for use in snapshot.usage(path).uses}
+        lines = [n for n, line in enumerate(source, 1) if n in used and _is_spelled_in(name, line)]
+        if outside := lines_by_symbol(snapshot.outline(path).symbols, lines).get(FILE):
+            yield hit._replace(lines=tuple(outside[:1]))
+
+
+def _repeats_another(
+    codebase: Codebase, hit: Hit, hits: list[Hit], weights: Mapping[str, float]
+) -> bool:
+    """True for a file whose lead would be a line of a symbol that is a hit itself."""
+    refs = [each.ref for each in hits if each.ref.path == hit.ref.path and not each.ref.is_file]
+    if not (hit.ref.is_file and refs) or hit.is_named or hit.lines:
+        return False
+    lines = lead(codebase, hit.ref, weights).marked_lines
+    symbols = map(codebase.snapshot.symbol, refs)
+    return any(each.start_line <= line <= each.end_line for each in symbols for line in lines)
 
 
 def _is_a_message(codebase: Codebase, hit: Hit) -> bool:
