@@ -346,3 +346,10 @@ def test_a_name_that_turns_up_late_counts_in_the_files_that_were_read_first(make
     files["z.py"] = "from a import target as other\n"
     callers = make(files).refs("a.py:target", budget=None).callers
     assert [each.id for each in callers] == ["function:b.py:early"]
+
+
+def test_lines_are_refused_with_the_id_of_what_holds_them(make):
+    project = make({"a.py": "import os\n\n\ndef run():\n    return os\n"})
+    for lines, holder in (("a.py:5", "function:a.py:run"), ("a.py:1", "file:a.py")):
+        with pytest.raises(UsageError, match=f"what holds it: {holder}$"):
+            project.refs(lines)

@@ -309,3 +309,18 @@ def test_in_a_brief_a_name_that_only_tests_share_means_the_source(make):
     (project.root / "shop.py").write_text("class Cart: ...\n")
     with pytest.raises(IdError, match="ambiguous"):
         project.retrieve("Cart", format="brief")
+
+
+def test_an_unknown_name_may_lie_outside_the_indexed_parts(make):
+    project = make({"a/one.py": "def one(): ...\n", "b/two.py": "def two(): ...\n"})
+    project.index(project.root / "a")
+    with pytest.raises(IdError, match="only `a` is indexed"):
+        project.retrieve("two")
+
+
+@pytest.mark.parametrize("typed", ["long.py", "run", "long.py:1-300"])
+def test_what_is_too_long_alone_does_not_advise_the_same_call(make, typed):
+    project = make({"long.py": "def run():\n" + "    step()\n" * 400, "a.py": "x = 1\n"})
+    (item,) = project.retrieve(typed, budget=400).items
+    assert item.remark.endswith("retrieve its parts, by name or by lines")
+    assert "retrieve this id" in project.retrieve(["a.py", typed], budget=500).items[1].remark

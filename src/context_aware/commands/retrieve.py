@@ -10,7 +10,8 @@ from context_aware.commands.scope import scope_notices
 from context_aware.errors import IdError
 from context_aware.model.notices import Call, Notice, Option, joined
 from context_aware.model.results import Item, Mode
-from context_aware.reply.codebase import Codebase, check_size, remarked
+from context_aware.reply.codebase import FOR_ALL_OF_IT, Codebase, check_size, remarked
+from context_aware.reply.document import Part
 from context_aware.reply.fitter import Fitter, Form, Output, fit
 from context_aware.reply.forms import shortened
 from context_aware.reply.places import Place, find_places
@@ -21,6 +22,7 @@ from context_aware.text.tokens import count_tokens
 
 FEWER_DEPENDENCIES = (12, 3, 0)
 _IDS_IN_A_NOTICE = 3
+_FOR_ITS_PARTS = "retrieve its parts, by name or by lines"
 _FILES_WITH_DEPENDENCIES = 20  # in a larger folder they would outweigh the skeletons
 _NO_DEPENDENCIES = "A large folder comes without dependencies; retrieve a file for its own."
 
@@ -62,11 +64,24 @@ def retrieve(codebase: Codebase, ids: Sequence[str], mode: Mode, output: Output)
             forms = (
                 _listing(each) if isinstance(each, Item) else _forms(each, mode, is_bare, output)
             )
-            if not fitter.offer(forms):
+            if not fitter.offer(forms if fitter.items else map(_as_too_long_alone, forms)):
                 break
         return finish(fitter, list(wanted), mode)
 
     return fit(output, build)
+
+
+def _as_too_long_alone(form: Form) -> Form:
+    """The first item has the whole budget, so retrieving it again would give the same."""
+
+    def reworded(part: Part) -> Part:
+        if not isinstance(part, Item):
+            return part
+        return replace(part, remark=part.remark.replace(FOR_ALL_OF_IT, _FOR_ITS_PARTS))
+
+    if callable(form):
+        return lambda size: (part := form(size)) and reworded(part)
+    return reworded(form)
 
 
 def finish(fitter: Fitter, wanted: Sequence[str], mode: Mode, about: str = "") -> Reply:

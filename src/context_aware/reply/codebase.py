@@ -41,7 +41,8 @@ if TYPE_CHECKING:
 _SMALLEST_EXCERPT = 30
 _MOST_LINES_AT_ONCE = 2_000_000
 _MASKED = "secrets are masked"
-CUT = "cut: retrieve this id for all of it"
+FOR_ALL_OF_IT = "retrieve this id for all of it"
+CUT = f"cut: {FOR_ALL_OF_IT}"
 
 
 class Outlines(Protocol):

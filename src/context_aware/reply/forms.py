@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from context_aware.model.ids import Ref
 from context_aware.model.results import Item, Mode
-from context_aware.reply.codebase import Codebase, remarked
+from context_aware.reply.codebase import FOR_ALL_OF_IT, Codebase, remarked
 from context_aware.reply.fitter import Fitter, Form, Output
 
-TOO_LONG = "too long for the budget: retrieve this id for all of it"
+TOO_LONG = f"too long for the budget: {FOR_ALL_OF_IT}"
 _START_OF_A_LINE = 80  # an excerpt may clip the rest
 
 

@@ -10,7 +10,7 @@ from context_aware.commands.refs.collector import Collector
 from context_aware.commands.refs.fitting import fitted
 from context_aware.commands.refs.lines import Lines
 from context_aware.commands.scope import scope_notices
-from context_aware.errors import IdError, UsageError
+from context_aware.errors import IdError
 from context_aware.graph.occurrences import linked_use
 from context_aware.libraries.answers import NoSource, how_to_get_source
 from context_aware.model.ids import Ref
@@ -19,8 +19,8 @@ from context_aware.model.results import MAX_DEPTH, Reference
 from context_aware.reply.codebase import Codebase
 from context_aware.reply.fitter import Output, fit
 from context_aware.reply.replies import STOPPED_EARLY, References
-from context_aware.search.ids.lookup import Lookup, ambiguous
-from context_aware.text.quoting import brief, code, first_few
+from context_aware.search.ids.lookup import Lookup, ambiguous, one_subject
+from context_aware.text.quoting import code, first_few
 
 _MOST_CHAINS, _MOST_ENDS = 10, 3
 
@@ -64,10 +64,7 @@ def _named(codebase: Codebase, typed: str) -> list[Ref]:
         if keys[1:]:
             raise ambiguous(typed, list(map(codebase.id_of, keys))) from None
         return keys
-    targets = [each.ref for each in found]
-    if found[0].lines or len({ref.path for ref in targets}) > 1:
-        raise UsageError(f"{brief(typed)} is not one symbol or file; `map` shows a folder")
-    return targets
+    return one_subject(codebase.snapshot, typed, found, "`map` shows a folder")
 
 
 def _all_around(

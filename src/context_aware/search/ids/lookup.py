@@ -3,13 +3,14 @@
 import os
 import posixpath
 import re
+from collections.abc import Collection
 from typing import NamedTuple, NoReturn
 
 from context_aware.errors import IdError, UsageError
 from context_aware.languages import language_named
 from context_aware.languages.core.language import Language
 from context_aware.model.facts import FileEntry, Role, stem_of
-from context_aware.model.ids import KINDS, Ref, file_id, group_id, symbol_id
+from context_aware.model.ids import FILE, KINDS, Ref, file_id, group_id, symbol_id
 from context_aware.model.notices import Call, Option
 from context_aware.repo.files.listing import WHOLE_ROOT, is_within, paths_under
 from context_aware.repo.files.root import relative_path
@@ -222,6 +223,7 @@ class Lookup:
     def _fail(self, typed: str, name: str, path: str) -> NoReturn:
         if not self._suggests:
             raise _unknown(typed, [])
+        parts = () if path else self._snapshot.parts
         from difflib import get_close_matches
 
         snapshot = self._snapshot
@@ -252,7 +254,25 @@ class Lookup:
             )
             refs = [hit.ref for hit in hits[:_NEAREST_SHOWN] if not hit.ref.is_file]
             ids += [group_id(ref.path, snapshot.symbol(ref)) for ref in refs]
-        raise _unknown(typed, list(dict.fromkeys(ids))[:_NEAREST_SHOWN])
+        raise _unknown(typed, list(dict.fromkeys(ids))[:_NEAREST_SHOWN], parts)
+
+
+def one_subject(
+    snapshot: Snapshot, typed: str, targets: list[Target], for_a_folder: str
+) -> list[Ref]:
+    """A file, or a symbol with its overloads. For lines, the error names what holds them."""
+    (ref, lines), problem = targets[0], f"{brief(typed)} is not one symbol or file; "
+    if lines:
+        from context_aware.search.query.hits import lines_by_symbol
+
+        symbols = snapshot.outline(ref.path).symbols
+        holders = sorted(lines_by_symbol(symbols, list(range(lines[0], lines[1] + 1))))
+        ids = [symbol_id(ref.path, symbols[at]) for at in holders if at != FILE]
+        listed = first_few(ids or [file_id(ref.path)], _NEAREST_SHOWN)
+        raise UsageError(f"{problem}name what is used there, or what holds it: {listed}")
+    if len({each.ref.path for each in targets}) > 1:
+        raise UsageError(problem + for_a_folder)
+    return [each.ref for each in targets]
 
 
 def line_range(typed: str, entry: FileEntry, written: str) -> Target:
@@ -279,7 +299,13 @@ def ambiguous(typed: str, ids: list[str], kind: type[IdError] = IdError) -> IdEr
     return kind(f"{brief(typed)} is ambiguous; choose one of: {listed}", ids)
 
 
-def _unknown(typed: str, ids: list[str]) -> IdError:
+def _unknown(typed: str, ids: list[str], parts: Collection[str] = ()) -> IdError:
+    """`parts` are what is indexed, if the id may lie outside them."""
     listed = first_few(ids, _CANDIDATES_SHOWN)
-    way_out = (f"nearest: {listed}",) if ids else ("search for it with ", Call("query"))
+    way_out: tuple[str | Call, ...] = (
+        (f"nearest: {listed}",) if ids else ("search for it with ", Call("query"))
+    )
+    if parts and WHOLE_ROOT not in parts:
+        only = f"only {brief(', '.join(parts), 100)} is indexed, and "
+        way_out = (only, Call("index", "."), " in the root widens that; ", *way_out)
     return IdError((f"unknown id {brief(typed)}; ", *way_out), ids)

@@ -7,7 +7,7 @@ from context_aware.commands.discover.seeds.neighbours import offer_callers
 from context_aware.commands.discover.seeds.records import listing, record
 from context_aware.commands.discover.seeds.touched import Versions, touched
 from context_aware.commands.discover.selection import Selection
-from context_aware.errors import ContextAwareError, UsageError
+from context_aware.errors import ContextAwareError
 from context_aware.model.ids import Ref
 from context_aware.model.notices import Option
 from context_aware.reply.codebase import Codebase
@@ -27,7 +27,7 @@ from context_aware.repo.git.revisions import (
     find_head,
     last_touch,
 )
-from context_aware.search.ids.lookup import Lookup
+from context_aware.search.ids.lookup import Lookup, one_subject
 from context_aware.text.quoting import brief
 
 _TELLING_LINE = 12  # characters; a shorter line could be anyone's
@@ -115,9 +115,7 @@ def from_commit(codebase: Codebase, revision: str) -> Callable[[Selection], None
 
 def from_last_change(codebase: Codebase, typed: str) -> Callable[[Selection], None]:
     targets = Lookup(codebase.root, codebase.snapshot).find(typed)
-    refs = [each.ref for each in targets]
-    if targets[0].lines or len({ref.path for ref in refs}) > 1:
-        raise UsageError(f"{brief(typed)} is not one symbol or file; name one")
+    refs = one_subject(codebase.snapshot, typed, targets, "name one")
     heads, clone = codebase.snapshot.history.heads, codebase.graph.tree.clone_of(refs[0].path)
     if heads and clone not in heads:
         raise ContextAwareError(f"{brief(typed)} is in no repository that git can read")
