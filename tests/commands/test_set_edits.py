@@ -176,3 +176,12 @@ def replacing(*pairs):
 )
 def test_a_set_says_where_its_code_went(till, id_, change, said):
     assert said in notice_after(till, id_, change)
+
+
+@pytest.mark.parametrize("typed", ["close", "Till.close", "till.py:Till.close"])
+def test_an_entry_that_is_gone_is_dropped_by_its_short_name(till, typed):
+    till.sets.add("job", [OPEN, CLOSE])
+    file = till.root / "till.py"
+    file.write_text(file.read_text().replace("def close", "def shut"))
+    left = till.sets.drop("job", typed)
+    assert (ids(left), left.gone, left.dropped) == ([OPEN], (), (CLOSE,))

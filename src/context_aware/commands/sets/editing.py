@@ -17,6 +17,7 @@ from context_aware.reply.codebase import Codebase
 from context_aware.reply.fitter import Output
 from context_aware.reply.places import Dropped, find_to_add, ids_to_drop, is_record
 from context_aware.reply.replies import ContextSet
+from context_aware.search.ids.lookup import ambiguous
 from context_aware.text.quoting import brief, first_few
 
 _IDS_NAMED = 3
@@ -133,8 +134,9 @@ def without(
     entries = Entries(codebase, saved.request)
     lines = {entry.id: entries.item(entry.in_mode("list")) for entry in saved.items}
     known = {*lines, *saved.dropped}
+    gone = [id_ for id_, line in lines.items() if line is None]
     full = dict.fromkeys(
-        id_ for each in ids for id_ in ([each] if each in known else ids_to_drop(codebase, each))
+        id_ for each in ids for id_ in ([each] if each in known else _to_drop(codebase, each, gone))
     )
     wide = {id_: Dropped(codebase, [id_]) for id_ in full if with_contents or id_ not in lines}
 
@@ -149,6 +151,19 @@ def without(
     earlier = tuple(replace(r, alone=False) if r.by in wide else r for r in saved.removed)
     dropped = tuple(dict.fromkeys([*saved.dropped, *full]))
     return _taken_out(replace(saved, dropped=dropped, removed=earlier), removal)
+
+
+def _to_drop(codebase: Codebase, typed: str, gone: Sequence[str]) -> list[str]:
+    """The index no longer knows an entry that is gone, so its short name is looked for here."""
+    try:
+        return ids_to_drop(codebase, typed)
+    except IdError:
+        named = [id_ for id_ in gone if id_.endswith((f":{typed}", f".{typed}", f"/{typed}"))]
+        if named[1:]:
+            raise ambiguous(typed, named) from None
+        if not named:
+            raise
+        return named
 
 
 def kept_out(codebase: Codebase, saved: Saved) -> Dropped:
