@@ -269,3 +269,15 @@ def test_a_read_only_checkout_gives_one_line(make, path):
 def test_without_a_file_nothing_is_imported(make):
     code = "project.discover('refund'); sys.exit('context_aware.notes' in sys.modules)"
     assert python(code, make(TREE).root).wait() == 0
+
+
+def test_a_brief_names_the_code_of_a_note_that_does_not_stand_under_it(make):
+    project = make({"a.py": "def pay(): ...\ndef wait(): ...\n", "b.py": "def cents(): ...\n"})
+    note = project.add_note("Rounds the cents down.", on="pay")
+
+    def line(reply):
+        return next(each for each in reply.render("brief").splitlines() if note.id in each)
+
+    assert line(project.retrieve("pay", format="brief")).startswith(f"note {note.id}: ")
+    assert line(project.retrieve("a.py", format="brief")).startswith(f"note {note.id} on pay: ")
+    assert " on a.py:pay: " in line(project.discover("rounds cents", format="brief"))

@@ -70,7 +70,8 @@ def _is_summary(items: Sequence[Item]) -> bool:
 def write(part: Part) -> str:
     match part:
         case Item():
-            return "\n".join(filter(None, [*_body(part), *_links(part), *map(_note, part.notes)]))
+            notes = (_note(each, part) for each in part.notes)
+            return "\n".join(filter(None, [*_body(part), *_links(part), *notes]))
         case Note():
             return _note(part)
         case Passage():
@@ -155,7 +156,10 @@ def _links(item: Item) -> Iterator[str]:
         yield f"uses {'; '.join(ids_by_path(item.dependencies, item.path))}{more}"
 
 
-def _note(note: Note) -> str:
+def _note(note: Note, under: Item | None = None) -> str:
+    """It names its code, unless it stands right under that."""
+    ties = () if under and under.id in note.on else note.on
+    about = f" on {'; '.join(ids_by_path(ties, under.path if under else ''))}" if ties else ""
     state = " (stale: its code has changed)" if note.stale else ""
     state += " (its code is gone)" if note.gone else ""
-    return f"note {note.id}{state}: " + note.text.replace("\n", "\n  ")
+    return f"note {note.id}{about}{state}: " + note.text.replace("\n", "\n  ")
