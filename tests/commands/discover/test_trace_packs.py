@@ -82,3 +82,17 @@ def test_the_command_reads_a_file_or_stdin(project, trace, tmp_path):
 
 def test_text_with_no_trace_says_so(project):
     assert "No stack trace" in project.discover(trace="monthly_report is slow").notices[0]
+
+
+def test_a_long_frame_with_no_sure_line_is_cut_to_the_words_of_the_error(make):
+    doc = '    """' + "Says at length what it does.\n    " * 80 + '"""\n'
+    raising = "    if text:\n        raise TypeError(\n            {!r}\n        )\n".format
+    code = f"def load(text):\n{doc}{raising('too wide')}{PADDING}{raising('no valid ledger')}"
+    trace = (
+        'Traceback (most recent call last):\n  File "loader.py", line 3, in load\n'
+        "    raise TypeError(\nTypeError: no valid ledger\n"
+    )
+    pack = make({"loader.py": code}).discover(trace=trace, budget=1500)
+    (frame,) = (item for item in pack.items if item.role == "frame")
+    assert frame.mode == "excerpt" and not frame.marked_lines
+    assert "no valid ledger" in frame.text and frame.text.count("at length") < 3

@@ -10,19 +10,22 @@ from context_aware.commands.discover.selection import Selection
 from context_aware.model.ids import Ref
 from context_aware.model.request import Request
 from context_aware.model.results import Item
-from context_aware.reply.codebase import Codebase
+from context_aware.reply.codebase import CUT, Codebase, remarked
+from context_aware.reply.fitter import Form
+from context_aware.reply.short_forms import short_source
 from context_aware.search.traces import Trace, find_traces
 from context_aware.search.traces.folding import Library, Recursion, Step, fold
 from context_aware.search.traces.locating import Located, Origin, locate_all
 from context_aware.search.traces.positions import Certainty
 from context_aware.text.quoting import brief
+from context_aware.text.terms import terms
 
 _MOST_TRACES = 8
 _OUTLINE_SHARE = 0.4
 _WINDOW_TOKENS = 210  # a few lines around the failing one, in their item
 _LONG_WINDOW_TOKENS = 700  # of a function too long to show whole
 _TOP_LEVEL_LINES = 2  # on each side
-_QUOTE_LENGTH = 100
+_QUOTE_LENGTH, _CLUE_LENGTH = 100, 300
 _LINES_QUOTED = 3
 _MOST_SUBJECTS = 4
 _REASON_TOKENS = 120
@@ -102,8 +105,22 @@ def _offer(selection: Selection, traces: list[Trace], is_brief: bool) -> list[Re
             limit = max(limit, left - spared)
             if fitter.cost(codebase.item(ref, "full")) + _REASON_TOKENS > limit:
                 limit = min(limit, _LONG_WINDOW_TOKENS)
-        selection.offer_lines(ref, lines, "frame", reason, limit, fill=limit > 2 * _WINDOW_TOKENS)
+        if lines:
+            fill = limit > 2 * _WINDOW_TOKENS
+            selection.offer_lines(ref, lines, "frame", reason, limit, fill=fill)
+        else:
+            clues = [*(each.frame.source for each in visits), *(each.error for each in traces)]
+            selection.offer(_around_clues(codebase, ref, reason, clues), ref, limit)
     return list(frames)
+
+
+def _around_clues(codebase: Codebase, ref: Ref, reason: str, clues: list[str]) -> Iterator[Form]:
+    """With no failing line, a long function is cut to the code that has the trace's words."""
+    item = codebase.with_enclosing(codebase.item(ref, "full"), ref)
+    yield (item := replace(item, role="frame", reasons=(reason,)))
+    if item.mode == "full":
+        words = (word for clue in clues for word in terms(clue[:_CLUE_LENGTH]))
+        yield from short_source(codebase, remarked(item, CUT), ref, dict.fromkeys(words, 1.0))
 
 
 def _offer_top_level(selection: Selection, file: Ref, lines: Sequence[int]) -> None:
