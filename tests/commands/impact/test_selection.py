@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from support import write
+from support import repository, write
 
 from context_aware import Project
 
@@ -172,3 +172,12 @@ def test_a_mixins_test_is_run_in_its_subclass(tmp_path):
 def test_a_test_with_no_known_runner_is_still_listed(tmp_path):
     reply = Project(write(tmp_path, SCRIPT)).impact("add", format="brief")
     assert not reply.commands and "web/a.test.js: adds $(1) + it's" in reply.render("brief")
+
+
+def test_tests_that_only_share_words_are_called_guesses_and_stay_in_their_clone(tmp_path):
+    test = {"tests/test_mail.py": "def test_receipt():\n    assert 'receipt'\n"}
+    repository(tmp_path / "shop", {"mail.py": "def send_receipt(): ...\n", **test})
+    repository(tmp_path / "blog", test)
+    reply = Project(tmp_path).impact(["send_receipt"])
+    assert [each.path for each in reply.tests] == ["shop/tests/test_mail.py"]
+    assert any(each.startswith("These tests are guesses") for each in reply.notices)

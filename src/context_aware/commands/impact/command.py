@@ -132,7 +132,8 @@ def _limits(edits: Edits, reach: Reach, selection: Selection) -> Iterator[Notice
         yield "No test was found for this change."
     else:
         more = f"; {selection.more} more reach the change" if selection.more else ""
-        yield f"These tests are a start and no proof{more}."
+        what = "guesses by words, file names and history," if selection.are_guesses else "a start"
+        yield f"These tests are {what} and no proof{more}."
     if names := [edits.codebase.snapshot.symbol(ref).name for ref in selection.unreached]:
         yield f"No test was seen to reach {first_few(names, 5, code)}."
     if edits.unfollowed:

@@ -63,7 +63,7 @@ def _finding(finding: Finding) -> str:
             facts = [f"line {each.line}" * bool(each.line), confidence, each.reason]
             below = [code(each.text)] if each.text else []
         case Affected():
-            others = f"and {each.others} more users" * bool(each.others)
+            others = f"and {each.others} more user{'s' * (each.others > 1)}" * bool(each.others)
             facts = [f"line {each.line}", each.entry and code(each.entry), others]
             below = [f"uses {code(e.id)}, {e.confidence}: {code(e.text)}" for e in each.chain]
         case SelectedTest():

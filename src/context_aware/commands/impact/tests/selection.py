@@ -31,6 +31,7 @@ class Selection(NamedTuple):
     tests: list[Chosen]  # the likeliest to fail first
     more: int  # others that a chain of uses leads from
     unreached: list[Ref]  # changed functions that no such chain leads to
+    are_guesses: bool  # no chosen test is edited, or has such a chain
 
 
 def select_tests(edits: Edits, reach: Reach, most: int) -> Selection:
@@ -60,7 +61,8 @@ def select_tests(edits: Edits, reach: Reach, most: int) -> Selection:
                     ways[case] = patch.path
     chosen = _varied(scores, ways, most)
     tests = [Chosen(case, reasons.get(case, "by its words or its file")) for case in chosen]
-    return Selection(tests, len(reached - set(chosen)), _unreached(edits, reach))
+    are_guesses = reasons.keys().isdisjoint(chosen)
+    return Selection(tests, len(reached - set(chosen)), _unreached(edits, reach), are_guesses)
 
 
 def _cases_at(edits: Edits, reached: Reached, cases: list[Case]) -> list[tuple[Case, float]]:
@@ -134,7 +136,14 @@ def _file_scores(edits: Edits, weights: dict[str, float]) -> dict[str, float]:
             is_named = name_key(tested_stem(path).removesuffix("_spec")) in stems
             if bonus := is_named + shares[path] / 100:
                 scores[path] += bonus
-    return {path: score for path, score in scores.items() if snapshot.entry(path).language}
+    # Shared words say nothing for the tests of another repository.
+    clone_of = edits.codebase.graph.tree.clone_of
+    clones = set(map(clone_of, edits.paths))
+    return {
+        path: score
+        for path, score in scores.items()
+        if snapshot.entry(path).language and clone_of(path) in clones
+    }
 
 
 def _likeness(edits: Edits, cases: list[Case], weights: dict[str, float]) -> dict[Case, float]:

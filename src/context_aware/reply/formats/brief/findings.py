@@ -49,7 +49,9 @@ def write(finding: Finding) -> str:
                 for each in value.chain
             )
             entry = f"{value.entry}: " if value.entry else ""
-            others = f" (and {value.others} more users)" if value.others else ""
+            others = f" (and {value.others} more user{'s' * (value.others > 1)})" * bool(
+                value.others
+            )
             return f"{entry}{_place(value.id, value.path, value.line)}{''.join(links)}{others}"
         case SelectedTest():
             # A command names the others.
