@@ -207,6 +207,7 @@ def test_loose_arguments_are_understood(agent):
         ("map", {"budget": 0}, "positive"),
         ("map", {"root": "absent"}, "does not exist"),
         ("notes", {"text": "a", "delete": ["b"]}, "not both"),
+        ("query", {"text": "a", "type": "method"}, "one of class, file, function, variable"),
     ],
 )
 def test_a_mistake_gets_one_line_with_the_way_out(agent, tool, arguments, way_out):

@@ -60,6 +60,9 @@ class Call(Struct, kw_only=True, forbid_unknown_fields=True):
         except msgspec.ValidationError as error:
             names = ", ".join(field.name for field in fields)
             cause = str(error).replace("$.", "").removeprefix("Object ")[:200]
+            for name, schema in cls.tool().input_schema["properties"].items():
+                if "enum" in schema and str(error).endswith(f"`$.{name}`"):
+                    raise UsageError(f"{cause}; give one of {', '.join(schema['enum'])}") from error
             raise UsageError(f"{cause}; {cls.__name__.lower()} takes {names}") from error
         if (getattr(call, "budget", None) or 0) > MAX_BUDGET:
             return msgspec.structs.replace(call, budget=MAX_BUDGET)
