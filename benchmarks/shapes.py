@@ -93,9 +93,9 @@ def moved_files(n: int) -> Shape:
     return Shape(found, STEP, ("old/", "new/"))
 
 
-@shape(5)
+@shape(40)
 def large_patch(n: int) -> Shape:
-    rows = each(20_000, "@,old,a row of a table that a program writes\n")
+    rows = each(2000, "@,old,a row of a table that a program writes\n")
     return Shape({"core.py": STEPPER} | files(n, "table@.csv", rows), STEP, ("old", "new"))
 
 
@@ -187,6 +187,13 @@ def reassigned_local(n: int) -> Shape:
 
 
 @shape(200)
+def reassigned_global(n: int) -> Shape:
+    return Shape(
+        {"core.py": STEPPER + "x = Stepper()\n" + "x = x.step()\n" * n}, STEP, NEW_PARAMETER
+    )
+
+
+@shape(200)
 def reassigned_attribute(n: int) -> Shape:
     text = STEPPER + "class Walker:\n    def __init__(self):\n        self.x = Stepper()\n"
     text += each(n, "\n    def walk_@(self):\n        self.x = self.x.step()\n")
@@ -216,7 +223,13 @@ def many_classes(n: int) -> Shape:
 @shape(300)
 def long_line(n: int) -> Shape:
     text = STEPPER + "def walk(x: Stepper):\n    return [" + "x.step(), " * n + "]\n"
-    return Shape({"core.py": text + "# A line of comment.\n" * n}, STEP, NEW_PARAMETER)
+    short_lines = each(n, "limit_@ = 1\n")  # or the file would pass for a minified one
+    return Shape({"core.py": short_lines + text}, STEP, NEW_PARAMETER)
+
+
+@shape(300)
+def long_comment(n: int) -> Shape:
+    return Shape({"core.py": STEPPER + "# A line of comment.\n" * n}, STEP, NEW_PARAMETER)
 
 
 @shape(30)

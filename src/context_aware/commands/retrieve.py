@@ -24,6 +24,11 @@ FEWER_DEPENDENCIES = (12, 3, 0)
 _IDS_IN_A_NOTICE = 3
 _FOR_ITS_PARTS = "retrieve its parts, by name or by lines"
 _FILES_WITH_DEPENDENCIES = 20  # in a larger folder they would outweigh the skeletons
+_FUNCTIONS_WITH_CALLERS = 20  # each takes a search
+_NO_CALLERS = (
+    f"Callers are looked for only for the first {_FUNCTIONS_WITH_CALLERS} functions; retrieve"
+    " another one for its own."
+)
 _NO_DEPENDENCIES = "A large folder comes without dependencies; retrieve a file for its own."
 
 
@@ -57,12 +62,22 @@ def retrieve(codebase: Codebase, ids: Sequence[str], mode: Mode, output: Output)
         raise errors[0]
     notices += (joined("Not retrieved: ", each.notice, ".") for each in errors)
 
+    functions = [id_ for id_, (each, _) in wanted.items() if _has_callers(each, mode, output)]
+    searched, unsearched = (
+        set(functions[:_FUNCTIONS_WITH_CALLERS]),
+        set(functions[_FUNCTIONS_WITH_CALLERS:]),
+    )
+
     def build(fitter: Fitter) -> Reply:
         fitter.notice(*notices)
         include_notes(fitter, codebase)
-        for each, is_bare in wanted.values():
+        for id_, (each, is_bare) in wanted.items():
+            if id_ in unsearched:
+                fitter.notice(_NO_CALLERS)
             forms = (
-                _listing(each) if isinstance(each, Item) else _forms(each, mode, is_bare, output)
+                _listing(each)
+                if isinstance(each, Item)
+                else _forms(each, mode, output, is_bare=is_bare, is_linked=id_ in searched)
             )
             if not fitter.offer(forms if fitter.items else map(_as_too_long_alone, forms)):
                 break
@@ -105,7 +120,17 @@ def finish(fitter: Fitter, wanted: Sequence[str], mode: Mode, about: str = "") -
     return fitter.finish(assemble, omission)
 
 
-def _forms(place: Place, mode: Mode, is_bare: bool, output: Output) -> Iterator[Form]:
+def _has_callers(wanted: Place | Item, mode: Mode, output: Output) -> bool:
+    if isinstance(wanted, Item) or wanted.lines or wanted.ref.is_file:
+        return False
+    item = wanted.codebase.item(wanted.ref, "list")
+    is_asked = mode == "full" if output.is_brief else mode != "list"
+    return is_asked and item.kind == "function" and not item.library
+
+
+def _forms(
+    place: Place, mode: Mode, output: Output, *, is_bare: bool, is_linked: bool
+) -> Iterator[Form]:
     from context_aware.commands.callers import (  # `query` starts faster without
         with_callers,
         with_links,
@@ -118,11 +143,11 @@ def _forms(place: Place, mode: Mode, is_bare: bool, output: Output) -> Iterator[
         return
     whole = item = codebase.with_enclosing(codebase.item(ref, mode), ref)
     if output.is_brief:
-        yield with_links(codebase, item, ref) if mode == "full" else item
+        yield with_links(codebase, item, ref) if is_linked else item
         yield item
         yield from shortened(codebase, item, ref)
         return
-    if item.kind == "function" and mode != "list" and not item.library:
+    if is_linked:
         whole = with_callers(codebase, item, ref)
     yield whole if is_bare else codebase.with_dependencies(whole, ref)
     if not is_bare:

@@ -10,7 +10,7 @@ from itertools import chain, islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from context_aware.graph.dependencies import Graph
-from context_aware.graph.edges import Edge, Resolution
+from context_aware.graph.edges import Namesakes, Resolution
 from context_aware.graph.hierarchy import overridden, subtypes
 from context_aware.graph.other_names import accessor_names, callable_names
 from context_aware.graph.resolve.file_view import FileView
@@ -217,6 +217,7 @@ class _UserSearch:
         self._named = set(self._targets)  # an import of one of these may bring an alias
         self._names = {symbol.short_name}
         self._self_words: set[str] = set()
+        self._kinship = cache(self._find_kinship)
         self._may_be_a_class = cache(self._find_may_be_a_class)
         self._resolved: dict[str, list[tuple[Use, Resolution]]] = {}
         language, owner = graph.resolver.view(self._home).language, graph.owner_of(targets[0])
@@ -361,13 +362,15 @@ class _UserSearch:
         rivals = self._graph.resolver.global_names.rivals(view, name) if has_rivals else ()
         is_among_rivals = self._home in rivals
         for use in uses:
-            resolution = self._graph.edges.of_use(path, use, guessed=self._names)
+            guessed = frozenset(self._names.intersection(use.expression.split(".")))
+            resolution = self._graph.resolution(path, use, guessed)
             self._resolved.setdefault(path, []).append((use, resolution))
             for edge in resolution.edges:
-                if self._reaches(edge):
+                is_ours, is_all_ours, is_overridden = self._kinship(edge.targets)
+                # A call of a method that ours overrides may reach ours, unless it goes by `super`.
+                if is_ours or (is_overridden and not edge.is_through_super):
                     # Which overload is meant does not matter if all of them were asked for.
-                    is_exact = edge.is_derived and self._targets.issuperset(edge.targets)
-                    is_exact |= edge.is_exact and not self._targets.isdisjoint(edge.targets)
+                    is_exact = (edge.is_derived and is_all_ours) or (edge.is_exact and is_ours)
                     yield Site(user_at(view, use.offset), use, edge.name, is_exact)
             if self._is_rare_field and self._is_on_unknown(view, use, resolution):
                 yield Site(user_at(view, use.offset), use, name, False)
@@ -420,8 +423,7 @@ class _UserSearch:
             for step in resolver.steps(view.path, use)
         )
 
-    def _reaches(self, edge: Edge) -> bool:
-        """A call of a method that ours overrides may reach ours, unless it goes by `super`."""
-        if not self._targets.isdisjoint(edge.targets):
-            return True
-        return not edge.is_through_super and not self._overridden.isdisjoint(edge.targets)
+    def _find_kinship(self, refs: Namesakes) -> tuple[bool, bool, bool]:
+        """Whether one is a target, whether all are, and whether a target overrides one."""
+        ours, overridden = self._targets, self._overridden
+        return not ours.isdisjoint(refs), ours.issuperset(refs), not overridden.isdisjoint(refs)

@@ -1,8 +1,9 @@
 """What a file or a symbol really uses."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
 from context_aware.graph.base_names import BaseNames
 from context_aware.graph.edges import Edges, Namesakes, Resolution
@@ -19,7 +20,10 @@ from context_aware.text.terms import name_key, terms
 if TYPE_CHECKING:
     from context_aware.languages.lexical import SourceText
 
-_MOST_TEXTS = 600
+_MOST_TEXTS, _MOST_RESOLUTIONS = 600, 20_000
+
+Arguments = TypeVarTuple("Arguments")
+T = TypeVar("T")
 
 
 class Dependencies(NamedTuple):
@@ -44,10 +48,17 @@ class Graph:
         self.files_with_word = cache(self._files_with_word)
         self.files_with_name = cache(self._files_with_name)
         self.base_names = cache(lambda path: BaseNames(snapshot.outline(path)))
-        self.subtypes_by_name: dict[str, dict[Ref, list[Ref]]] = {}  # filled by `hierarchy`
+        self._kept: dict[object, Any] = {}
+        self.resolution = lru_cache(_MOST_RESOLUTIONS)(self.edges.of_use)
         self.pointers = Pointers(self.resolver, self.files_with_name)
         self.dependencies = cache(self._dependencies)
         self.resolved_uses = cache(self._resolved_uses)
+
+    def kept(self, find: Callable[["Graph", *Arguments], T], *arguments: *Arguments) -> T:
+        """What another module finds in this graph, for as long as the call lasts."""
+        if (key := (find, arguments)) not in self._kept:
+            self._kept[key] = find(self, *arguments)
+        return cast(T, self._kept[key])
 
     def _source(self, path: str) -> "SourceText":
         from context_aware.languages.lexical import SourceText  # many replies need none

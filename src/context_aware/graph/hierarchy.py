@@ -146,9 +146,7 @@ def _direct_subtypes(graph: Graph, ref: Ref) -> Iterator[Ref]:
     if structural.applies(graph, ref):
         yield from structural.implementers(graph, ref)
     # Namesakes share one search: a large project has hundreds of classes of one name.
-    if name not in graph.subtypes_by_name:
-        graph.subtypes_by_name[name] = _subtypes_by_base(graph, name)
-    yield from graph.subtypes_by_name[name].get(ref, ())
+    yield from graph.kept(_subtypes_by_base, name).get(ref, ())
 
 
 def _subtypes_by_base(graph: Graph, name: str) -> dict[Ref, list[Ref]]:

@@ -221,6 +221,11 @@ class Fitter:
             if isinstance(part, Item) and len(part.text) > _LONGEST_TOKEN * self.budget:
                 self._is_too_small = True
                 return None  # not worth counting
+            is_far_over = isinstance(part, Item) and len(part.text) > _LONGEST_TOKEN * min(
+                limit, free
+            )
+            if is_far_over and self._taken and not callable(form):
+                return None
             tokens, shared = self.cost(part), self._heading_cost(part)
             if isinstance(part, Item):
                 shared += sum(self._notes_for(part).values())

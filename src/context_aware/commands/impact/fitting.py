@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from context_aware.model.notices import Call, Notice
+from context_aware.model.notices import Call, Notice, Option
 from context_aware.model.results import BRIEF_BUDGET
 from context_aware.reply.document import FINDING_GROUPS, Finding, Part
 from context_aware.reply.fitter import Fitter
@@ -13,6 +13,7 @@ from context_aware.reply.replies import Impact, document_of
 _BROKEN_SHARE = 0.6  # of the room, before the other lists get any
 # A brief has only the head of these lists, unless its budget is raised.
 _IN_A_BRIEF = {"related": 5, "affected": 6, "changed": 10}
+_MOST_IDS_REPEATED = 10
 _ORDER = ("commands", "tests", "related", "broken", "affected", "changed")
 
 
@@ -41,6 +42,7 @@ def fitted(whole: Impact, notices: Sequence[Notice], call: Call, fitter: Fitter)
             return ""
         budget = max(fitter.cost(*findings), fitter.budget, BRIEF_BUDGET) + BRIEF_BUDGET
         again = Call(call.command, *call.arguments, **call.options, budget=budget)
-        return f"Left out: {', '.join(lost)}; ", again, " has them."
+        way = Option("budget", budget) if len(call.arguments) > _MOST_IDS_REPEATED else again
+        return f"Left out: {', '.join(lost)}; ", way, " has them."
 
     return fitter.finish(kept, omission)

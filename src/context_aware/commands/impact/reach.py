@@ -17,7 +17,7 @@ from context_aware.model.ids import Ref
 from context_aware.text.terms import name_key
 
 _MOST_FILES, _FILES_EACH = 150, 20  # that are searched, beyond those for the changed definitions
-_MOST_DEFINITIONS = 80
+_MOST_DEFINITIONS, _MOST_USES = 80, 20_000
 _LEAST_CHANCE = 0.04
 _MANY_RIVALS = 12
 # That running a user runs what it uses.
@@ -53,7 +53,7 @@ def reach_of(edits: Edits) -> Reach:
     starts = [*edits.subjects, *_test_helpers(edits)]
     waiting = [(-1.0, next(order), Reached(ref, 1.0)) for ref in starts]
     definitions, users, in_tests = dict[Ref, Reached](), dict[Ref, Users](), list[Reached]()
-    files_left, is_complete = _MOST_FILES, not edits.unfollowed
+    files_left, uses_left, is_complete = _MOST_FILES, _MOST_USES, not edits.unfollowed
     while waiting:
         reached = heapq.heappop(waiting)[2]
         if (ref := reached.ref) in definitions:
@@ -63,9 +63,14 @@ def reach_of(edits: Edits) -> Reach:
             continue
         if ref in edits.subjects:
             users[ref] = edits.users(ref)
-        elif files_left > 0 and len(users) < _MOST_DEFINITIONS and reached.chance >= _LEAST_CHANCE:
+        elif (
+            min(files_left, uses_left) > 0
+            and len(users) < _MOST_DEFINITIONS
+            and reached.chance >= _LEAST_CHANCE
+        ):
             users[ref] = users_of(graph, [ref], _FILES_EACH)
             files_left -= users[ref].files_searched
+            uses_left -= users[ref].uses_resolved
         else:
             is_complete = False
             continue
@@ -121,10 +126,14 @@ def _chance(graph: Graph, site: Site) -> float:
     """A use that is indented more than its function's last line is probably in a branch."""
     if site.user.is_file or graph.snapshot.entry(site.user.path).is_test:
         return _ALWAYS
-    symbol, lines = graph.snapshot.symbol(site.user), graph.source(site.user.path).lines
-    if symbol.kind != "function":
+    if (symbol := graph.snapshot.symbol(site.user)).kind != "function":
         return _IN_A_BRANCH if symbol.parent == NO_PARENT else _BY_ITS_HOLDER
+    indent = indent_of(graph.source(site.user.path).lines[site.use.line - 1])
+    return _ALWAYS if indent <= graph.kept(_least_indent, site.user) else _IN_A_BRANCH
+
+
+def _least_indent(graph: Graph, function: Ref) -> int:
+    symbol, lines = graph.snapshot.symbol(function), graph.source(function.path).lines
     outer = indent_of(lines[symbol.name_line - 1])
     body = [indent_of(line) for line in lines[symbol.name_line : symbol.end_line] if line.strip()]
-    least = min((each for each in body if each > outer), default=outer)
-    return _ALWAYS if indent_of(lines[site.use.line - 1]) <= least else _IN_A_BRANCH
+    return min((each for each in body if each > outer), default=outer)

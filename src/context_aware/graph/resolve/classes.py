@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,7 @@ from context_aware.text.terms import name_key
 if TYPE_CHECKING:
     from context_aware.graph.resolve.resolver import Resolver
 
-_MANY = 16  # ancestors or parts, past which a class shares the look-ups of another
+_MANY = 16  # ancestors, parts or namesakes, past which look-ups are shared
 
 
 class Classes:
@@ -29,6 +29,7 @@ class Classes:
         self._accessors = resolver.memo.cached(self._find_accessors)
         self._by_owner_name = cache(self._find_by_owner_name)
         self._detached = resolver.memo.cached(self._find_detached)
+        self._kept_fitting = lru_cache(1000)(self._fitting)
         self._main_part = cache(self._find_main_part)
 
     def bases(self, ref: Ref) -> list[Value]:
@@ -221,6 +222,10 @@ class Classes:
     def fitting(self, refs: tuple[Ref, ...], following: str | None) -> tuple[Ref, ...]:
         if following is None or not refs:
             return refs
+        return (self._kept_fitting if len(refs) > _MANY else self._fitting)(refs, following)
+
+    def _fitting(self, refs: tuple[Ref, ...], following: str) -> tuple[Ref, ...]:
         fitting = tuple(ref for ref in refs if self._symbol(ref).takes(following))
         is_strict = self._resolver.view(refs[0].path).language.methods_have_own_names
-        return fitting if is_strict or (fitting and following.startswith(CALL)) else refs
+        is_narrowed = is_strict or (fitting and following.startswith(CALL))
+        return fitting if is_narrowed and len(fitting) < len(refs) else refs

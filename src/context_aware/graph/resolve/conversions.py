@@ -65,7 +65,7 @@ class Conversions:
             return UNDECIDED
         if fit is None and name in language.top_types:
             return TOP if name == language.top_types[0] else POSSIBLE
-        if fit is None and (self._converts(language, given) or self._converts(language, wanted)):
+        if fit is None and (self.converts(language, given) or self.converts(language, wanted)):
             return POSSIBLE
         return fit
 
@@ -97,13 +97,12 @@ class Conversions:
         fit = self.fit(language, [given.element], wanted.element)
         return fit and (Fit(1) if fit.is_certain else fit)
 
-    def _converts(self, language: Language, value: Value) -> bool:
+    def converts(self, language: Language, value: Value) -> bool:
         if not language.conversion_prefix or not isinstance(value, Class | Instance):
             return False
-        return any(
-            parent == value.ref.position and name.startswith(language.conversion_prefix)
-            for parent, name in self._resolver.view(value.ref.path).members
-        )
+        view, prefix = self._resolver.view(value.ref.path), language.conversion_prefix
+        members = map(view.symbols.__getitem__, view.children.get(value.ref.position, ()))
+        return any(not each.owner and each.short_name.startswith(prefix) for each in members)
 
 
 def _between_outside(language: Language, given: str, wanted: str) -> Fit | None:

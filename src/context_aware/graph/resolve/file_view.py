@@ -168,7 +168,7 @@ class FileView:
                 declared = declared + [(e.scope, e) for e in self.usage.bindings.get(name, ())]
             if not declared:
                 return UNDECLARED
-            scopes = self._scopes[name, with_locals] = Scopes(declared)
+            scopes = self._scopes[name, with_locals] = Scopes(self.path, declared)
         return scopes.at(offset)
 
     def assigned_to(self, position: int, name: str) -> list[Binding]:

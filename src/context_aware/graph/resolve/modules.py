@@ -118,7 +118,9 @@ class Modules:
             found = [each for each in view.visible(first, start, False)[1] if each != statement]
             if not found and language.follows_aliases:
                 found = [each for each in view.visible(first, start, True)[1] if each != statement]
-            values = _unaliased(resolver.names.declared(view, Declarations(found), start))
+            values = _unaliased(
+                resolver.names.declared(view, Declarations(view.path, found), start)
+            )
             statement = Import("", first, ".".join(names))
         outside = Outside(statement.module, statement.member)
         if not values:
@@ -208,7 +210,9 @@ class Modules:
             return []
         if not (found := view.visible(name, 0, with_locals=False)[1]):
             return []
-        found = Declarations(each for each in found if self._is_offered(view, each, name))
+        found = Declarations(
+            view.path, (each for each in found if self._is_offered(view, each, name))
+        )
         values = self._resolver.names.declared(view, found, 0)
         # A name that is here but cannot be followed must not pass for a library's.
         return _with_unknown([each for each in values if each != UNKNOWN_VALUE] or values)

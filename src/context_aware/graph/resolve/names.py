@@ -42,7 +42,7 @@ from context_aware.model.ids import Ref
 if TYPE_CHECKING:
     from context_aware.graph.resolve.resolver import Resolver
 
-_RUN = 16  # assignments, past which those of one name are followed together
+RUN = 16  # assignments, past which those of one name are followed together
 _MOST_VALUES = 64  # of one name; the others count as unknown
 
 
@@ -108,8 +108,7 @@ class Names:
         ]
 
     def declared(self, view: FileView, found: Declarations, offset: int) -> list[Value]:
-        refs = tuple(Ref(view.path, each) for each in found.positions)
-        values: list[Value] = [Found(refs)] if refs else []
+        values: list[Value] = [Found(found.refs)] if found.refs else []
         for each in found.imports:
             values += self._resolver.modules.imported(view, each)
         # `const a = require("a")` is an import, not also a local.
@@ -122,9 +121,9 @@ class Names:
 
     def _assigned(self, view: FileView, found: Declarations, count: int) -> list[Value]:
         """By the first bindings. The uses of a name that is set often share the earlier runs."""
-        resolver, start = self._resolver, (count - 1) // _RUN * _RUN
+        resolver, start = self._resolver, (count - 1) // RUN * RUN
         earlier = partial(self._assigned, view, found, start)
-        values = self._together((found, start), earlier) if start else []
+        values = self.together((found, start), earlier) if start else []
         if not view.language.follows_aliases:
             return values + self.bound(view.path, found.bindings[start:count])
         return values + [
@@ -137,9 +136,9 @@ class Names:
         """By the methods of a class, to one of its attributes."""
         bindings = self._resolver.view(owner.path).assigned_to(owner.position, name)
         answer = partial(self.bound, owner.path, bindings)
-        return self._together(("set", owner, name), answer) if len(bindings) > _RUN else answer()
+        return self.together(("set", owner, name), answer) if len(bindings) > RUN else answer()
 
-    def _together(self, question: Hashable, answer: Answer) -> list[Value]:
+    def together(self, question: Hashable, answer: Answer) -> list[Value]:
         """The values of many assignments. One that asks for them again gets an unknown one."""
 
         def first_values() -> list[Value]:

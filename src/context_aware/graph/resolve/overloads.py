@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,12 +10,23 @@ from msgspec.structs import replace
 
 from context_aware.graph.resolve.conversions import GENERIC, POSSIBLE, SAME, TOP, UNDECIDED, Fit
 from context_aware.graph.resolve.file_view import FileView
-from context_aware.graph.resolve.values import UNKNOWN_VALUE, Class, Found, Imported, Value
+from context_aware.graph.resolve.values import (
+    UNKNOWN_VALUE,
+    Class,
+    Found,
+    Imported,
+    Instance,
+    Outside,
+    Value,
+)
+from context_aware.languages.core.language import Language
 from context_aware.model.facts import INSTANCE, MANY, TYPE_ARGUMENTS, Written
 from context_aware.model.ids import Ref
 
 if TYPE_CHECKING:
     from context_aware.graph.resolve.resolver import Resolver
+
+_FEW = 16  # so many overloads are just tried in turn
 
 
 class _Match(NamedTuple):
@@ -30,6 +42,8 @@ class Overloads:
         self._resolver = resolver
         self._symbol = resolver.facts.symbol
         self._type = resolver.memo.cached(self._find_type)
+        self._fitting = resolver.memo.cached(self._find_fitting, most=10_000)
+        self._by_first_type = resolver.memo.cached(self._sort_by_first_type, most=1000)
 
     def narrowed(
         self,
@@ -43,27 +57,31 @@ class Overloads:
         if len(receivers) > 1:
             return values
         has_receiver = bool(receivers) and not isinstance(receivers[0], Class | Imported)
-        refs = [ref for each in values if isinstance(each, Found) for ref in each.refs]
-        symbols = list(map(self._symbol, refs))
-        if not refs or any(each.kind != "function" or each.is_property for each in symbols):
+        refs = sum((each.refs for each in values if isinstance(each, Found)), ())
+        if not refs or (fitting := self._fitting(refs, call, has_receiver)) is None:
             return values
-        fitting = [
-            ref
-            for ref, symbol in zip(refs, symbols, strict=True)
-            if symbol.takes(call, has_receiver)
-        ]
         if not fitting:  # a library may have the one that is meant
             return [replace(e, is_certain=False) if isinstance(e, Found) else e for e in values]
         chosen = self.best(view, fitting, arguments, has_receiver)
         if len(chosen) == len(refs):
             return values
+        is_chosen = set(chosen).__contains__
         kept = (
-            replace(each, refs=tuple(ref for ref in each.refs if ref in chosen))
+            replace(each, refs=tuple(filter(is_chosen, each.refs)))
             if isinstance(each, Found)
             else each
             for each in values
         )
         return [each for each in kept if not isinstance(each, Found) or each.refs]
+
+    def _find_fitting(
+        self, refs: tuple[Ref, ...], call: str, has_receiver: bool
+    ) -> list[Ref] | None:
+        """Those that take so many arguments. None unless all are functions."""
+        symbols = {ref: self._symbol(ref) for ref in refs}
+        if any(each.kind != "function" or each.is_property for each in symbols.values()):
+            return None
+        return [ref for ref in refs if symbols[ref].takes(call, has_receiver)]
 
     def best(
         self,
@@ -78,13 +96,47 @@ class Overloads:
         """
         if arguments is None or len(refs) < 2:
             return refs
-        matches = {ref: m for ref in refs if (m := self._match(view, ref, arguments, has_receiver))}
+        tried = self._plausible(view, refs, arguments[0]) if refs[_FEW:] and arguments else refs
+        matches = {
+            ref: m for ref in tried if (m := self._match(view, ref, arguments, has_receiver))
+        }
         unbeaten = [
             ref
             for ref, match in matches.items()
             if not any(_beats(other, match) for other in matches.values())
         ]
         return unbeaten or refs
+
+    def _plausible(self, view: FileView, refs: list[Ref], first: Written) -> list[Ref]:
+        """Less those that want an unrelated class of the project's, as a visitor's do."""
+        resolver, language = self._resolver, view.language
+        given = [] if first.expression == TYPE_ARGUMENTS else resolver.evaluate(view.path, [first])
+        if len(given) != 1 or not isinstance(value := given[0], Instance):
+            return refs
+        ancestors = resolver.classes.ancestors(value.ref)
+        is_open = any(not isinstance(each, Class | Outside) for each in ancestors)
+        if is_open or resolver.conversions.converts(language, value):
+            return refs
+        table = self._by_first_type(tuple(refs), language)
+        keys = (None, *resolver.classes.lineage(value.ref))
+        return [refs[at] for at in sorted({at for key in keys for at in table.get(key, ())})]
+
+    def _sort_by_first_type(
+        self, refs: tuple[Ref, ...], language: Language
+    ) -> dict[Ref | None, list[int]]:
+        """Their positions, by the class that the first argument has to be; or else under None."""
+        resolver, found = self._resolver, defaultdict[Ref | None, list[int]](list)
+        for at, ref in enumerate(refs):
+            symbol = self._symbol(ref)
+            wanted = self._type(ref, (types := symbol.parameters[1:-1].split(","))[0])
+            is_plain = not symbol.extends and not (symbol.arity and symbol.arity[1] > len(types))
+            is_plain = is_plain and not resolver.conversions.converts(language, wanted)
+            if is_plain and isinstance(wanted, Class | Instance):
+                for part in resolver.packages.parts(wanted.ref):
+                    found[part].append(at)
+            else:
+                found[None].append(at)
+        return found
 
     def accepts(self, view: FileView, ref: Ref, arguments: Sequence[Written] | None) -> bool:
         """False only if the type of an argument rules it out."""

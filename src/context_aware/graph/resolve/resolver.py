@@ -16,7 +16,7 @@ from context_aware.graph.resolve.generics import Generics
 from context_aware.graph.resolve.global_names import GlobalNames
 from context_aware.graph.resolve.memo import Memo
 from context_aware.graph.resolve.modules import Modules
-from context_aware.graph.resolve.names import Names
+from context_aware.graph.resolve.names import RUN, Names
 from context_aware.graph.resolve.namespaces import Namespaces
 from context_aware.graph.resolve.overloads import Overloads
 from context_aware.graph.resolve.packages import Packages
@@ -216,6 +216,11 @@ class Resolver:
     def _meaning(self, found: Found) -> list[Value]:
         if found.is_hidden:
             return []
+        if len(found.refs) > RUN and self.facts.symbol(found.refs[-1]).kind == "variable":
+            return self.names.together(found, partial(self._meaning_of_each, found))
+        return self._meaning_of_each(found)
+
+    def _meaning_of_each(self, found: Found) -> list[Value]:
         meanings: list[Value] = [] if found.is_certain else [UNKNOWN_VALUE]
         functions = []
         for ref in found.refs:

@@ -3,36 +3,52 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from context_aware.model.facts import Binding, Import, Span
+from context_aware.model.ids import Ref
 
 Declaration = int | Import | Binding  # a symbol is given by its position
+
+_MANY = 100
+
+
+class _Namesakes(tuple[Ref, ...]):
+    """Each use of them is looked up in several caches, which should not read them all each time."""
+
+    @cached_property
+    def _hash(self) -> int:
+        return super().__hash__()
+
+    def __hash__(self) -> int:
+        return self._hash
 
 
 class Declarations:
     """Those that are visible together, by their kind. Bindings are in the order of their values."""
 
-    __slots__ = ("bindings", "imports", "positions", "typed")
+    __slots__ = ("bindings", "imports", "refs", "typed")
 
-    def __init__(self, listed: Iterable[Declaration] = ()) -> None:
-        self.positions: list[int] = []
+    def __init__(self, path: str = "", listed: Iterable[Declaration] = ()) -> None:
+        refs = []
         self.imports: list[Import] = []
         self.bindings: list[Binding] = []
         for each in listed:
             if isinstance(each, int):
-                self.positions.append(each)
+                refs.append(Ref(path, each))
             elif isinstance(each, Import):
                 self.imports.append(each)
             else:
                 self.bindings.append(each)
+        self.refs = _Namesakes(refs) if len(refs) > _MANY else tuple(refs)
         self.bindings.sort(key=_offset)
         self.typed = [at for at, each in enumerate(self.bindings) if each.is_declared]
 
     def __bool__(self) -> bool:
-        return bool(self.bindings or self.positions or self.imports)
+        return bool(self.bindings or self.refs or self.imports)
 
     def __iter__(self) -> Iterator[Declaration]:
-        return iter((*self.positions, *self.imports, *self.bindings))
+        return iter((*(ref.position for ref in self.refs), *self.imports, *self.bindings))
 
     def bound_before(self, offset: int) -> int:
         """How many of the bindings count at an offset: the earlier ones, or else all."""
@@ -47,9 +63,10 @@ UNDECLARED = -1, Declarations()
 
 
 class Scopes:
-    __slots__ = ("_by_start", "_found", "_outer", "_spans")
+    __slots__ = ("_by_start", "_found", "_outer", "_path", "_spans")
 
-    def __init__(self, declared: Iterable[tuple[Span, Declaration]]) -> None:
+    def __init__(self, path: str, declared: Iterable[tuple[Span, Declaration]]) -> None:
+        self._path = path
         self._by_start: dict[int, list[tuple[int, Declaration]]] = defaultdict(list)
         for (start, end), each in declared:
             self._by_start[start].append((end, each))
@@ -69,7 +86,7 @@ class Scopes:
         if at not in self._found:
             start, _ = self._spans[at]
             holding = (each for end, each in self._by_start[start] if offset < end)
-            self._found[at] = start, Declarations(holding)
+            self._found[at] = start, Declarations(self._path, holding)
         return self._found[at]
 
     def _last_that_holds(self, at: int, offset: int) -> int:

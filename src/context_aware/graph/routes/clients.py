@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from context_aware.graph.dependencies import Graph
+from context_aware.graph.routes.candidates import Urls
 from context_aware.graph.routes.endpoints import Endpoint, endpoints_at, table_of
 from context_aware.graph.routes.patterns import literal_segments, match
 from context_aware.model.routing import ANY_METHOD, Request
@@ -19,13 +20,24 @@ def clients_of(
     searched = paths[: most_files and _CHEAPER * most_files]
     found = []
     for path in searched:
-        usage = graph.snapshot.usage(path)
-        # To the rules, `app.get("/users", list)` is also a request.
-        seen = {each.offset for each in usage.routing}
-        for request in sorted(usage.requests, key=lambda each: each.offset):
-            if request.offset not in seen and _asks_for(graph, path, request, endpoints):
-                found.append((path, request))
+        requests, urls = graph.kept(_requests_in, path)
+        for at in sorted({at for each in endpoints for at in urls.that_may_match(each.url)}):
+            if _asks_for(graph, *requests[at], endpoints):
+                found.append((path, requests[at][0]))
     return found, searched == paths
+
+
+def _requests_in(graph: Graph, path: str) -> tuple[list[tuple[Request, str]], Urls]:
+    """Each with its URL."""
+    usage = graph.snapshot.usage(path)
+    # To the rules, `app.get("/users", list)` is also a request.
+    seen = {each.offset for each in usage.routing}
+    requests = [
+        (each, table_of(graph).prefixes.text(path, each.path, each.offset))
+        for each in sorted(usage.requests, key=lambda each: each.offset)
+        if each.offset not in seen
+    ]
+    return requests, Urls(url for _, url in requests)
 
 
 def _files_that_may_ask(graph: Graph, endpoint: Endpoint) -> list[str]:
@@ -34,8 +46,7 @@ def _files_that_may_ask(graph: Graph, endpoint: Endpoint) -> list[str]:
     return [path for path in paths if graph.snapshot.entry(path).language]
 
 
-def _asks_for(graph: Graph, path: str, request: Request, endpoints: Sequence[Endpoint]) -> bool:
-    url = table_of(graph).prefixes.text(path, request.path, request.offset)
+def _asks_for(graph: Graph, request: Request, url: str, endpoints: Sequence[Endpoint]) -> bool:
     if "://" in url and not url.partition("://")[2].startswith(("localhost", "127.0.0.1", "test")):
         return False  # another site
     if request.method == ANY_METHOD and url.startswith("${"):

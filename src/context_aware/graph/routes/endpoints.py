@@ -1,6 +1,7 @@
 """Lists a project's endpoints, and finds those of a URL or of a handler."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -8,10 +9,11 @@ from typing import NamedTuple
 from context_aware.graph.dependencies import Graph
 from context_aware.graph.resolve.values import Found, Outside
 from context_aware.graph.routes import routing_files
+from context_aware.graph.routes.candidates import Routes
 from context_aware.graph.routes.patterns import Match, match
 from context_aware.graph.routes.prefixes import Prefixes, join
 from context_aware.model.facts import DEFAULT_EXPORT, Written
-from context_aware.model.ids import FILE, Ref
+from context_aware.model.ids import FILE, Ref, file_id
 from context_aware.model.routing import ANY_METHOD, METHODS, Route
 
 
@@ -51,6 +53,34 @@ class Table:
     def prefixes(self) -> Prefixes:
         return Prefixes(self._snapshot, self._tree, self._facts)
 
+    @cached_property
+    def by_url(self) -> Routes:
+        found = Routes()
+        for at, (path, route) in enumerate(self.routes):
+            for url in self.urls(path, route):
+                found.add(at, url)
+        return found
+
+    @cached_property
+    def by_handler(self) -> dict[str, list[int]]:
+        """Positions in `routes`, by a name that the handler may have, or else by the file."""
+        found = defaultdict(list)
+        imported = cache(self._imported_names)
+        for at, (path, route) in enumerate(self.routes):
+            names = {each.rpartition(".")[2] for each in route.handlers}
+            keys = names.union(*(imported(path).get(each, ()) for each in names))
+            keys |= {route.action} if route.action else set()
+            for key in keys if route.handlers else (*keys, file_id(path)):
+                found[key].append(at)
+        return found
+
+    def _imported_names(self, path: str) -> dict[str, list[str]]:
+        """By their aliases. What a module gives as a whole may have any name."""
+        found = defaultdict(list)
+        for each in self._snapshot.outline(path).imports:
+            found[each.alias].append(each.member.rpartition(".")[2] or DEFAULT_EXPORT)
+        return found
+
     def _urls(self, path: str, route: Route) -> list[str]:
         own = self.prefixes.text(path, route.path, route.offset)
         is_whole = route.is_absolute or route.dependency
@@ -88,7 +118,7 @@ def endpoints_at(
 ) -> list[tuple[Endpoint, Match]]:
     """Those that match a request best. With `ANY_METHOD`, there may be one for each method."""
     table, found = table_of(graph), []
-    for path, route in table.routes:
+    for path, route in map(table.routes.__getitem__, table.by_url.that_may_match(url)):
         if method == ANY_METHOD or route.method in (method, ANY_METHOD):
             for each in table.urls(path, route):
                 if fit := match(each, url, may_lack_prefix):
@@ -114,25 +144,20 @@ def endpoints_of(graph: Graph, handler: Ref) -> list[Endpoint]:
     owner = None if handler.is_file else graph.owner_of(handler)
     names = {graph.snapshot.symbol(r).short_name for r in (handler, owner) if r and not r.is_file}
     method = "" if owner is None else graph.snapshot.symbol(handler).short_name.upper()
+    found: dict[int, list[Endpoint]] = {}
+    for key in (*sorted(names), DEFAULT_EXPORT, file_id(handler.path)):
+        found |= graph.kept(_handled, key, method if method in METHODS else "").get(handler, {})
+    return [each for at in sorted(found) for each in found[at]]
 
-    @cache
-    def spellings(path: str) -> set[str]:
-        members = {*names, DEFAULT_EXPORT, ""}
-        imports = graph.snapshot.outline(path).imports
-        return names | {each.alias for each in imports if each.member.rpartition(".")[2] in members}
 
-    routes = [
-        (path, route)
-        for path, route in table.routes
-        if route.action in names
-        or (path == handler.path and not route.handlers)
-        or any(each.rpartition(".")[2] in spellings(path) for each in route.handlers)
-    ]
-    found = (
-        _for_method(graph, each, method) if method in METHODS else each
-        for each in _endpoints(graph, routes)
-    )
-    return [each for each in found if each.handler == handler]
+def _handled(graph: Graph, key: str, method: str) -> dict[Ref | None, dict[int, list[Endpoint]]]:
+    """The endpoints under a key of `by_handler`, by their handlers and their routes' positions."""
+    table, found = table_of(graph), dict[Ref | None, dict[int, list[Endpoint]]]()
+    for at in table.by_handler.get(key, ()):
+        for each in _endpoints(graph, [table.routes[at]]):
+            each = _for_method(graph, each, method) if method else each
+            found.setdefault(each.handler, {}).setdefault(at, []).append(each)
+    return found
 
 
 def _for_method(graph: Graph, endpoint: Endpoint, method: str) -> Endpoint:

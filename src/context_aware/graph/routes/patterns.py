@@ -74,6 +74,13 @@ def literal_segments(route: str) -> list[str]:
     return [each.glob for each in _segments(route) if each.fit is Fit.LITERAL]
 
 
+def spellings(url: str) -> tuple[set[str], set[str]]:
+    """The literal segments that accept the first of a URL's, and those that accept any."""
+    asked = _segments(_path_of(url))[url.startswith("${") :]
+    forms = [set(_literal_forms(each)) for each in asked]
+    return set[str]().union(*forms[:1]), set[str]().union(*forms)
+
+
 def _path_of(url: str) -> str:
     """Without its origin, query and fragment."""
     return re.split(r"\?(?![}/]|$)|#|\?$", _ORIGIN.sub("", url), maxsplit=1)[0]
@@ -118,6 +125,10 @@ def _fits(route: tuple[_Segment, ...], url: tuple[_Segment, ...]) -> tuple[Fit, 
 
 def _accepts(segment: _Segment, given: _Segment) -> bool:
     if segment.fit is Fit.LITERAL:
-        # A client often ends its URL with a query that it computes, and a user with a format.
-        return segment.glob in (given.glob.removesuffix("*"), given.glob.removesuffix(".json"))
+        return segment.glob in _literal_forms(given)
     return fnmatchcase(given.glob, segment.glob)
+
+
+def _literal_forms(given: _Segment) -> tuple[str, str]:
+    """A client often ends its URL with a query that it computes, and a user with a format."""
+    return given.glob.removesuffix("*"), given.glob.removesuffix(".json")

@@ -12,7 +12,7 @@ from context_aware.repo.git.clones import prefix_of
 from context_aware.text.quoting import printable
 
 NOT_READ = "not read: the change is too large"  # as a patch's problem
-MOST_BYTES = 4 * 2**20  # of hunks, in one change
+MOST_BYTES = 2 * 2**20  # of hunks, in one change
 
 Status = Literal["added", "deleted", "modified", "renamed"]
 

@@ -1,7 +1,7 @@
 """Shares some room between a change's summary, its patches and the definitions that it touches."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -95,9 +95,11 @@ def offer_change(selection: Selection, change: Change, sources: Sequence[Source]
     selection.wanted += (codebase.id_of(each.ref) for each in unshown)
     selection.wanted += (change.prefix + each.path for each in asides)
 
+    forms = cache(lambda patch: list(change.forms(patch)))
+
     def offer_patches(group: Sequence[Patch]) -> None:
         first = group[: len(fitter.parts) + fitter.room // _SMALLEST_ITEM + 1]
-        offers = [partial(_offer_patch, selection, change, each) for each in first]
+        offers = [partial(_offer_patch, selection, change, forms, each) for each in first]
         fitter.offer_together(offers, _LEAST_PATCH)
 
     def offer() -> None:
@@ -121,12 +123,18 @@ def _weight(path: str) -> int:
     return _SOURCE_WEIGHT if role_of(path, "") is Role.SOURCE else 1
 
 
-def _offer_patch(selection: Selection, change: Change, patch: Patch, limit: int) -> bool:
+def _offer_patch(
+    selection: Selection,
+    change: Change,
+    forms: Callable[[Patch], list[Form]],
+    patch: Patch,
+    limit: int,
+) -> bool:
     """True once it has all that it wants."""
     most = _LARGEST_DELETION if patch.status == "deleted" else UNLIMITED
     item = selection.fitter.item(change.prefix + patch.path)
     if not item or item.mode != "full":
-        item = selection.offer(change.forms(patch), None, min(limit * _weight(patch.path), most))
+        item = selection.offer(forms(patch), None, min(limit * _weight(patch.path), most))
     return limit >= most or (item is not None and item.mode == "full")
 
 

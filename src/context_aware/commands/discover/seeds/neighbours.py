@@ -1,5 +1,6 @@
 """What a change may have to reach next: broken uses, callers and related files."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -18,14 +19,22 @@ from context_aware.text.quoting import code
 
 _MOST_CALLED, _FILES_SEARCHED = 5, 6
 _MOST_CALLERS, CALLER_TOKENS = 10, 240
+_MOST_FAULTS = 10  # that are told of one definition
 
 
 def offer_broken_uses(selection: Selection, broken_uses: BrokenUses) -> None:
     told = {each.user.path for each in broken_uses.found if each.kind != "import"}
-    for user, line, fault, _, kind in broken_uses.found:
-        if kind == "import" and user.path in told:
-            continue
+    found = [
+        each for each in broken_uses.found if each.kind != "import" or each.user.path not in told
+    ]
+    totals, counts = Counter(each.user for each in found), Counter[Ref]()
+    for user, line, fault, _, _ in found:
+        counts[user] += 1
         reason = f"line {line} {fault}"
+        if counts[user] > _MOST_FAULTS:
+            continue
+        if counts[user] == _MOST_FAULTS < totals[user]:
+            reason += f"; `impact` lists {totals[user] - _MOST_FAULTS} more such lines here"
         if not selection.mark(user, [line], reason) and not selection.dropped.has_ref(user):
             selection.wanted.append(selection.codebase.id_of(user))
             selection.offer_lines(user, [line], "caller", reason, CALLER_TOKENS, fill=False)

@@ -92,10 +92,12 @@ def patch_forms(
         for start in range(0, len(lines), _PIECE_LINES)
         if any(line.text[0] != " " for line in lines[start : start + _PIECE_LINES])
     ]
+    if focus:
+        starts.sort(key=distance)
 
     def cut(size: int) -> Item | None:
         kept, size = set[int](), min(size, 10 * _MOST_LINES)
-        for start in sorted(starts, key=distance):
+        for start in starts:
             size -= count_tokens(_hunks(lines[start : start + _PIECE_LINES]))
             size += _HEADER_TOKENS if start - _PIECE_LINES in kept else 0
             if size < 0:

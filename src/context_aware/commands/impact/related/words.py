@@ -32,8 +32,8 @@ def add_words(clues: Clues, edits: Edits) -> None:
     added, removed, around = signs.values()
     before = {
         word
-        for patch in edits.diff.patches
-        for word in _names(edits.diff.blobs.get(patch.old_blob, b"").decode(errors="ignore"))
+        for blob in {patch.old_blob for patch in edits.diff.patches}
+        for word in _names(edits.diff.blobs.get(blob, b"").decode(errors="ignore"))
     }
     groups = (
         (
