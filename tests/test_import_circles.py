@@ -18,6 +18,7 @@ RECURSIVE_PARTS = (
     "namespaces",
     "overloads",
     "packages",
+    "wildcards",
 )
 ALLOWED = [(f"graph.resolve.{part}", "graph.resolve.resolver") for part in RECURSIVE_PARTS]
 

@@ -3,12 +3,8 @@
 import errno
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from context_aware.errors import ContextAwareError
-
-if TYPE_CHECKING:
-    from subprocess import Popen
 
 _CHUNK = 2**18  # bytes
 # Set inside git hooks; they would point git at another repository than the folder's own.
@@ -21,54 +17,58 @@ def run_git(folder: str, *arguments: str, feed: bytes = b"") -> bytes | None:
 
     A git that is killed or lacks the resources to start has not refused, so that is an error.
     """
-    if (process := _started(folder, arguments)) is None:
+    import subprocess  # slow to import, and not needed outside git
+
+    command = _command(folder, arguments)
+    try:
+        done = subprocess.run(command, input=feed, capture_output=True, env=_environment())
+    except OSError as error:
+        _check_start(error)
         return None
-    with process:
-        try:
-            output = process.communicate(feed)[0]
-        finally:
-            process.kill()
-    return output if _has_succeeded(process) else None
+    return done.stdout if _is_success(done.returncode) else None
 
 
 def stream_git(folder: str, *arguments: str, refusal: str) -> Iterator[bytes]:
     """Git's output in pieces, for when it may be huge. A refusal is an error with that message."""
-    if process := _started(folder, arguments):
-        assert process.stdin and process.stdout
-        with process:
-            try:
-                process.stdin.close()
-                while chunk := process.stdout.read(_CHUNK):
-                    yield chunk
-                process.wait()
-            finally:
-                process.kill()
-    if not process or not _has_succeeded(process):
+    from subprocess import DEVNULL, PIPE, Popen
+
+    command = _command(folder, arguments)
+    try:
+        process = Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, env=_environment())
+    except OSError as error:
+        _check_start(error)
+        raise ContextAwareError(refusal) from error
+    with process:
+        try:
+            while process.stdout and (chunk := process.stdout.read(_CHUNK)):
+                yield chunk
+            process.wait()
+        finally:
+            process.kill()
+    if not _is_success(process.returncode):
         raise ContextAwareError(refusal)
 
 
-def _started(folder: str, arguments: tuple[str, ...]) -> "Popen[bytes] | None":
-    from subprocess import DEVNULL, PIPE, Popen  # slow to import, and not needed outside git
-
-    environment = {
-        key: value for key, value in os.environ.items() if key not in _LOCATION_VARIABLES
-    }
-    # A partial clone would fetch the objects that it lacks.
-    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+def _command(folder: str, arguments: tuple[str, ...]) -> list[str]:
     # Before git 2.35, `core.fsmonitor=false` would run a program called `false`.
-    command = ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=", *arguments]
-    try:
-        return Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment)
-    except OSError as error:
-        if error.errno in _SHORTAGES:
-            raise ContextAwareError(f"git cannot start: {error.strerror}; try again") from error
-        return None
+    return ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=", *arguments]
 
 
-def _has_succeeded(process: "Popen[bytes]") -> bool:
-    if process.returncode < 0:
-        raise ContextAwareError(f"git was ended by signal {-process.returncode}; try again")
-    return process.returncode == 0
+def _environment() -> dict[str, str]:
+    inherited = {key: value for key, value in os.environ.items() if key not in _LOCATION_VARIABLES}
+    # A partial clone would fetch the objects that it lacks.
+    return inherited | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+
+
+def _check_start(error: OSError) -> None:
+    if error.errno in _SHORTAGES:
+        raise ContextAwareError(f"git cannot start: {error.strerror}; try again") from error
+
+
+def _is_success(code: int) -> bool:
+    if code < 0:
+        raise ContextAwareError(f"git was ended by signal {-code}; try again")
+    return code == 0
 
 
 def git_version() -> str:
