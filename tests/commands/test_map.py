@@ -385,6 +385,8 @@ def test_a_large_class_shows_the_members_in_use(make):
 
 def test_bad_requests(make):
     project = make(SHOP)
+    with pytest.raises(IdError, match=r"nearest: shop/orders$"):
+        project.map("shop/ordrs")
     with pytest.raises(IdError, match="nearest: shop/orders"):
         project.map("orders")
     with pytest.raises(IdError, match="--focus Cart"):

@@ -123,3 +123,9 @@ def test_secrets_are_only_counted(edited):
 def test_only_one_change_at_a_time(edited):
     with pytest.raises(UsageError, match="only one of"):
         edited(HUB).impact("send", commit="HEAD")
+
+
+def test_a_new_file_of_settings_is_one_change(edited):
+    project = edited({"a.py": "x = 1\n"}, ("a.py", "1", "2"))
+    write(project.root, {"mail.yml": "smtp:\n  host: localhost\n  port: 25\n"})
+    assert set(project.impact().changed) == {"variable:a.py:x", "file:mail.yml"}

@@ -49,7 +49,7 @@ def impact(codebase: Codebase, request: Request, output: Output) -> Impact:
     removed = [symbol_id(each.patch.old_path, each.symbol) for each in edits.removed]
     deleted = [f"file:{each.path}" for each in edits.diff.patches if each.status == "deleted"]
     whole = Impact(
-        changed=tuple(dict.fromkeys([*map(codebase.id_of, edits.edited), *deleted, *removed])),
+        changed=tuple(dict.fromkeys([*map(codebase.id_of, edits.listed), *deleted, *removed])),
         broken=tuple(_reference(codebase, each, width) for each in broken.found),
         related=tuple(find_related(edits, broken.found, _MOST_RELATED)),
         affected=tuple(find_affected(edits, reach)),

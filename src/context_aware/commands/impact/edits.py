@@ -104,6 +104,16 @@ class Edits:
         self.added |= {ref: None for name, ref in today.items() if before and name not in old_names}
 
     @cached_property
+    def listed(self) -> list[Ref]:
+        """What is edited, with a new file of settings or a new schema in place of its parts."""
+        entry = self.codebase.snapshot.entry
+        new = {patch.path for patch in self.diff.patches if patch.status == "added"}
+        return [
+            Ref(ref.path) if ref.path in new and not entry(ref.path).language else ref
+            for ref in self.edited
+        ]
+
+    @cached_property
     def subjects(self) -> list[Ref]:
         """The edited definitions that others may use, the most telling first."""
         return self._all_subjects[:_MOST_SUBJECTS]

@@ -1,5 +1,6 @@
 """Decides which map a request asks for."""
 
+import os
 from collections.abc import Sequence
 
 from context_aware.commands.retrieve import retrieve
@@ -39,6 +40,17 @@ def routes_of(codebase: Codebase, typed: str | None, output: Output) -> Reply:
     return list_routes(codebase, "" if path == WHOLE_ROOT else path, "", output)
 
 
+def _misspelt(codebase: Codebase, path: str, name: str) -> list[str]:
+    """The folders with nearly that name, unless there is such a path or file."""
+    from difflib import get_close_matches
+
+    tree = codebase.graph.tree
+    if os.path.lexists(os.path.join(codebase.root, path)) or tree.files_named(name):
+        return []
+    names = get_close_matches(name, tree.folder_names(), cutoff=0.8)
+    return [folder for each in names for folder in tree.folders_named(each)]
+
+
 def _indexed_path(codebase: Codebase, typed: str) -> str:
     """A folder or a file, also by its id."""
     if "\0" in typed:
@@ -50,13 +62,16 @@ def _indexed_path(codebase: Codebase, typed: str) -> str:
         return path
     if (
         path
-        and (nearest := tree.folders_named(path.rpartition("/")[2]))
+        and (
+            nearest := tree.folders_named(name := path.rpartition("/")[2])
+            or _misspelt(codebase, path, name)
+        )
         and not tree.has_file(path)
     ):
         listed = ", ".join(sorted(nearest, key=lambda each: not each.endswith(path))[:4])
         raise IdError(f"there is no indexed folder {brief(typed)}; nearest: {listed}", nearest)
     # The look-up knows why a path is not indexed.
-    (ref, lines), *_ = Lookup(codebase.root, codebase.snapshot).find(typed)
+    (ref, lines), *_ = Lookup(codebase.root, codebase.snapshot, suggests=False).find(typed)
     if lines or not ref.is_file:
         raise IdError((f"{brief(typed)} is not a path; try ", Call("map", focus=typed)))
     return ref.path

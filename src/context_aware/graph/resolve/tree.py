@@ -94,6 +94,9 @@ class IndexedTree(Tree):
         gone = (path for path in self._gone if stem_of(path) == stem)
         return sorted({*self._snapshot.files_with_stem(stem), *gone})
 
+    def folder_names(self) -> Collection[str]:
+        return self._folders.keys()
+
     def folders_named(self, name: str) -> list[str]:
         return self._folders.get(name, [])
 
