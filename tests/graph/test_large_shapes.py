@@ -148,3 +148,17 @@ def test_impact_of_many_ids_does_not_spend_its_budget_on_repeating_them(make):
     project = make({"a.py": lines("def f@(): ...\n", range(200))})
     reply = project.impact([f"function:a.py:f{n}" for n in range(200)], budget=500)
     assert reply.changed and "--budget" in reply.notices[-1]
+
+
+def test_files_that_have_only_the_stem_of_a_name_hide_no_use(make):
+    found = files("p@.py", "saving = saved\n", range(310))
+    found |= {"a.py": "def save(): ...\n", "y.py": "# save\n", "z.py": "import a\na.save()\n"}
+    reply = make(found).refs("a.py:save")
+    assert [each.path for each in (*reply.callers, *reply.mentions)] == ["z.py", "y.py"]
+
+
+def test_a_constructor_with_many_heirs_has_the_mentions_of_each(make):
+    text = "class K:\n    def __init__(self): ...\n" + lines("class K@(K): pass\n")
+    project = make({"a.py": text, "b.py": "x.K\nx.K3\nx.K39\nx.K399\nx.aK3\n"})
+    found = [each.line for each in project.refs("K.__init__").mentions if each.path == "b.py"]
+    assert found == [1, 2, 3]

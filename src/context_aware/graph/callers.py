@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from itertools import chain, islice, pairwise, zip_longest
 from typing import NamedTuple
 
-from context_aware.graph.dependencies import Graph
+from context_aware.graph.dependencies import FEW_NAMES, MANY_FILES, Graph
 from context_aware.graph.edges import Namesakes, Resolution
 from context_aware.graph.hierarchy import overridden, subtypes
 from context_aware.graph.other_names import accessor_names, callable_names
@@ -228,6 +228,7 @@ class _UserSearch:
             self._named.update([owner, *(ref for ref, _ in subclasses)])
             self._names = {graph.snapshot.symbol(ref).short_name for ref in self._named}
             self._self_words = {*language.self_names, *language.class_names, *language.super_names}
+        self._homes = {ref.path for ref in self._named}
         self._names |= accessor_names(graph, targets[0], owner)
         self._holders = callable_names(graph, targets[0], owner)
         self._waiting = deque(
@@ -351,7 +352,13 @@ class _UserSearch:
         view = self._graph.resolver.view(path)
         name = self._symbol.short_name
         names = {name, *self._names, *aliases, *self._holders}
+        is_wide = len(self._searched) + len(self._waiting) > MANY_FILES and len(names) <= FEW_NAMES
+        is_classes_own = bool(self._self_words) and path in self._homes
+        if is_wide and not is_classes_own and not self._graph.snapshot.may_use(path, names):
+            return
         uses = view.uses_with(wanted := names | self._self_words)
+        if not is_classes_own and all(names.isdisjoint(e.expression.split(".")) for e in uses):
+            return
         if view.language.follows_aliases and self._symbol.kind != "variable":
             is_a_value = any(use.expression.rpartition(".")[2] in wanted for use in uses)
             if is_a_value and (held := set(_locals_that_hold(view, wanted)) - wanted):

@@ -1,7 +1,7 @@
 """What a file or a symbol really uses."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
@@ -13,7 +13,8 @@ from context_aware.graph.resolve.tree import IndexedTree
 from context_aware.graph.resolve.values import Outside
 from context_aware.model.facts import WHOLE_FILE, Role, Span, Use
 from context_aware.model.ids import Ref
-from context_aware.repo.files.reading import read_indexed
+from context_aware.repo.files.notebooks import is_notebook
+from context_aware.repo.files.reading import UnreadableError, read_bytes, read_indexed
 from context_aware.store.snapshot import Snapshot
 from context_aware.text.terms import name_key, terms
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from context_aware.languages.lexical import SourceText
 
 _MOST_TEXTS, _MOST_RESOLUTIONS = 600, 20_000
+# In a search of more files for no more names, a look at a file's bytes pays.
+MANY_FILES, FEW_NAMES = 300, 20
 
 Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
@@ -65,6 +68,17 @@ class Graph:
 
         entry = self.snapshot.entry(path)
         return SourceText(entry.language, read_indexed(self.root, entry))
+
+    def may_spell(self, path: str, words: Iterable[str]) -> bool:
+        """Far quicker than `source`. The index knows words by their stems, so many files do not."""
+        entry = self.snapshot.entry(path)
+        if entry.encoding != "utf-8" or entry.is_masked or is_notebook(path):
+            return True
+        try:
+            data = read_bytes(self.root, path, is_just_listed=True)
+        except UnreadableError:
+            return True
+        return any(word.encode(errors="replace") in data for word in words)
 
     def close_files(self) -> None:
         """For a pass over more files than can stay open, which gains nothing from the caches."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from context_aware.graph.callers import ImportSite, Site, Users, module_name
 from context_aware.graph.declarations import declarations
-from context_aware.graph.dependencies import Graph
+from context_aware.graph.dependencies import FEW_NAMES, MANY_FILES, Graph
 from context_aware.graph.positions import (
     kind_of,
     position_in,
@@ -126,7 +126,10 @@ def linked_import(graph: Graph, site: ImportSite, names: Collection[str] = ()) -
 
 def _linked_imports(graph: Graph, target: Ref, users: Users) -> list[Linked]:
     names = _words({graph.snapshot.symbol(target).short_name, *users.names})
-    return [linked_import(graph, e, names | _words(users.aliases[e.path])) for e in users.imports]
+    return [
+        linked_import(graph, e, sorted(names | _words(users.aliases[e.path])))
+        for e in users.imports
+    ]
 
 
 def unlinked(
@@ -146,14 +149,19 @@ def unlinked(
     own_names = _words([snapshot.symbol(own[0]).short_name])
     names = own_names | _words(users.names)
     others = {p for name in names for p in graph.files_with_word(name)} if users.is_complete else ()
-    for path in dict.fromkeys([*users.aliases, *sorted(others)]):
+    paths = dict.fromkeys([*users.aliases, *sorted(others)])
+    is_wide = len(paths) > MANY_FILES and len(names) <= FEW_NAMES
+    for path in paths:
         if not in_documents and snapshot.roles[path] is Role.DOCS:
             continue
         if (key := (path, len(names), counts[path])) in scanned:
             yield scanned[key]
             continue
-        source = graph.source(path)
-        word = whole_word(*names, *_words(users.aliases.get(path, ())))
+        words = sorted(names | _words(users.aliases.get(path, ())))
+        if is_wide and path not in users.resolved and not graph.may_spell(path, words):
+            yield scanned.setdefault(key, Unlinked([], {}))
+            continue
+        source, word = graph.source(path), whole_word(*words)
         spans = [match.span() for match in word.finditer(source.text)]
         rest = [(n, *span) for span in spans if (path, n := source.line_at(span[0])) not in listed]
         wanted, resolved = [start for _, start, _ in rest], users.resolved.get(path, ())

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import groupby
 
 from context_aware.graph.callers import Site
 from context_aware.graph.dependencies import Graph
@@ -9,12 +10,27 @@ from context_aware.languages.lexical import SourceText, declares_only_a_type
 from context_aware.model.facts import CALL, CONSTRUCT, INSTANCE, Symbol, Use
 from context_aware.model.results import UseKind
 
+_FEW_NAMES, _LETTERS = 20, 2
+
 
 @lru_cache(maxsize=512)
 def whole_word(*names: str) -> re.Pattern[str]:
     """Each name comes before the look behind it, so that the search can skip ahead to it."""
+    if len(names) > _FEW_NAMES:
+        return re.compile(rf"(?<!\w){_by_letter(sorted(set(names)), _LETTERS)}(?!\w)")
     escaped = map(re.escape, sorted(names, key=lambda name: (-len(name), name)))
     return re.compile("|".join(rf"{each}(?<!\w{each})(?!\w)" for each in escaped) or "(?!)")
+
+
+def _by_letter(names: list[str], letters: int) -> str:
+    """A pattern that branches on the first letters of sorted names, and tries the longest first."""
+    if not letters or len(names) == 1:
+        return f"(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})"
+    branches = [
+        re.escape(first) + _by_letter([each[1:] for each in group], letters - 1)
+        for first, group in groupby(names, lambda each: each[:1])
+    ]
+    return f"(?:{'|'.join(reversed(branches))})"
 
 
 def spelling(name: str) -> str:

@@ -8,6 +8,7 @@ from operator import is_
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from msgspec import json
+from zstandard import decompress
 
 from context_aware.model.blobs import unpack
 from context_aware.model.facts import FileEntry, Outline, Reach, Role, Symbol, SymbolKind, Usage
@@ -149,6 +150,11 @@ class Snapshot:
 
     def named_globally(self, key: str, reach: Reach) -> list[Named]:
         return self._symbols("key = ? AND reach = ?", key, reach)
+
+    def may_use(self, path: str, names: Iterable[str]) -> bool:
+        """False if the file's usage has none of the names. Quicker than decoding it."""
+        data = decompress(blob) if (blob := self._fact("usage", path)) else b""
+        return any(name.encode(errors="replace") in data for name in names)
 
     def files_with_stem(self, stem: str) -> list[str]:
         query = "SELECT path FROM files WHERE stem = ? AND role != 'withheld'"
