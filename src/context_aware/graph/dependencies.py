@@ -21,7 +21,8 @@ from context_aware.text.terms import name_key, terms
 if TYPE_CHECKING:
     from context_aware.languages.lexical import SourceText
 
-_MOST_TEXTS, _MOST_RESOLUTIONS = 600, 20_000
+_LEAST_TEXTS, _MOST_CHARACTERS = 600, 20_000_000  # more texts are kept while they are short
+_MOST_RESOLUTIONS = 20_000
 # In a search of more files for no more names, a look at a file's bytes pays.
 MANY_FILES, FEW_NAMES = 300, 20
 
@@ -47,7 +48,8 @@ class Graph:
         self.resolver = snapshot.derived("resolver", lambda: Resolver(snapshot, self.tree))
         self.resolver.memo.begin_call()
         self.edges = snapshot.derived("edges", lambda: Edges(snapshot, self.resolver))
-        self.source = lru_cache(_MOST_TEXTS)(self._source)
+        self._sources: dict[str, SourceText] = {}  # the latest last
+        self._characters = 0
         self.files_with_word = cache(self._files_with_word)
         self.files_with_name = cache(self._files_with_name)
         self.base_names = cache(lambda path: BaseNames(snapshot.outline(path)))
@@ -62,6 +64,15 @@ class Graph:
         if (key := (find, arguments)) not in self._kept:
             self._kept[key] = find(self, *arguments)
         return cast(T, self._kept[key])
+
+    def source(self, path: str) -> "SourceText":
+        sources = self._sources
+        if (found := sources.pop(path, None)) is None:
+            self._characters += len((found := self._source(path)).text)
+            while len(sources) >= _LEAST_TEXTS and self._characters > _MOST_CHARACTERS:
+                self._characters -= len(sources.pop(next(iter(sources))).text)
+        sources[path] = found
+        return found
 
     def _source(self, path: str) -> "SourceText":
         from context_aware.languages.lexical import SourceText  # many replies need none

@@ -82,9 +82,7 @@ def central_symbols(graph: Graph, links: Links, top: Node) -> list[tuple[Ref, in
         taken[ref.path] += 1
         symbol = graph.snapshot.symbol(ref)
         is_empty = not symbol.values and symbol.end_line - symbol.name_line < 3
-        is_empty = is_empty and all(
-            e.parent != ref.position for e in graph.snapshot.outline(ref.path).symbols
-        )
+        is_empty = is_empty and ref.position not in graph.resolver.view(ref.path).children
         weight = 0.6 if not symbol.is_type else 0.2 if is_empty else 1
         scores[ref] *= weight / taken[ref.path] ** 0.5
         (heappushpop if len(best) == _MOST_CENTRAL else heappush)(best, scores[ref])

@@ -45,6 +45,7 @@ _LEAST_FILES, _LEAST_TOKENS_PER_SITE = 500, 8
 # Mentions count as found only after this many files, or as much work, since uses may still follow.
 _LEAST_FILES_FOR_MENTIONS, _USES_PER_FILE, _FILES_AT_ONCE = 1000, 4, 125
 _LEAST_TOKENS_PER_MENTION = 2
+_SITES_PER_FILE = 20  # in a walk, so many found uses count as a file
 
 
 class Collector:
@@ -66,7 +67,7 @@ class Collector:
         self._mentions_wanted = budget / _LEAST_TOKENS_PER_SITE
         self._most_mentions = budget / _LEAST_TOKENS_PER_MENTION
         self._scanned: Scanned = {}
-        self._files_searched = 0
+        self._work = 0.0  # in files
         self._codebase = codebase
         self._graph = codebase.graph
         self._snapshot = codebase.snapshot
@@ -117,7 +118,7 @@ class Collector:
         return self._linked[key]._replace(user=site.user)
 
     def _find_sites(self, used: Namesakes) -> list[Site]:
-        if self._sites_wanted < 0 and self._files_searched >= _LEAST_FILES:
+        if self._sites_wanted < 0 and self._work >= _LEAST_FILES:
             self.has_stopped_early = True
             return []
         search, is_own = search_for_users(self._graph, used), self._targets[0] in used
@@ -136,7 +137,7 @@ class Collector:
             most_files += _FILES_AT_ONCE if is_near else most_files // 2
         self.has_stopped_early |= not users.is_complete
         self._sites_wanted -= len(sites)
-        self._files_searched += users.files_searched
+        self._work += max(users.files_searched, len(sites) / _SITES_PER_FILE)
         return in_order(self._snapshot, sites)
 
     def _find_occurrences(self, used: Namesakes, users: Users, least_files: float) -> None:

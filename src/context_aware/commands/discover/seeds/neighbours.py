@@ -19,6 +19,7 @@ from context_aware.text.quoting import code
 
 _MOST_CALLED, _FILES_SEARCHED = 5, 6
 _MOST_CALLERS, CALLER_TOKENS = 10, 240
+_MOST_REFUSALS = 50  # in a row, after which the pack counts as full
 _MOST_FAULTS = 10  # that are told of one definition
 
 
@@ -28,6 +29,7 @@ def offer_broken_uses(selection: Selection, broken_uses: BrokenUses) -> None:
         each for each in broken_uses.found if each.kind != "import" or each.user.path not in told
     ]
     totals, counts = Counter(each.user for each in found), Counter[Ref]()
+    refusals = 0
     for user, line, fault, _, _ in found:
         counts[user] += 1
         reason = f"line {line} {fault}"
@@ -37,7 +39,11 @@ def offer_broken_uses(selection: Selection, broken_uses: BrokenUses) -> None:
             reason += f"; `impact` lists {totals[user] - _MOST_FAULTS} more such lines here"
         if not selection.mark(user, [line], reason) and not selection.dropped.has_ref(user):
             selection.wanted.append(selection.codebase.id_of(user))
-            selection.offer_lines(user, [line], "caller", reason, CALLER_TOKENS, fill=False)
+            if refusals < _MOST_REFUSALS:
+                item = selection.offer_lines(
+                    user, [line], "caller", reason, CALLER_TOKENS, fill=False
+                )
+                refusals = 0 if item else refusals + 1
 
 
 def offer_callers(selection: Selection, changed: Sequence[Ref]) -> None:
