@@ -14,7 +14,6 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -200,7 +199,7 @@ def main() -> None:
     tasks = task_files.load(arguments)[:: arguments.every]
     if arguments.kept:
         kept.keep(tasks, arguments.sources, arguments.work)
-        with ProcessPoolExecutor() as pool:
+        with kept.workers() as pool:
             results = list(pool.map(partial(from_kept_index, arguments), tasks, chunksize=4))
     else:
         results = list(through_the_api(tasks, arguments))

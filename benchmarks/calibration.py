@@ -1,6 +1,7 @@
 """Holds the ranking's probabilities and its confidence against how often it is right."""
 
 import argparse
+import json
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -16,11 +17,14 @@ from context_aware.search.ranking.task import Task
 BINS = (0, 0.01, 0.05, 0.2, 0.4, 0.6, 0.8)
 
 
-def predictions(work: Path, task: task_files.Task) -> list[tuple[str, str, float, bool]]:
+def predictions(
+    work: Path, left_out: Path | None, task: task_files.Task
+) -> list[tuple[str, str, float, bool]]:
     """Each with its table, its row, its probability, and whether it was right."""
     codebase = kept.codebase_of(task, work)
-    ranking, symbol = rank(codebase.graph, Task(task.query)), codebase.snapshot.symbol
-    found = []
+    weights = left_out and json.loads(left_out.read_bytes())[task.repo]
+    ranking = rank(codebase.graph, Task(task.query), weights=weights)
+    symbol, found = codebase.snapshot.symbol, []
 
     def add(table: str, probability: float, label: str, row: str = "") -> None:
         row = row or f"from {max(least for least in BINS if least <= probability):.2f}"
@@ -43,12 +47,14 @@ def predictions(work: Path, task: task_files.Task) -> list[tuple[str, str, float
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     task_files.add_arguments(parser)
+    parser.add_argument("--left-out", type=Path, help="fit.py's weights without each repository")
     arguments = parser.parse_args()
     tasks = task_files.load(arguments)
     kept.keep(tasks, arguments.sources, arguments.work)
     rows = defaultdict(list)
     with kept.workers() as pool:
-        for found in pool.map(partial(predictions, arguments.work), tasks, chunksize=4):
+        job = partial(predictions, arguments.work, arguments.left_out)
+        for found in pool.map(job, tasks, chunksize=4):
             for table, row, probability, is_right in found:
                 rows[table, row].append((probability, is_right))
     print("| | | count | mean probability | right |")
