@@ -206,10 +206,12 @@ def test_no_writer_overwrites_another(review, shop):
     expect(row(behind, REFUND)).to_contain_text("Skeleton")
     assert saved(shop)[REFUND] == ("skeleton", False)
 
-    page.get_by_label("Task").fill("half a thought")
     run("context", "add", "draft", NEWSLETTER, cwd=shop)
     expect(row(page, NEWSLETTER)).to_be_visible()
     expect(page.locator("#undo")).to_be_disabled()
+    page.get_by_label("Task").fill("half a thought")  # it is saved before or after the next change
+    run("context", "drop", "draft", NEWSLETTER, cwd=shop)
+    expect(row(page, NEWSLETTER)).to_have_count(0)
     expect(page.get_by_label("Task")).to_have_value("half a thought")
 
     Project(shop).sets.add("other", RESTOCK)

@@ -96,17 +96,19 @@ class Classes:
             return self.main_part(f"{self._symbol(owner).name}.{name}", view)
         if not view.language.has_detached_members or view.language.imports_extensions:
             return inside
-        return inside + self._detached(self._symbol(owner).short_name, name).get(owner, ())
+        # A part of the caches' keys, since a library knows more as more of its files are read.
+        known = len(self._resolver.facts.named(name_key(name)))
+        return inside + self._detached(self._symbol(owner).short_name, name, known).get(owner, ())
 
-    def _find_detached(self, owner_name: str, name: str) -> dict[Ref, tuple[Ref, ...]]:
+    def _find_detached(self, owner_name: str, name: str, known: int) -> dict[Ref, tuple[Ref, ...]]:
         """The members of one name that are defined outside the classes of another, by class."""
         found: dict[Ref, tuple[Ref, ...]] = {}
-        for ref in self._by_owner_name(name).get(owner_name, ()):
+        for ref in self._by_owner_name(name, known).get(owner_name, ()):
             for owner in dict.fromkeys(self.owners_of(ref)):
                 found[owner] = (*found.get(owner, ()), ref)
         return found
 
-    def _find_by_owner_name(self, name: str) -> dict[str, list[Ref]]:
+    def _find_by_owner_name(self, name: str, _known: int) -> dict[str, list[Ref]]:
         found = defaultdict(list)
         for each in self._resolver.facts.named(name_key(name)):
             if each.name.endswith("." + name):
