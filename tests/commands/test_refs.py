@@ -353,3 +353,17 @@ def test_lines_are_refused_with_the_id_of_what_holds_them(make):
     for lines, holder in (("a.py:5", "function:a.py:run"), ("a.py:1", "file:a.py")):
         with pytest.raises(UsageError, match=f"what holds it: {holder}$"):
             project.refs(lines)
+
+
+@pytest.mark.parametrize("suffix", ["ts", "js"])
+def test_a_call_of_super_is_a_use_of_the_inherited_constructor(make, suffix):
+    project = make(f"""
+        --- a.{suffix}
+        export class Base {{ constructor(size) {{}} }}
+        export class Middle extends Base {{}}
+        --- b.{suffix}
+        import {{ Middle }} from "./a"
+        class Leaf extends Middle {{ constructor() {{ super(1) }} }}
+    """)
+    (call,) = project.refs("Base.constructor").callers
+    assert (call.id, call.confidence) == (f"function:b.{suffix}:Leaf.constructor", "exact")

@@ -47,7 +47,7 @@ def _call(node: Node) -> tuple[str, Node | None]:
     callee = node.child_by_field_name("function")
     if callee and callee.type != "member_expression" and (source := loaded_module(node)):
         return unspellable(source), None
-    return "()", callee
+    return "{}" if callee and callee.type == "super" else "()", callee
 
 
 def _cast(node: Node) -> tuple[str, Node | None]:
