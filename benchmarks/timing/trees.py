@@ -97,8 +97,10 @@ def contents(tree: Tree, method_count: int) -> Contents:
         texts = [entry for entry in items.snapshot.entries() if entry.has_text]
         parsed, lines = defaultdict(list), {}
         for entry in texts:
-            if entry.language and PARSER_FAILED not in entry.problem:
-                parsed[language_named(entry.language).grammar(entry.path)].append(entry.path)
+            language = language_named(entry.language)
+            # A template is no text for a grammar: only the code inside it is parsed.
+            if entry.language and not language.is_template and PARSER_FAILED not in entry.problem:
+                parsed[language.grammar(entry.path)].append(entry.path)
             is_source = entry.role is Role.SOURCE and entry.lines
             if is_source and entry.path.endswith(LANGUAGES[tree.language].suffixes):
                 lines[entry.path] = entry.lines
