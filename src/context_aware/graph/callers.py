@@ -16,6 +16,7 @@ from context_aware.graph.other_names import accessor_names, callable_names
 from context_aware.graph.resolve.file_view import FileView
 from context_aware.graph.resolve.values import UNKNOWN_VALUE, Found, Function, Imported
 from context_aware.graph.routes import routing_files
+from context_aware.languages import language_named
 from context_aware.languages.core.language import Module
 from context_aware.model.facts import (
     CALL,
@@ -88,13 +89,14 @@ def users_of(graph: Graph, targets: Sequence[Ref], most_files: int | None = None
 def search_for_users(graph: Graph, targets: Sequence[Ref]) -> Callable[[int | None], Users]:
     """Gives the users in so many files. Asked for more files, it goes on from where it was."""
     search = cache(lambda refs: _UserSearch(graph, refs))
+    through = cache(lambda holder: _UserSearch(graph, [holder], wants_calls=True))
 
     def within(most_files: int | None) -> Users:
         if not graph.snapshot.entry(targets[0].path).language:
             return Users([], [], True, {}, set(), {})
         users = search(tuple(targets)).run(most_files)
         for holder in search(tuple(targets)).holders():
-            others = search((holder,)).run(most_files)
+            others = through(holder).run(most_files)
             users.sites.extend(e._replace(is_exact=False) for e in others.sites if _calls(e))
             users = users._replace(is_complete=users.is_complete and others.is_complete)
         return _with_routes(graph, targets, users, most_files) if routing_files(graph) else users
@@ -208,7 +210,8 @@ class _Found(NamedTuple):
 
 
 class _UserSearch:
-    def __init__(self, graph: Graph, targets: Sequence[Ref]) -> None:
+    def __init__(self, graph: Graph, targets: Sequence[Ref], *, wants_calls: bool = False) -> None:
+        """With `wants_calls`, other uses may be missing."""
         self._graph = graph
         self._targets = set(targets)
         self._home = targets[0].path
@@ -228,6 +231,8 @@ class _UserSearch:
             self._named.update([owner, *(ref for ref, _ in subclasses)])
             self._names = {graph.snapshot.symbol(ref).short_name for ref in self._named}
             self._self_words = {*language.self_names, *language.class_names, *language.super_names}
+        self._wants_calls, self._is_member = wants_calls, owner is not None
+        self._passed_over: set[str] = set()
         self._homes = {ref.path for ref in self._named}
         self._names |= accessor_names(graph, targets[0], owner)
         self._holders = callable_names(graph, targets[0], owner)
@@ -270,7 +275,7 @@ class _UserSearch:
     def _read(self, path: str) -> None:
         graph = self._graph
         self._resolved.pop(path, None)
-        sites = list(self._sites(path, self._searched[path]))
+        sites = [] if path in self._passed_over else list(self._sites(path, self._searched[path]))
         holders = graph.pointers.holders_of(self._targets, [path]) if sites else []
         self._found[path] = _Found(sites, holders, len(self._names))
         for site in sites:
@@ -284,6 +289,9 @@ class _UserSearch:
             if path in searched:
                 continue
             searched[path] = aliases = set()
+            if self._wants_calls and not self._may_call(path):
+                self._passed_over.add(path)
+                continue
             for alias, line, is_exact in self._imports(path):
                 name = alias.removeprefix(EXPORTED)
                 aliases.add(name)
@@ -300,6 +308,13 @@ class _UserSearch:
             for name in self._variables_that_hold(path, aliases):
                 self._names.add(name)
                 waiting += self._files_with({name})
+
+    def _may_call(self, path: str) -> bool:
+        """A field such as `get` is a word in most files, and is called in few."""
+        snapshot = self._graph.snapshot
+        # Only a language with a `this` can leave it out.
+        is_dotted = self._is_member and not language_named(snapshot.entry(path).language).self_names
+        return snapshot.may_use(path, [f"{'.' * is_dotted}{self._symbol.short_name}.{CALL}"])
 
     def _variables_that_hold(self, path: str, aliases: set[str]) -> Iterator[str]:
         """The new names that a file's top level gives our function, as in `fast = memo(row)`."""
