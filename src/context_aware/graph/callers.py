@@ -14,10 +14,9 @@ from context_aware.graph.edges import Namesakes, Resolution
 from context_aware.graph.hierarchy import overridden, subtypes
 from context_aware.graph.other_names import accessor_names, callable_names
 from context_aware.graph.resolve.file_view import FileView
-from context_aware.graph.resolve.values import UNKNOWN_VALUE, Found, Function, Imported
+from context_aware.graph.resolve.values import UNKNOWN_VALUE, Found, Function
 from context_aware.graph.routes import routing_files
 from context_aware.languages import language_named
-from context_aware.languages.core.language import Module
 from context_aware.model.facts import (
     CALL,
     COMPOUND,
@@ -129,52 +128,6 @@ def _with_routes(
 
 def _calls(site: Site) -> bool:
     return f".{site.name}.{CALL}" in f".{site.use.expression}"
-
-
-def importers_of_file(graph: Graph, path: str) -> Iterator[ImportSite]:
-    """An import of its whole package counts in a file that has one of its names."""
-    outline, names = graph.snapshot.outline(path), {module_name(path)}
-    if _is_markup(graph, path):
-        names.add(stem_of(path))
-    if not graph.resolver.view(path).language.has_prototypes:  # an include names only its file
-        names.update(each.name for each in outline.symbols if "." not in each.name)
-    package = Module(package=outline.package)
-    for other in sorted({each for name in names for each in graph.files_with_name(name)} - {path}):
-        view = graph.resolver.view(other)
-        for statement in view.outline.imports:
-            for edge in graph.edges.of_import(other, statement).edges:
-                if edge.targets[0].path == path:
-                    yield ImportSite(other, statement.line, edge.is_exact)
-            for value in graph.resolver.modules.imported(view, statement):
-                if isinstance(value, Imported) and value.module == package:
-                    is_exact = value.is_certain and statement.alias != WILDCARD
-                    yield ImportSite(other, statement.line, is_exact)
-
-
-def renderers_of_file(graph: Graph, path: str) -> Iterator[Site]:
-    """The calls and tags that render a template or a component."""
-    names = {stem_of(path), module_name(path)} if _is_markup(graph, path) else set()
-    names |= {name_key(each) for each in names}
-    keys = [name_key(each) for each in names]
-    for other in sorted({each for name in names for each in graph.files_with_name(name)} - {path}):
-        view = graph.resolver.view(other)
-        aliases = {
-            each.alias
-            for each in view.outline.imports
-            if any(key in name_key(each.module) for key in keys)
-        }
-        for use in view.usage.uses:
-            first, _, rest = use.expression.partition(".")
-            if rest == "()" and (first in aliases or name_key(first).endswith(tuple(keys))):
-                for edge in graph.edges.of_use(other, use).edges:
-                    if edge.targets == (Ref(path),):
-                        yield Site(user_at(view, use.offset), use, edge.name, edge.is_exact)
-
-
-def _is_markup(graph: Graph, path: str) -> bool:
-    """One with no code in it has no language."""
-    language = graph.resolver.view(path).language
-    return language.is_template or not language.name
 
 
 def module_name(path: str) -> str:

@@ -9,15 +9,9 @@ from itertools import groupby
 from context_aware.commands.callers import in_order
 from context_aware.commands.refs.lines import Lines
 from context_aware.graph import hierarchy
-from context_aware.graph.callers import (
-    Site,
-    Users,
-    importers_of_file,
-    module_name,
-    renderers_of_file,
-    search_for_users,
-)
+from context_aware.graph.callers import Site, Users, module_name, search_for_users
 from context_aware.graph.edges import Namesakes
+from context_aware.graph.file_users import importers_of_file, renderers_of_file
 from context_aware.graph.occurrences import (
     Line,
     Linked,
