@@ -6,7 +6,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import chain, islice, pairwise, zip_longest
+from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
 from context_aware.graph.dependencies import FEW_NAMES, MANY_FILES, Graph
@@ -87,14 +87,14 @@ def users_of(graph: Graph, targets: Sequence[Ref], most_files: int | None = None
 
 def search_for_users(graph: Graph, targets: Sequence[Ref]) -> Callable[[int | None], Users]:
     """Gives the users in so many files. Asked for more files, it goes on from where it was."""
-    search = cache(lambda refs: _UserSearch(graph, refs))
+    if not graph.snapshot.entry(targets[0].path).language:
+        return lambda _: Users([], [], True, {}, set(), {})
+    search = _UserSearch(graph, targets)
     through = cache(lambda holder: _UserSearch(graph, [holder], wants_calls=True))
 
     def within(most_files: int | None) -> Users:
-        if not graph.snapshot.entry(targets[0].path).language:
-            return Users([], [], True, {}, set(), {})
-        users = search(tuple(targets)).run(most_files)
-        for holder in search(tuple(targets)).holders():
+        users = search.run(most_files)
+        for holder in search.holders():
             others = through(holder).run(most_files)
             users.sites.extend(e._replace(is_exact=False) for e in others.sites if _calls(e))
             users = users._replace(is_complete=users.is_complete and others.is_complete)
@@ -205,8 +205,7 @@ class _UserSearch:
         while self._waiting and (most_files is None or len(searched) < most_files):
             is_huge = len(searched) + len(self._waiting) > MOST_OPEN_FILES
             turn = _FILES_IN_A_SHORT_TURN if is_huge else _FILES_IN_A_TURN
-            self._follow_imports(min(len(searched) + turn, most_files or math.inf))
-            for path in list(islice(searched, len(self._found), None)):
+            for path in self._follow_imports(min(len(searched) + turn, most_files or math.inf)):
                 self._read(path)
                 open_lines += self._graph.snapshot.entry(path).lines
             if is_huge and open_lines > _MOST_OPEN_LINES:
@@ -235,13 +234,16 @@ class _UserSearch:
             if not site.user.is_file:
                 graph.snapshot.symbol(site.user)  # kept, for when the outline is closed
 
-    def _follow_imports(self, most_files: float) -> None:
+    def _follow_imports(self, most_files: float) -> list[str]:
+        """Returns the files that it has added to those searched."""
         graph, waiting, searched = self._graph, self._waiting, self._searched
+        added = []
         while waiting and len(searched) < most_files:
             path = waiting.popleft()
             if path in searched:
                 continue
             searched[path] = aliases = set()
+            added.append(path)
             if self._wants_calls and not self._may_call(path):
                 self._passed_over.add(path)
                 continue
@@ -261,6 +263,7 @@ class _UserSearch:
             for name in self._variables_that_hold(path, aliases):
                 self._names.add(name)
                 waiting += self._files_with({name})
+        return added
 
     def _may_call(self, path: str) -> bool:
         """A field such as `get` is a word in most files, and is called in few."""

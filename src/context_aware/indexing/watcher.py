@@ -14,6 +14,7 @@ from context_aware.repo.files.root import ancestors
 from context_aware.repo.files.stamps import UNTRUSTED, Stamper
 from context_aware.repo.git.clones import OWN, folder_of
 from context_aware.repo.git.process import has_git_entry
+from context_aware.repo.git.settings import listing_inputs
 from context_aware.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -105,8 +106,6 @@ class Watcher:
         return os.getpid(), status.st_dev, status.st_ino, mounts_around(self._root), in_git
 
     def _find_inputs(self, snapshot: Snapshot) -> None:
-        from context_aware.repo.git.settings import listing_inputs
-
         clones, stamps = {OWN, *snapshot.history.heads}, self._stamps_of_inputs()
         state = clones, stamps, dict(os.environ)
         if state != self._inputs_found_at or UNTRUSTED in stamps.values():

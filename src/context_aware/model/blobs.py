@@ -26,5 +26,9 @@ def pack(value: object) -> bytes:
     return _codec.compress(msgpack.encode(value))
 
 
+def decompress(blob: bytes) -> bytes:
+    return _codec.decompress(blob)
+
+
 def unpack(blob: bytes, kind: type[T]) -> T:
     return msgpack.decode(_codec.decompress(blob), type=kind)

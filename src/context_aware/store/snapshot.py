@@ -8,9 +8,8 @@ from operator import is_
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from msgspec import json
-from zstandard import decompress
 
-from context_aware.model.blobs import unpack
+from context_aware.model.blobs import decompress, unpack
 from context_aware.model.facts import FileEntry, Outline, Reach, Role, Symbol, SymbolKind, Usage
 from context_aware.model.gaps import Gap, gap_at
 from context_aware.model.ids import Ref

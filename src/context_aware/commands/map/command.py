@@ -40,11 +40,13 @@ def routes_of(codebase: Codebase, typed: str | None, output: Output) -> Reply:
     return list_routes(codebase, "" if path == WHOLE_ROOT else path, "", output)
 
 
-def _misspelt(codebase: Codebase, path: str, name: str) -> list[str]:
-    """The folders with nearly that name, unless there is such a path or file."""
+def _folders_like(codebase: Codebase, path: str) -> list[str]:
+    """Those of its name; or else of nearly that name, unless there is such a path or file."""
     from difflib import get_close_matches
 
-    tree = codebase.graph.tree
+    tree, name = codebase.graph.tree, path.rpartition("/")[2]
+    if found := tree.folders_named(name):
+        return found
     if os.path.lexists(os.path.join(codebase.root, path)) or tree.files_named(name):
         return []
     names = get_close_matches(name, tree.folder_names(), cutoff=0.8)
@@ -60,14 +62,7 @@ def _indexed_path(codebase: Codebase, typed: str) -> str:
     path = relative_path(codebase.root, written.replace("\\", "/"))
     if path is not None and (path == WHOLE_ROOT or tree.has_folder(path)):
         return path
-    if (
-        path
-        and (
-            nearest := tree.folders_named(name := path.rpartition("/")[2])
-            or _misspelt(codebase, path, name)
-        )
-        and not tree.has_file(path)
-    ):
+    if path and not tree.has_file(path) and (nearest := _folders_like(codebase, path)):
         listed = ", ".join(sorted(nearest, key=lambda each: not each.endswith(path))[:4])
         raise IdError(f"there is no indexed folder {brief(typed)}; nearest: {listed}", nearest)
     # The look-up knows why a path is not indexed.

@@ -71,9 +71,9 @@ class Events:
             # The folder above tells when one comes back, or can be read again.
             with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
                 entries = {each.name: each for each in os.scandir(self._base + folder)}
-                for name, entry in (
-                    () if folder and ENVIRONMENT_MARK in entries else entries.items()
-                ):
+                if folder and ENVIRONMENT_MARK in entries:
+                    continue
+                for name, entry in entries.items():
                     if name not in LEFT_OUT and entry.is_dir(follow_symlinks=False):
                         pending.append(os.path.join(folder, name))
                         with suppress(PermissionError):

@@ -11,6 +11,7 @@ from context_aware.repo.files.reading import MAX_FILE_BYTES, decode
 from context_aware.repo.files.root import ancestors
 from context_aware.repo.git.heads import common_store
 from context_aware.repo.git.process import has_git_entry, run_git
+from context_aware.repo.git.settings import folders_above, users_file
 
 IGNORE_FILE = ".gitignore"
 _MOST_LINES = 10_000
@@ -82,7 +83,7 @@ def outer_ignore_files(folder: str) -> list[tuple[str, str]]:
         return []
     of_repository = (_users_ignore_file(), os.path.join(common_store(top), "info", "exclude"))
     found = [(os.path.realpath(file), top) for file in of_repository]
-    between = [each for each in ancestors(folder) if len(top) <= len(each) < len(folder)]
+    between = folders_above(folder, top)
     found += ((os.path.join(each, IGNORE_FILE), each) for each in reversed(between))
     ways = ((file, os.path.relpath(folder, start).replace(os.sep, "/")) for file, start in found)
     return [(file, "" if way == "." else way + "/") for file, way in ways if os.path.isfile(file)]
@@ -91,5 +92,4 @@ def outer_ignore_files(folder: str) -> list[tuple[str, str]]:
 def _users_ignore_file() -> str:
     home = os.path.expanduser("~")
     named = run_git(home, "config", "--global", "--includes", "--path", "core.excludesFile")
-    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
-    return os.fsdecode(named or b"").strip() or os.path.join(settings, "git", "ignore")
+    return os.fsdecode(named or b"").strip() or users_file("ignore")

@@ -21,21 +21,29 @@ def listing_inputs(folder: str) -> Iterator[str]:
         yield os.path.join(own_store(top), name)
     for name in ("config", "info/exclude"):
         yield os.path.join(common_store(top), name)
-    for above in ancestors(folder):
-        if len(top) <= len(above) < len(folder):
-            yield os.path.join(above, ".gitignore")
+    for above in folders_above(folder, top):
+        yield os.path.join(above, ".gitignore")
     yield from _usual_settings()
     yield from _settings_in_use(top)
 
 
+def folders_above(folder: str, top: str) -> list[str]:
+    """As far as the repository's top, the nearest first."""
+    return [each for each in ancestors(folder) if len(top) <= len(each) < len(folder)]
+
+
+def users_file(name: str) -> str:
+    """In the user's folder of settings for git."""
+    folder = os.environ.get("XDG_CONFIG_HOME") or os.path.join(os.path.expanduser("~"), ".config")
+    return os.path.join(folder, "git", name)
+
+
 def _usual_settings() -> list[str]:
-    home = os.path.expanduser("~")
-    folder = os.environ.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
     return [
         os.environ.get("GIT_CONFIG_SYSTEM") or "/etc/gitconfig",
-        os.environ.get("GIT_CONFIG_GLOBAL") or os.path.join(home, ".gitconfig"),
-        os.path.join(folder, "git", "config"),
-        os.path.join(folder, "git", "ignore"),
+        os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig"),
+        users_file("config"),
+        users_file("ignore"),
     ]
 
 

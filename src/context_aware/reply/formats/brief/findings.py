@@ -49,9 +49,8 @@ def write(finding: Finding) -> str:
                 for each in value.chain
             )
             entry = f"{value.entry}: " if value.entry else ""
-            others = f" (and {value.others} more user{'s' * (value.others > 1)})" * bool(
-                value.others
-            )
+            users = "user" if value.others == 1 else "users"
+            others = f" (and {value.others} more {users})" if value.others else ""
             return f"{entry}{_place(value.id, value.path, value.line)}{''.join(links)}{others}"
         case SelectedTest():
             # A command names the others.
